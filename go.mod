@@ -1,0 +1,3 @@
+module fabt
+
+go 1.26

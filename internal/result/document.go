@@ -1,0 +1,176 @@
+// Package result owns the result document: the one model that the journal is
+// read into, that every report is written from, and that JSON output spells.
+package result
+
+import (
+	"time"
+
+	"fabt/internal/outcome"
+)
+
+// Format is the version of the document that this build writes.
+const Format = 1
+
+// State is where a run stands.
+type State string
+
+// The states of a run.
+const (
+	Pending    State = "pending"
+	Running    State = "running"
+	Pausing    State = "pausing"
+	Paused     State = "paused"
+	Cancelling State = "cancelling"
+	Cancelled  State = "cancelled"
+	TimedOut   State = "timed-out"
+	Finished   State = "finished"
+)
+
+// Verdict is the judgement on a whole run.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass Verdict = "pass"
+	Fail Verdict = "fail"
+)
+
+// Document is everything known about a run, finished or not.
+type Document struct {
+	Format   int       `json:"format"`
+	Suite    string    `json:"suite"`
+	State    State     `json:"state"`
+	Verdict  Verdict   `json:"verdict"`
+	Nodes    []Node    `json:"nodes"`
+	Steps    []Step    `json:"steps"`
+	Suspects []Suspect `json:"suspects"`
+
+	RunID string `json:"run_id,omitempty"`
+	// Dir is the run directory. It is empty when that was temporary and removed.
+	Dir     string    `json:"dir,omitempty"`
+	Fabt    string    `json:"fabt,omitempty"`
+	Started time.Time `json:"started,omitzero"`
+	Seconds float64   `json:"seconds,omitempty"`
+	Seed    uint64    `json:"seed,omitempty"`
+	Strict  bool      `json:"strict,omitempty"`
+	// CancelAfter is the delay of the cancel steps, in seconds.
+	CancelAfter float64 `json:"cancel_after_seconds,omitempty"`
+	// Libraries lists the --libfabric folders. Two make an A/B run.
+	Libraries []string `json:"libraries,omitempty"`
+	// Reason says why the run stopped early.
+	Reason   string   `json:"reason,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// NodeState is how a node stands in a run.
+type NodeState string
+
+// The states of a node.
+const (
+	Idle      NodeState = "idle"
+	Busy      NodeState = "busy"
+	Suspended NodeState = "suspended"
+	Lost      NodeState = "lost"
+)
+
+// Node is one agent's host.
+type Node struct {
+	Name  string    `json:"name"`
+	State NodeState `json:"state,omitempty"`
+	// Reason says why the node is suspended or lost.
+	Reason    string `json:"reason,omitempty"`
+	Libfabric string `json:"libfabric,omitempty"`
+	Library   string `json:"library,omitempty"`
+	Kernel    string `json:"kernel,omitempty"`
+	// Env holds the node's FI_* and related variables.
+	Env map[string]string `json:"env,omitempty"`
+}
+
+// Step is one step with all its repetitions. Name, Iface and Library together
+// identify it.
+type Step struct {
+	ID   int    `json:"id"`
+	Name string `json:"name"`
+	// Nodes lists the server, then the clients, each once.
+	Nodes     []string       `json:"nodes"`
+	Provider  string         `json:"provider"`
+	Device    string         `json:"device"`
+	Libfabric string         `json:"libfabric"`
+	Result    outcome.Result `json:"result"`
+	Cause     outcome.Cause  `json:"cause"`
+	Detail    string         `json:"detail"`
+	// Samples has one entry for each repetition that passed.
+	Samples []Sample `json:"samples"`
+
+	// Iface is set when the run repeats its steps for several devices.
+	Iface string `json:"iface,omitempty"`
+	// Library is the --libfabric folder, set when the run has two.
+	Library string `json:"library,omitempty"`
+	// Measure says which figure of a sample tells the step's speed.
+	Measure Measure `json:"measure,omitempty"`
+	// Op and Size describe a sized workload.
+	Op   string `json:"op,omitempty"`
+	Size int64  `json:"size,omitempty"`
+	// Reference cites the manual page behind a conformance case.
+	Reference string `json:"reference,omitempty"`
+	// Expected is the reason from --expect, on an xfail or xpass.
+	Expected string `json:"expected,omitempty"`
+	// Failure locates the failure behind a fail, xfail or flaky.
+	Failure *Failure `json:"failure,omitempty"`
+	// Earlier lists the attempts that a retry or rerun replaced, oldest first.
+	Earlier []Attempt `json:"earlier_attempts,omitempty"`
+}
+
+// Measure names the figure by which a step's speed is judged. It is empty for
+// steps whose duration says nothing about speed: cancel, conformance, faults, soak.
+type Measure string
+
+// The measures.
+const (
+	Duration    Measure = "duration"     // Sample.Seconds
+	Bandwidth   Measure = "bandwidth"    // Sample.BytesPerSecond
+	MessageRate Measure = "message-rate" // Sample.OpsPerSecond
+	RoundTrip   Measure = "latency"      // Sample.Latency.P50
+)
+
+// Sample is one passing repetition of a step.
+type Sample struct {
+	// Seconds is the timed process's elapsed time; the slowest, of several clients.
+	Seconds         float64 `json:"seconds"`
+	TransferSeconds float64 `json:"transfer_seconds"`
+	Bytes           int64   `json:"bytes"`
+
+	BytesPerSecond float64         `json:"bytes_per_second,omitempty"`
+	OpsPerSecond   float64         `json:"ops_per_second,omitempty"`
+	Latency        outcome.Latency `json:"latency,omitzero"`
+	// Get is the server's own account, and Put the clients' added up.
+	Get outcome.Stats `json:"get,omitzero"`
+	Put outcome.Stats `json:"put,omitzero"`
+}
+
+// Failure says where a step failed and how to see it again.
+type Failure struct {
+	Node    string `json:"node,omitempty"`
+	Program string `json:"program,omitempty"`
+	// Log is the whole log's path, relative to Document.Dir.
+	Log     string `json:"log,omitempty"`
+	LogTail string `json:"log_tail,omitempty"`
+	// Repeat is a shell command that runs the step again.
+	Repeat string `json:"repeat,omitempty"`
+}
+
+// Attempt is a try at a step that no longer decides its result.
+type Attempt struct {
+	Nodes   []string       `json:"nodes"`
+	Result  outcome.Result `json:"result"`
+	Cause   outcome.Cause  `json:"cause,omitempty"`
+	Detail  string         `json:"detail,omitempty"`
+	Failure *Failure       `json:"failure,omitempty"`
+}
+
+// Suspect is a node, device or link that a sweep blames.
+type Suspect struct {
+	Kind    string   `json:"kind"`
+	Nodes   []string `json:"nodes"`
+	Symptom string   `json:"symptom"`
+}
