@@ -1,0 +1,188 @@
+// Package cliutil owns how the three programs read a command line, and the
+// values that people type there or in a file: sizes, durations, CPUs, globs.
+package cliutil
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+// Run runs app on args (the program's name first) with getopt's manners, which
+// urfave/cli lacks: -rw, -n4, flags after arguments and commas in values. Every
+// error is returned, never printed, so that the caller picks the exit status.
+func Run(app *cli.App, args []string) error {
+	return RunContext(context.Background(), app, args)
+}
+
+// RunContext is Run with a context for the actions.
+func RunContext(ctx context.Context, app *cli.App, args []string) error {
+	app.DisableSliceFlagSeparator = true
+	app.ExitErrHandler = func(*cli.Context, error) {}
+	app.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return err }
+	app.HideHelpCommand = len(app.Commands) == 0
+	for _, command := range app.Commands {
+		command.OnUsageError = app.OnUsageError
+		command.HideHelpCommand = true
+	}
+	app.Setup()
+	normal, err := normalise(app, args[1:])
+	if err != nil {
+		return err
+	}
+	return app.RunContext(ctx, append([]string{args[0]}, normal...))
+}
+
+// Args returns exactly the named arguments, refusing missing and surplus ones.
+func Args(c *cli.Context, names ...string) ([]string, error) {
+	args := c.Args().Slice()
+	if len(args) < len(names) {
+		return nil, fmt.Errorf("missing %s (see --help)", names[len(args)])
+	}
+	if len(args) > len(names) {
+		return nil, fmt.Errorf("unexpected argument %q (see --help)", args[len(names)])
+	}
+	return args, nil
+}
+
+// option is one flag as it was given.
+type option struct {
+	name, value string
+	hasValue    bool
+}
+
+// normalise rewrites args as: command, each flag as --name=value, "--", arguments.
+func normalise(app *cli.App, args []string) ([]string, error) {
+	all := slices.Clone(app.Flags)
+	for _, command := range app.Commands {
+		all = append(all, command.Flags...)
+	}
+	options, words, err := scan(all, args)
+	if err != nil {
+		return nil, err
+	}
+	var normal []string
+	flags, owner := app.Flags, app.Name
+	if len(words) > 0 && len(app.Commands) > 0 {
+		command := app.Command(words[0])
+		if command == nil {
+			return nil, fmt.Errorf("unknown command %q%s", words[0], Suggest(words[0], commandNames(app)))
+		}
+		flags, owner = append(slices.Clone(command.Flags), cli.HelpFlag), app.Name+" "+command.Name
+		normal, words = words[:1:1], words[1:]
+	}
+	for _, o := range options {
+		flag := findFlag(flags, o.name)
+		if flag == nil {
+			return nil, fmt.Errorf("%s does not take %s", owner, dashed(o.name))
+		}
+		// One spelling for each flag: urfave/cli refuses to see two.
+		arg := "--" + flag.Names()[0]
+		if o.hasValue {
+			arg += "=" + o.value
+		}
+		if flag == cli.HelpFlag {
+			words = nil // or the first would be taken for a help topic
+		}
+		normal = append(normal, arg)
+	}
+	if len(words) == 0 {
+		return normal, nil
+	}
+	return append(append(normal, "--"), words...), nil
+}
+
+// scan separates options from other words.
+func scan(flags []cli.Flag, args []string) (options []option, words []string, err error) {
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if arg == "--" {
+			return options, append(words, args[i+1:]...), nil
+		}
+		if len(arg) < 2 || arg[0] != '-' {
+			words = append(words, arg)
+			continue
+		}
+		found, err := split(flags, arg)
+		if err != nil {
+			return nil, nil, err
+		}
+		last := &found[len(found)-1]
+		if !last.hasValue && takesValue(findFlag(flags, last.name)) {
+			if i++; i == len(args) {
+				return nil, nil, fmt.Errorf("%s needs a value", dashed(last.name))
+			}
+			last.value, last.hasValue = args[i], true
+		}
+		options = append(options, found...)
+	}
+	return options, words, nil
+}
+
+// split reads one word that starts with a dash: a long flag or a run of short ones.
+func split(flags []cli.Flag, arg string) ([]option, error) {
+	name, value, hasValue := strings.Cut(strings.TrimPrefix(arg[1:], "-"), "=")
+	if findFlag(flags, name) != nil {
+		return []option{{name, value, hasValue}}, nil
+	}
+	unknown := fmt.Errorf("unknown flag %q%s", arg, Suggest("--"+name, flagNames(flags)))
+	if arg[1] == '-' {
+		return nil, unknown
+	}
+	var found []option
+	for i, letter := range arg[1:] {
+		flag := findFlag(flags, string(letter))
+		if flag == nil {
+			return nil, unknown
+		}
+		if rest := arg[i+2:]; takesValue(flag) && rest != "" {
+			return append(found, option{string(letter), rest, true}), nil
+		}
+		found = append(found, option{name: string(letter)})
+	}
+	return found, nil
+}
+
+func findFlag(flags []cli.Flag, name string) cli.Flag {
+	for _, flag := range flags {
+		if slices.Contains(flag.Names(), name) {
+			return flag
+		}
+	}
+	return nil
+}
+
+func takesValue(flag cli.Flag) bool {
+	documented, ok := flag.(cli.DocGenerationFlag)
+	return ok && documented.TakesValue()
+}
+
+func dashed(name string) string {
+	if len(name) == 1 {
+		return "-" + name
+	}
+	return "--" + name
+}
+
+func flagNames(flags []cli.Flag) []string {
+	var names []string
+	for _, flag := range flags {
+		for _, name := range flag.Names() {
+			if len(name) > 1 {
+				names = append(names, dashed(name))
+			}
+		}
+	}
+	return names
+}
+
+func commandNames(app *cli.App) []string {
+	var names []string
+	for _, command := range app.VisibleCommands() {
+		names = append(names, command.Name)
+	}
+	return names
+}
