@@ -3,7 +3,8 @@
 //
 // Each message carries its sender's whole state, so only the newest matters. A
 // transport may drop a message in favour of a later one, or deliver one twice,
-// but it delivers the newest in the end, across reconnections.
+// but it delivers the newest in the end, across reconnections. A message belongs
+// to the transport once sent: the caller must not change it.
 package rendezvous
 
 // MaxMessage bounds one message.
@@ -20,6 +21,7 @@ type Message struct {
 type Hub interface {
 	// Send replaces any message still waiting for the peer. It never blocks.
 	Send(peer string, data []byte)
+	// Messages is closed by Close.
 	Messages() <-chan Message
 	// Close delivers what is waiting, within a short deadline, and then ends.
 	Close() error
@@ -30,7 +32,8 @@ type Hub interface {
 type Link interface {
 	// Send replaces any message still waiting. It never blocks.
 	Send(data []byte)
-	// Messages is closed when the link has failed for good, as on a wrong secret.
+	// Messages is closed by Close, and when the link has failed for good, as on a
+	// wrong secret.
 	Messages() <-chan []byte
 	// Err says why the link is down or has failed, and is nil while it is up.
 	Err() error
