@@ -1,0 +1,40 @@
+package catalog
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestRowExpandsLikeAShell(t *testing.T) {
+	got := row{"a/{b,c}/d/{e}", "ref"}.expand()
+	want := []Case{
+		{Name: "a/b/d/e", Reference: "ref", Family: "a/*/d/*", Words: []string{"b", "e"}},
+		{Name: "a/c/d/e", Reference: "ref", Family: "a/*/d/*", Words: []string{"c", "e"}},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestCasesAreNamedOnceAndCiteTheManual(t *testing.T) {
+	name := regexp.MustCompile(`^[a-z]+(/[a-z]+(-[a-z]+)*)+$`)
+	page := regexp.MustCompile(`^fi_[a-z]+\(3\).*, ".+"$`)
+	seen := map[string]bool{}
+	for _, c := range Cases() {
+		if !name.MatchString(c.Name) || !page.MatchString(c.Reference) || seen[c.Name] {
+			t.Errorf("malformed or repeated: %+v", c)
+		}
+		seen[c.Name] = true
+	}
+}
+
+func TestFind(t *testing.T) {
+	if c, ok := Find("cancel/multi-recv/flag-multi-recv"); !ok || c.Reference != cqFlags {
+		t.Errorf("got %+v, %v", c, ok)
+	}
+	if c, ok := Find("cancel"); ok {
+		t.Errorf("a group is not a case, but got %+v", c)
+	}
+}

@@ -1,0 +1,110 @@
+package catalog
+
+const (
+	cqFlags     = `fi_cq(3), "Completion flags"`
+	cqFields    = `fi_cq(3), "Completion fields"`
+	cqLevels    = `fi_cq(3), "Completion event semantics"`
+	cqReadFrom  = `fi_cq(3), "fi_cq_readfrom"`
+	cqBlocking  = `fi_cq(3), "fi_cq_sread" and "fi_cq_signal"`
+	epOptions   = `fi_endpoint(3), "fi_getopt / fi_setopt"`
+	epClose     = `fi_endpoint(3), "fi_close"`
+	epCancel    = `fi_endpoint(3), "fi_cancel"`
+	epBind      = `fi_endpoint(3), "fi_ep_bind"`
+	epVectors   = `fi_endpoint(3), "iov_limit" and "rma_iov_limit"`
+	avInsert    = `fi_av(3), "fi_av_insert"`
+	avRemove    = `fi_av(3), "fi_av_remove" and "Notes"`
+	msgFlags    = `fi_msg(3), "Flags"`
+	taggedFlags = `fi_tagged(3), "Flags"`
+	resources   = `fi_domain(3), "Resource Management"`
+	tryWait     = `fi_poll(3), "fi_trywait"`
+)
+
+var rows = []row{
+	{"option/{get,set}/{min-multi-recv,limits,others}/{before-enable,after-enable}", epOptions},
+	{"option/min-multi-recv/kept", epOptions},
+	{"option/default-flags/{before-enable,after-enable}", `fi_endpoint(3), "fi_control"`},
+
+	{"address/insert/{unexpected-queued,in-flight}/{msg,tagged}/{minimal,source,directed}", avInsert},
+	{"address/insert/before-enable", avInsert},
+	{"address/insert/beyond-count", `fi_av(3), "fi_av_open" and "fi_av_lookup"`},
+	{"address/remove/{unused,used,unexpected-queued,other-in-flight}/{minimal,rich}", avRemove},
+	{"address/remove/index-reused", avRemove},
+	{"address/name/short-buffer", `fi_cm(3), "fi_getname"`},
+	{"address/self", `fi_getinfo(3), "FI_LOCAL_COMM"`},
+
+	{"endpoint/close/{unbound,bound,enabled}", epClose},
+	{"endpoint/discard/{receives,unexpected,strangers,sends,mid-message}/{minimal,rich}", epClose},
+	{"endpoint/silent/{msg,tagged,multi-recv}", epClose},
+	{"endpoint/reopen/{initiator,target}/{minimal,rich}", epClose},
+	{"endpoint/outlive-sender/{msg,tagged}", cqLevels},
+	{"endpoint/busy/{cq,av}", `fi_cq(3) and fi_av(3), "fi_close"`},
+
+	{"completion/{msg}/{initiator}/{flag-send,flag-msg,no-stray-flags}", cqFlags},
+	{"completion/{msg}/{target}/{flag-recv,flag-msg,no-stray-flags}", cqFlags},
+	{"completion/{tagged}/{initiator}/{flag-send,flag-tagged,no-stray-flags}", cqFlags},
+	{"completion/{tagged}/{target}/{flag-recv,flag-tagged,no-stray-flags}", cqFlags},
+	{"completion/{msg,tagged}/{initiator}/{context}", cqFields},
+	{"completion/{msg,tagged}/{target}/{context,length,payload}", cqFields},
+	{"completion/{tagged,tagged-data}/{target}/{tag}", cqFields},
+	{"completion/{msg-data}/{initiator}/{flag-send,flag-msg}", cqFlags},
+	{"completion/{msg-data}/{target}/{flag-recv,flag-msg,flag-remote-cq-data}", cqFlags},
+	{"completion/{tagged-data}/{initiator}/{flag-send,flag-tagged}", cqFlags},
+	{"completion/{tagged-data}/{target}/{flag-recv,flag-tagged,flag-remote-cq-data}", cqFlags},
+	{"completion/{msg-data,tagged-data}/{target}/{data,length}", cqFields},
+	{"completion/{write,write-data}/{initiator}/{flag-rma,flag-write,no-stray-flags}", cqFlags},
+	{"completion/{write-data}/{target}/{flag-rma,flag-remote-write,flag-remote-cq-data,no-stray-flags}", cqFlags},
+	{"completion/{write-data}/{target}/{context,data,length,payload}", cqFields},
+	{"completion/{write}/{initiator}/{context,payload}", cqFields},
+	{"completion/{read}/{initiator}/{flag-rma,flag-read,no-stray-flags}", cqFlags},
+	{"completion/{read}/{initiator}/{context,payload}", cqFields},
+	{"completion/multi-recv/{flag-recv,flag-msg,flag-remote-cq-data}", cqFlags},
+	{"completion/multi-recv/{context,length,data,payload}", cqFields},
+	{"completion/release/{posted,unexpected,two-senders}", cqFlags},
+	{"completion/empty/{msg,tagged,write,write-data,read}", cqFields},
+	{"completion/format/{context,msg,data}", `fi_cq(3), "fi_cq_open"`},
+	{"completion/source/{known,unknown,not-requested}", cqReadFrom},
+	{"completion/selective/{msg,tagged,write,read}/{per-call,by-default}", epBind},
+	{"completion/inject/{msg,tagged,write}", msgFlags},
+	{"completion/peek/{absent,found,claim,discard,claim-discard}", taggedFlags},
+	{"completion/match/{ignore-bits,directed}", `fi_tagged(3), "Description"`},
+
+	{"truncate/{msg}/{flag-recv,flag-msg}", cqFlags},
+	{"truncate/{tagged}/{flag-recv,flag-tagged}", cqFlags},
+	{"truncate/{msg,tagged}/{context,length,overflow}", cqFields},
+	{"truncate/{tagged}/{tag}", cqFields},
+	{"truncate/{tagged-data}/{flag-remote-cq-data,data}", cqFields},
+	{"truncate/multi-recv/flag-multi-recv", cqFlags},
+
+	{"cancel/{msg}/{flag-recv,flag-msg}", cqFlags},
+	{"cancel/{tagged}/{flag-recv,flag-tagged}", cqFlags},
+	{"cancel/{multi-recv,used-multi-recv}/flag-multi-recv", cqFlags},
+	{"cancel/{msg,tagged,multi-recv,directed}/once", epCancel},
+	{"cancel/{msg,tagged}/shared-context", epCancel},
+	{"cancel/{msg,tagged}/matched", epCancel},
+	{"cancel/transmit/{msg,tagged,write,read}", epCancel},
+
+	{"exhaust/transmit/{msg,tagged,write,write-data,read}", resources},
+	{"exhaust/inject/{msg,tagged}", resources},
+	{"exhaust/receive/{msg,tagged}", resources},
+	{"exhaust/cq/{msg,write-data,read}", resources},
+	{"exhaust/cq/cancelled", resources},
+	{"exhaust/unexpected/{msg,tagged}/{small,medium,large}", resources},
+
+	{"recover/truncation/{msg,tagged}/{small,medium,large}/{posted,unexpected}", resources},
+	{"recover/refused/{bad-key,out-of-range,no-access}/{write,read}", resources},
+	{"recover/carry-on/{bad-key,out-of-range}/{write,read}", resources},
+
+	{"wait/idle/{fresh,after-traffic,after-error,after-peer-closed}", tryWait},
+	{"wait/wake/{msg,tagged,write-data}/{target}", tryWait},
+	{"wait/wake/{msg,write,read}/{initiator}", tryWait},
+	{"wait/wake/first-contact", tryWait},
+	{"wait/queued/{completion,error,unexpected}", tryWait},
+	{"wait/sread/{timeout,completion,error,signal}", cqBlocking},
+
+	{"vector/{msg,tagged,write,read}/{small,medium,large}", epVectors},
+	{"vector/empty-segments/{msg,write,read}", epVectors},
+
+	{"register/remap/{msg,write,read}", `fi_mr(3), "Memory registration cache"`},
+	{"register/closed-key/{write,read}", `fi_mr(3), "fi_close"`},
+	{"register/key/{duplicate,reused}", `fi_mr(3), "fi_mr_reg" and "Errors"`},
+}
