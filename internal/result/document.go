@@ -60,6 +60,8 @@ type Document struct {
 	// Reason says why the run stopped early.
 	Reason   string   `json:"reason,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Sweep is set by the sweep suite.
+	Sweep *Sweep `json:"sweep,omitempty"`
 }
 
 // NodeState is how a node stands in a run.
@@ -173,4 +175,13 @@ type Suspect struct {
 	Kind    string   `json:"kind"`
 	Nodes   []string `json:"nodes"`
 	Symptom string   `json:"symptom"`
+
+	// Device is set when the sweep covered several and the fault is on one.
+	Device string `json:"device,omitempty"`
+	// OneWay marks a link that is bad only from its first node to its second.
+	OneWay bool `json:"one_way,omitempty"`
+	// Undecided means that something is wrong among Nodes, but the evidence
+	// cannot say where.
+	Undecided bool     `json:"undecided,omitempty"`
+	Evidence  []string `json:"evidence,omitempty"`
 }

@@ -1,0 +1,172 @@
+package sweep
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"fabt/internal/result"
+)
+
+// Why a crowd of links is blamed on nobody in particular.
+const (
+	noGoodPartner = "there is no known-good node to compare with, so the fault may be in any of these nodes or between them"
+	tooManyLinks  = "so many bad links between nodes that work with others point to a switch or its cables"
+)
+
+// mostReason bounds the text kept for each failed link.
+const mostReason = 200
+
+func (o Observation) reason() string {
+	if o.Cause == "" && o.Detail == "" {
+		return "the test gave no measurement"
+	}
+	text := string(o.Cause)
+	if o.Node != "" {
+		text += " on " + o.Node
+	}
+	if detail, _, _ := strings.Cut(o.Detail, "\n"); detail != "" {
+		text += ": " + detail
+	}
+	if runes := []rune(text); len(runes) > mostReason {
+		text = string(runes[:mostReason]) + "..."
+	}
+	return text
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// describe says what is wrong with bad links, and names the worst symptom.
+func (g *graph) describe(links []link) (string, result.LinkState) {
+	var values []float64
+	symptom, example := result.LinkUntested, links[0]
+	for _, l := range links {
+		state := g.state(l)
+		if state == result.LinkSlow {
+			values = append(values, float64(g.at(l).value))
+		}
+		if worst(symptom, state) != symptom {
+			symptom, example = state, l
+		}
+	}
+	switch symptom {
+	case result.LinkCorrupt:
+		return "data was corrupted (" + g.history(example).reason + ")", symptom
+	case result.LinkDown:
+		return "transfers failed (" + g.history(example).reason + ")", symptom
+	}
+	value, figure := g.norm.middle(values), (&result.Matrix{Measure: g.measure}).Figure
+	if g.norm.limit == g.floor {
+		return fmt.Sprintf("%s %s, against the limit of %s", g.measure, figure(value), figure(g.floor)), symptom
+	}
+	return fmt.Sprintf("%s %s, %.0f%% of the median %s", g.measure, figure(value), 100*value/g.norm.median, figure(g.norm.median)), symptom
+}
+
+func (q *inquiry) portFinding(g *graph, e end, tried []link, symptom result.LinkState) finding {
+	f := finding{nodes: []int{e.node}, symptom: symptom}
+	for _, p := range q.rail.planes() {
+		// A node blamed for its speed must not hide corruption in the other plane.
+		if l, ok := p.corruptLinkOf(e.node); ok && f.symptom != result.LinkCorrupt {
+			f.symptom = result.LinkCorrupt
+			f.evidence = append(f.evidence, q.sweep.arrow(l)+": data was corrupted ("+p.history(l).reason+")")
+		}
+	}
+	for _, side := range g.sides(e.node) {
+		if line := g.describeEnd(side, symptom); line != "" {
+			f.evidence = append(f.evidence, line)
+		}
+	}
+	var partners []string
+	retests := 0
+	for _, l := range tried {
+		partners, retests = append(partners, q.sweep.nodes[l.from+l.to-e.node]), retests+g.history(l).alone
+	}
+	line := fmt.Sprintf("the same in %s alone with %s, which work with other nodes", count(retests, "retest"), strings.Join(partners, ", "))
+	if symptom == result.LinkCorrupt {
+		line = fmt.Sprintf("retested alone with %s, which work with other nodes", strings.Join(partners, ", "))
+	}
+	f.evidence = append(f.evidence, line)
+	return f
+}
+
+func (p *plane) corruptLinkOf(node int) (link, bool) {
+	for other := range p.nodes {
+		for _, l := range [...]link{{node, other}, {other, node}} {
+			if p.at(l).state == corrupted {
+				return l, true
+			}
+		}
+	}
+	return link{}, false
+}
+
+// describeEnd tells on how many of the end's links the symptom shows.
+func (g *graph) describeEnd(e end, symptom result.LinkState) string {
+	var bad []link
+	tested := 0
+	for partner := range g.nodes {
+		state := g.state(e.with(partner))
+		if state != result.LinkUntested {
+			tested++
+		}
+		if state == symptom {
+			bad = append(bad, e.with(partner))
+		}
+	}
+	if len(bad) == 0 {
+		return ""
+	}
+	role := "with"
+	if e.receives {
+		role = "receiving from"
+	} else if g.directed() {
+		role = "sending to"
+	}
+	what, _ := g.describe(bad)
+	return fmt.Sprintf("%s %d of %s: %s", role, len(bad), count(tested, "partner"), what)
+}
+
+func (s *Sweep) arrow(l link) string { return s.nodes[l.from] + "->" + s.nodes[l.to] }
+
+func (q *inquiry) linkFinding(g *graph, l link) finding {
+	what, symptom := g.describe([]link{l})
+	f := finding{nodes: []int{l.from, l.to}, symptom: symptom, oneWay: g.directed(), undecided: true}
+	h := g.history(l)
+	retests := "the same in " + count(h.alone, "retest") + " alone"
+	switch {
+	case symptom == result.LinkCorrupt && h.corruptions == 1:
+		retests = "it did not happen again, so the fault may be in either node or between them"
+	case g.strikes(l) < g.retestsNeeded(symptom):
+		retests = "the retests ran out before they could tell this from a passing disturbance"
+	case h.vouched[0] == 0 || h.vouched[1] == 0:
+		retests += ", but with too few good partners to rule out either node"
+	case symptom == result.LinkCorrupt:
+		f.undecided, retests = false, fmt.Sprintf("it happened %d times, while both nodes work with other partners", h.corruptions)
+	default:
+		f.undecided, retests = false, retests+", while both nodes work with other partners"
+	}
+	f.evidence = []string{q.sweep.arrow(l) + ": " + what + "; " + retests}
+	return f
+}
+
+func (q *inquiry) crowdFinding(g *graph, links []link, why string) finding {
+	nodes := map[int]bool{}
+	for _, l := range links {
+		nodes[l.from], nodes[l.to] = true, true
+	}
+	what, symptom := g.describe(links)
+	subject := count(len(links), "link")
+	if len(links) == 1 {
+		subject = q.sweep.arrow(links[0])
+	}
+	return finding{
+		nodes: slices.Sorted(maps.Keys(nodes)), symptom: symptom, undecided: true,
+		evidence: []string{subject + ": " + what, why},
+	}
+}

@@ -1,0 +1,173 @@
+package sweep
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"fabt/internal/result"
+)
+
+// mostNamed bounds the names in one note.
+const mostNamed = 8
+
+var symptoms = map[result.LinkState]string{
+	result.LinkSlow: result.SymptomSlow, result.LinkDown: result.SymptomDown, result.LinkCorrupt: result.SymptomCorrupt,
+}
+
+// Fill writes the suspects and the matrices into the document. Of an unfinished
+// sweep it blames only what has had its retests, and notes the rest.
+func (s *Sweep) Fill(doc *result.Document, out map[string]string) {
+	doc.Sweep = &result.Sweep{
+		Nodes: s.nodes, Rounds: s.round, Planned: s.rounds, Sampled: s.rounds < s.schedule.rounds(),
+		Tests: s.done, Retests: s.retests,
+	}
+	absent := s.absent(out)
+	var inquiries []*inquiry
+	for _, r := range s.rails {
+		q := s.inquire(r, absent)
+		inquiries = append(inquiries, q)
+		doc.Sweep.Notes = append(doc.Sweep.Notes, q.notes(absent)...)
+		for _, g := range q.graphs {
+			doc.Sweep.Matrices = append(doc.Sweep.Matrices, g.matrix(r.label))
+		}
+	}
+	doc.Suspects = []result.Suspect{}
+	for node, name := range s.nodes {
+		if absent[node] {
+			doc.Suspects = append(doc.Suspects, result.Suspect{
+				Kind: result.KindNode, Nodes: []string{name}, Symptom: result.SymptomDown,
+				Evidence: []string{cmp.Or(out[name], "left the sweep")},
+			})
+		}
+		doc.Suspects = append(doc.Suspects, portSuspects(inquiries, node)...)
+	}
+	for _, q := range inquiries {
+		doc.Suspects = append(doc.Suspects, q.linkSuspects()...)
+	}
+}
+
+func (q *inquiry) suspect(kind string, f finding) result.Suspect {
+	suspect := result.Suspect{Kind: kind, Symptom: symptoms[f.symptom], Undecided: f.undecided, Evidence: f.evidence}
+	for _, node := range f.nodes {
+		suspect.Nodes = append(suspect.Nodes, q.sweep.nodes[node])
+	}
+	if len(q.sweep.rails) > 1 {
+		suspect.Device = q.rail.label
+	}
+	return suspect
+}
+
+// portSuspects blames the node's bad devices, or the node if it has no other.
+func portSuspects(inquiries []*inquiry, node int) []result.Suspect {
+	var devices []result.Suspect
+	whole := finding{nodes: []int{node}, symptom: result.LinkUntested}
+	for _, q := range inquiries {
+		for _, f := range q.ports {
+			if f.nodes[0] != node {
+				continue
+			}
+			devices = append(devices, q.suspect(result.KindDevice, f))
+			whole.symptom = worst(whole.symptom, f.symptom)
+			for _, line := range f.evidence {
+				whole.evidence = append(whole.evidence, q.prefix()+line)
+			}
+		}
+	}
+	if len(devices) == 0 || len(devices) < len(inquiries) {
+		return devices
+	}
+	suspect := inquiries[0].suspect(result.KindNode, whole)
+	suspect.Device = ""
+	return []result.Suspect{suspect}
+}
+
+// prefix names the rail, where there are several.
+func (q *inquiry) prefix() string {
+	if len(q.sweep.rails) > 1 {
+		return q.rail.label + ": "
+	}
+	return ""
+}
+
+// linkSuspects makes one suspect of all that is wrong between two nodes.
+func (q *inquiry) linkSuspects() []result.Suspect {
+	var merged []finding
+	for _, f := range slices.Concat(q.links, q.crowds) {
+		i := slices.IndexFunc(merged, f.sameNodes)
+		if i < 0 {
+			merged = append(merged, f)
+			continue
+		}
+		m := &merged[i]
+		m.symptom, m.undecided, m.oneWay = worst(m.symptom, f.symptom), m.undecided && f.undecided, false
+		m.evidence = append(m.evidence, f.evidence...)
+	}
+	var suspects []result.Suspect
+	for _, f := range merged {
+		suspect := q.suspect(result.KindLink, f)
+		suspect.OneWay = f.oneWay
+		suspects = append(suspects, suspect)
+	}
+	return suspects
+}
+
+func (f finding) sameNodes(other finding) bool {
+	return slices.Equal(slices.Sorted(slices.Values(f.nodes)), slices.Sorted(slices.Values(other.nodes)))
+}
+
+// notes tells of what was seen on the rail but is not blamed.
+func (q *inquiry) notes(absent []bool) []string {
+	var recovered, corrupt, notes []string
+	for _, g := range q.graphs {
+		for l, h := range g.histories {
+			switch {
+			case h.failures > 0 && g.state(l) == result.LinkOK:
+				recovered = append(recovered, q.sweep.arrow(l))
+			case h.corruptions > 0 && (q.next != nil || absent[l.from] || absent[l.to]):
+				corrupt = append(corrupt, q.sweep.arrow(l))
+			}
+		}
+	}
+	add := func(text string, names []string) {
+		slices.Sort(names)
+		if names = slices.Compact(names); len(names) > mostNamed {
+			names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
+		}
+		if len(names) > 0 {
+			notes = append(notes, q.prefix()+text+": "+strings.Join(names, ", "))
+		}
+	}
+	add("data was corrupted", corrupt)
+	add("in doubt, but not yet retested", q.open)
+	add("failed, then passed a retest", recovered)
+	return notes
+}
+
+func (g *graph) matrix(device string) result.Matrix {
+	m := result.Matrix{Device: device, Measure: g.measure, Median: rounded(g.norm.median), Limit: rounded(g.norm.limit)}
+	states := make([]byte, g.nodes)
+	for from := range g.nodes {
+		values := make([]float32, g.nodes)
+		for to := range g.nodes {
+			l := link{from, to}
+			states[to], values[to] = byte(g.state(l)), float32(rounded(float64(g.at(l).value)))
+		}
+		m.States, m.Values = append(m.States, string(states)), append(m.Values, values)
+	}
+	return m
+}
+
+// rounded keeps four digits, which is more than a reading is good for.
+func rounded(value float64) float64 {
+	if value == 0 {
+		return 0
+	}
+	places := 3 - int(math.Floor(math.Log10(value)))
+	if places < 0 {
+		return math.Round(value/math.Pow10(-places)) * math.Pow10(-places)
+	}
+	return math.Round(value*math.Pow10(places)) / math.Pow10(places)
+}

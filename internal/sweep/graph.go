@@ -1,0 +1,235 @@
+package sweep
+
+import (
+	"cmp"
+	"slices"
+
+	"fabt/internal/result"
+)
+
+const (
+	// rechecks is how often a bad reading is repeated side by side with others,
+	// which is cheap, before it is repeated alone.
+	rechecks = 2
+	// witnesses is how many partners it takes to blame a node that works with most.
+	witnesses = 3
+)
+
+// end is a node as a sender or as a receiver: an adapter can be slow one way
+// only. For latency every end is a sender.
+type end struct {
+	node     int
+	receives bool
+}
+
+// with is the link between the end and a partner.
+func (e end) with(partner int) link {
+	if e.receives {
+		return link{partner, e.node}
+	}
+	return link{e.node, partner}
+}
+
+// tally counts an end's links that nothing has explained yet. The stubborn ones
+// stayed bad when rechecked.
+type tally struct {
+	good, bad, stubborn int
+	// aside means that the end is absent, blamed or under suspicion, so that its
+	// links say nothing about its partners.
+	aside bool
+}
+
+// graph is a plane's links, judged, from which ends are set aside one by one.
+type graph struct {
+	*plane
+	norm    norm
+	tallies [][2]tally
+}
+
+func newGraph(p *plane, absent []bool) *graph {
+	g := &graph{plane: p, norm: p.norm(), tallies: make([][2]tally, p.nodes)}
+	for from := range p.nodes {
+		for to := range p.nodes {
+			if l := (link{from, to}); l == p.key(l) {
+				g.count(l, 1)
+			}
+		}
+	}
+	for node, isAbsent := range absent {
+		if isAbsent {
+			g.setNodeAside(node)
+		}
+	}
+	return g
+}
+
+func (g *graph) state(l link) result.LinkState { return g.norm.judge(*g.at(l)) }
+
+func (g *graph) tally(e end) *tally {
+	if e.receives {
+		return &g.tallies[e.node][1]
+	}
+	return &g.tallies[e.node][0]
+}
+
+func (g *graph) endsOf(l link) [2]end { return [2]end{{l.from, false}, {l.to, g.directed()}} }
+
+// opposite is the partner's end of a link with e.
+func (g *graph) opposite(e end, partner int) end { return end{partner, g.directed() && !e.receives} }
+
+func (g *graph) sides(node int) []end {
+	if g.directed() {
+		return []end{{node, false}, {node, true}}
+	}
+	return []end{{node, false}}
+}
+
+func (g *graph) count(l link, step int) {
+	state := g.state(l)
+	if state == result.LinkUntested {
+		return
+	}
+	for _, e := range g.endsOf(l) {
+		t := g.tally(e)
+		if state == result.LinkOK {
+			t.good += step
+			continue
+		}
+		t.bad += step
+		if g.stubborn(l) {
+			t.stubborn += step
+		}
+	}
+}
+
+func (g *graph) stubborn(l link) bool {
+	switch g.state(l) {
+	case result.LinkCorrupt:
+		return true
+	case result.LinkDown:
+		// Each try costs a timeout, and load seldom explains a failure.
+		return g.history(l).retests > 0
+	case result.LinkSlow:
+		return g.history(l).retests >= rechecks
+	}
+	return false
+}
+
+func (g *graph) setAside(e end) {
+	if g.tally(e).aside {
+		return
+	}
+	for partner := range g.nodes {
+		if !g.tally(g.opposite(e, partner)).aside {
+			g.count(e.with(partner), -1)
+		}
+	}
+	g.tally(e).aside = true
+}
+
+// restore takes back an end that could not be judged.
+func (g *graph) restore(e end) {
+	g.tally(e).aside = false
+	for partner := range g.nodes {
+		if !g.tally(g.opposite(e, partner)).aside {
+			g.count(e.with(partner), 1)
+		}
+	}
+}
+
+func (g *graph) setNodeAside(node int) {
+	for _, e := range g.sides(node) {
+		g.setAside(e)
+	}
+}
+
+// sound reports whether the end is known to be good.
+func (g *graph) sound(e end) bool {
+	t := g.tally(e)
+	return !t.aside && t.good > 0 && t.good >= t.bad
+}
+
+// hub reports whether the end has several bad links whose other ends have few.
+func (g *graph) hub(e end) bool {
+	if g.tally(e).stubborn < witnesses {
+		return false
+	}
+	found := 0
+	for partner := range g.nodes {
+		if other := g.opposite(e, partner); g.sound(other) && g.tally(other).stubborn < witnesses && g.stubborn(e.with(partner)) {
+			found++
+		}
+	}
+	return found >= witnesses
+}
+
+// suspectEnds sets aside the fewest ends that explain the bad links, worst first,
+// and then those that are left without one good link.
+func (g *graph) suspectEnds() []end {
+	var ends, suspects []end
+	for node := range g.nodes {
+		ends = append(ends, g.sides(node)...)
+	}
+	slices.SortStableFunc(ends, func(a, b end) int {
+		x, y := g.tally(a), g.tally(b)
+		return cmp.Or(cmp.Compare(y.badShare(), x.badShare()), cmp.Compare(y.bad, x.bad))
+	})
+	take := func(doubtful func(end) bool) {
+		for _, e := range ends {
+			if !g.tally(e).aside && doubtful(e) {
+				g.setAside(e)
+				suspects = append(suspects, e)
+			}
+		}
+	}
+	take(func(e end) bool { return g.tally(e).bad > g.tally(e).good })
+	take(g.hub)
+	take(func(e end) bool { return g.tally(e).good == 0 })
+	return suspects
+}
+
+func (t *tally) badShare() float64 { return float64(t.bad) / float64(max(t.bad+t.good, 1)) }
+
+// badLinks lists the bad links that no end set aside explains.
+func (g *graph) badLinks() []link {
+	var links []link
+	for from := range g.nodes {
+		sender := end{from, false}
+		if t := g.tally(sender); t.aside || t.bad == 0 {
+			continue
+		}
+		for to := range g.nodes {
+			if l := (link{from, to}); l == g.key(l) && isBad(g.state(l)) && !g.tally(g.opposite(sender, to)).aside {
+				links = append(links, l)
+			}
+		}
+	}
+	return links
+}
+
+// soundPartners lists the known-good partners whose link with e passes keep,
+// those with the fewest bad links first.
+func (g *graph) soundPartners(e end, keep func(link) bool) []int {
+	var partners []int
+	for partner := range g.nodes {
+		if partner != e.node && g.sound(g.opposite(e, partner)) && keep(e.with(partner)) {
+			partners = append(partners, partner)
+		}
+	}
+	slices.SortStableFunc(partners, func(a, b int) int {
+		return cmp.Compare(g.tally(g.opposite(e, a)).bad, g.tally(g.opposite(e, b)).bad)
+	})
+	return partners
+}
+
+// controlAt picks a good link that shares the end, if that is sound.
+func (g *graph) controlAt(e end) (link, bool) {
+	if !g.sound(e) {
+		return link{}, false
+	}
+	partners := g.soundPartners(e, func(l link) bool { return g.state(l) == result.LinkOK })
+	if len(partners) == 0 {
+		return link{}, false
+	}
+	return e.with(partners[0]), true
+}

@@ -1,0 +1,139 @@
+package sweep
+
+import (
+	"math"
+	"slices"
+
+	"fabt/internal/result"
+)
+
+// A reading is slow when it is this many deviations worse than the median. The
+// ratio is bounded: an even cluster must not make a fault of a trifle, and noise
+// must not hide a link at half speed. Retests deal with the noise.
+const (
+	deviations = 5
+	// madToDeviation scales a median absolute deviation to a standard one.
+	madToDeviation = 1.4826
+
+	leastBandwidthRatio, mostBandwidthRatio = 1.25, 1.5
+	// Latency also differs with the number of switches on the path.
+	leastLatencyRatio, mostLatencyRatio = 2, 3
+)
+
+// norm is what a plane's readings are held against.
+type norm struct {
+	median, limit float64
+	// higher is true when more is better.
+	higher bool
+}
+
+func (n *norm) judge(c cell) result.LinkState {
+	switch c.state {
+	case unread, skipped:
+		return result.LinkUntested
+	case failed:
+		return result.LinkDown
+	case corrupted:
+		return result.LinkCorrupt
+	}
+	if n.limit > 0 && n.worse(float64(c.value), n.limit) {
+		return result.LinkSlow
+	}
+	return result.LinkOK
+}
+
+func (n *norm) worse(a, b float64) bool {
+	if n.higher {
+		return a < b
+	}
+	return a > b
+}
+
+// middle sorts the values and returns their median; of two, the better.
+func (n *norm) middle(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	if n.higher {
+		return values[len(values)/2]
+	}
+	return values[(len(values)-1)/2]
+}
+
+// norm takes the median over the nodes of each node's own median. That stays
+// true while most nodes are good, even when most links touch a bad one.
+func (p *plane) norm() norm {
+	if p.fixed != nil {
+		return *p.fixed
+	}
+	n := norm{higher: p.directed(), limit: p.floor}
+	var medians, spreads, values []float64
+	for node := range p.nodes {
+		if values = p.appendValues(values[:0], node); len(values) > 0 {
+			median := n.middle(values)
+			medians, spreads = append(medians, median), append(spreads, spread(values)/median)
+		}
+	}
+	if len(medians) == 0 {
+		return n
+	}
+	n.median = n.middle(medians)
+	ratio := 1 + deviations*madToDeviation*n.middle(spreads)
+	limit := n.median * min(max(ratio, leastLatencyRatio), mostLatencyRatio)
+	if n.higher {
+		limit = n.median / min(max(ratio, leastBandwidthRatio), mostBandwidthRatio)
+	}
+	if p.floor == 0 || n.worse(p.floor, limit) {
+		n.limit = limit
+	}
+	return n
+}
+
+// spread is the median absolute deviation of sorted values. It walks outwards
+// from the middle, which spares a second sort.
+func spread(sorted []float64) float64 {
+	mid := len(sorted) / 2
+	low, high, deviation := mid-1, mid+1, 0.0
+	for range (len(sorted) - 1) / 2 {
+		below, above := sorted[mid]-sorted[low], sorted[high]-sorted[mid]
+		if deviation = math.Min(below, above); below < above {
+			low--
+		} else {
+			high++
+		}
+	}
+	return deviation
+}
+
+// appendValues adds the readings of the links to and from a node.
+func (p *plane) appendValues(values []float64, node int) []float64 {
+	for other := range p.nodes {
+		for _, c := range [...]cell{p.cells[node*p.nodes+other], p.cells[other*p.nodes+node]} {
+			if c.state == measured {
+				values = append(values, float64(c.value))
+			}
+		}
+	}
+	return values
+}
+
+// How many retests alone must all be bad before anything is blamed.
+const (
+	retestsOfFailure             = 2
+	leastRetests, mostRetests    = 3, 12
+	acceptableChanceOfFalseBlame = 1e-5
+)
+
+// retestsNeeded grows with the noise that this sweep has seen: the more bad
+// readings were disproved, the longer a run of them that chance could explain.
+func (p *plane) retestsNeeded(symptom result.LinkState) int {
+	if symptom != result.LinkSlow {
+		return retestsOfFailure
+	}
+	readings := float64(p.readings)
+	noise := float64(p.falseAlarms) / (readings + 1)
+	run := math.Ceil(math.Log(acceptableChanceOfFalseBlame/readings) / math.Log(noise))
+	// The rechecks are part of the run.
+	return int(min(max(run-rechecks, leastRetests), mostRetests))
+}

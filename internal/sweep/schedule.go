@@ -1,0 +1,78 @@
+package sweep
+
+import "math/rand/v2"
+
+const (
+	// testsPerPair is bandwidth each way, and one round trip for latency.
+	testsPerPair = 3
+	// firstTries bounds the offers of a test that keeps being given up.
+	firstTries = 2
+)
+
+// schedule is a round-robin tournament over the nodes in a seeded order.
+type schedule struct{ order []int }
+
+func newSchedule(nodes int, seed uint64) schedule {
+	return schedule{rand.New(rand.NewPCG(seed, 0)).Perm(nodes)}
+}
+
+func (s schedule) rounds() int {
+	n := len(s.order)
+	if n < 2 {
+		return 0
+	}
+	return n - 1 + n%2
+}
+
+// pairs seats the nodes in a ring, which turns by one seat each round, and pairs
+// them across it. The one at the top meets the node outside the ring, if any.
+func (s schedule) pairs(round int) []link {
+	ring := s.rounds()
+	pairs := make([]link, 0, len(s.order)/2)
+	if ring < len(s.order) {
+		pairs = append(pairs, link{s.order[round], s.order[ring]})
+	}
+	for i := 1; i <= ring/2; i++ {
+		pairs = append(pairs, link{s.order[(round+i)%ring], s.order[(round+ring-i)%ring]})
+	}
+	return pairs
+}
+
+// untested lists the tests of a round that have no reading and can run now.
+func (s *Sweep) untested(round int, absent []bool) []Test {
+	pairs := s.schedule.pairs(round)
+	var tests []Test
+	for _, r := range s.rails {
+		add := func(p *plane, l link) {
+			c := p.at(l)
+			if c.state == unread && c.tries < firstTries && r.inPlay(l.from, absent) && r.inPlay(l.to, absent) {
+				tests = append(tests, p.test(l, first))
+			}
+		}
+		for _, pair := range pairs {
+			add(r.bandwidth, pair)
+		}
+		for _, pair := range pairs {
+			add(r.bandwidth, pair.reversed())
+		}
+		for _, pair := range pairs {
+			add(r.latency, pair)
+		}
+	}
+	return tests
+}
+
+// catchUp runs the tests that a node missed while it was left out.
+func (s *Sweep) catchUp(absent []bool) *Stage {
+	var tests []Test
+	for round := 0; round < s.rounds && len(tests) < s.stageLimit(); round++ {
+		tests = append(tests, s.untested(round, absent)...)
+	}
+	if len(tests) == 0 {
+		return nil
+	}
+	return &Stage{Label: "catching up on missed links", Tests: tests}
+}
+
+// stageLimit keeps the later stages near the size of a round.
+func (s *Sweep) stageLimit() int { return testsPerPair * len(s.nodes) }
