@@ -1,7 +1,6 @@
 package rendezvous
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -170,18 +169,26 @@ func makeDir(dir string) (fs.FileInfo, error) {
 type pacer struct {
 	widest time.Duration
 	news   time.Time
-	last   map[string][]byte
+	last   map[string]sighting
+}
+
+type sighting struct {
+	at   time.Time
+	size int
 }
 
 func newPacer(widest time.Duration) *pacer {
-	return &pacer{widest: widest, news: time.Now(), last: map[string][]byte{}}
+	return &pacer{widest: widest, news: time.Now(), last: map[string]sighting{}}
 }
 
-// note records a message. A heartbeat, which repeats the one before, is not news.
+// note records a message. One that follows a lull, and is as long as the one before,
+// is taken for a heartbeat and not for news.
 func (p *pacer) note(stream string, data []byte) {
-	if !bytes.Equal(p.last[stream], data) {
-		p.last[stream], p.news = data, time.Now()
+	before, now := p.last[stream], time.Now()
+	if len(data) != before.size || now.Sub(before.at) < 500*time.Millisecond {
+		p.news = now
 	}
+	p.last[stream] = sighting{now, len(data)}
 }
 
 // wait pauses after a poll that began at the given time, unless woken or done.
