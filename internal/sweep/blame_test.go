@@ -44,6 +44,8 @@ func TestBlame(t *testing.T) {
 			[]string{"node n0 slow", "node n1 slow", "node n5 down"}},
 		"corrupts with a few partners": {cluster{nodes: 24, faults: []fault{
 			badSender(1, corrupts).only(func(t Test, _ int) bool { return t.Server%5 == 0 && t.Try == 0 })}}, []string{"node n1 corrupt"}},
+		"slow, and corrupt once": {cluster{nodes: 8, faults: []fault{badNode(2, 0.5), badOneWay(2, 4, corrupts).only(once)}},
+			[]string{"node n2 corrupt"}},
 		"one device of two": {cluster{nodes: 8, rails: two, faults: []fault{badNode(4, 0.5).onRail(1)}}, []string{"device n4 b slow"}},
 		"both devices":      {cluster{nodes: 8, rails: two, faults: []fault{badNode(4, 0.5)}}, []string{"node n4 slow"}},
 		"link on one device": {cluster{nodes: 8, rails: two, faults: []fault{badLink(0, 4, dead).onRail(0)}},
@@ -70,4 +72,4 @@ func TestBlame(t *testing.T) {
 	}
 }
 
-const seeds = 20
+const seeds = 10

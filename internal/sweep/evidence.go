@@ -70,13 +70,6 @@ func (g *graph) describe(links []link) (string, result.LinkState) {
 
 func (q *inquiry) portFinding(g *graph, e end, tried []link, symptom result.LinkState) finding {
 	f := finding{nodes: []int{e.node}, symptom: symptom}
-	for _, p := range q.rail.planes() {
-		// A node blamed for its speed must not hide corruption in the other plane.
-		if l, ok := p.corruptLinkOf(e.node); ok && f.symptom != result.LinkCorrupt {
-			f.symptom = result.LinkCorrupt
-			f.evidence = append(f.evidence, q.sweep.arrow(l)+": data was corrupted ("+p.history(l).reason+")")
-		}
-	}
 	for _, side := range g.sides(e.node) {
 		if line := g.describeEnd(side, symptom); line != "" {
 			f.evidence = append(f.evidence, line)
@@ -95,10 +88,28 @@ func (q *inquiry) portFinding(g *graph, e end, tried []link, symptom result.Link
 	return f
 }
 
-func (p *plane) corruptLinkOf(node int) (link, bool) {
+// addCorruption keeps a node that is blamed for something else from hiding a
+// corrupt link, unless the node at the other end explains that.
+func (q *inquiry) addCorruption() {
+	corrupts := make([]bool, len(q.sweep.nodes))
+	for _, f := range q.ports {
+		corrupts[f.nodes[0]] = f.symptom == result.LinkCorrupt
+	}
+	for i := range q.ports {
+		f := &q.ports[i]
+		for _, p := range q.rail.planes() {
+			if l, ok := p.corruptLinkOf(f.nodes[0], corrupts); ok && f.symptom != result.LinkCorrupt {
+				f.symptom = result.LinkCorrupt
+				f.evidence = append(f.evidence, q.sweep.arrow(l)+": data was corrupted ("+p.history(l).reason+")")
+			}
+		}
+	}
+}
+
+func (p *plane) corruptLinkOf(node int, except []bool) (link, bool) {
 	for other := range p.nodes {
 		for _, l := range [...]link{{node, other}, {other, node}} {
-			if p.at(l).state == corrupted {
+			if !except[other] && p.at(l).state == corrupted {
 				return l, true
 			}
 		}

@@ -72,8 +72,6 @@ func (g *graph) tally(e end) *tally {
 	return &g.tallies[e.node][0]
 }
 
-func (g *graph) endsOf(l link) [2]end { return [2]end{{l.from, false}, {l.to, g.directed()}} }
-
 // opposite is the partner's end of a link with e.
 func (g *graph) opposite(e end, partner int) end { return end{partner, g.directed() && !e.receives} }
 
@@ -164,7 +162,7 @@ func (g *graph) hub(e end) bool {
 }
 
 // suspectEnds sets aside the fewest ends that explain the bad links, worst first,
-// and then those that are left without one good link.
+// and then those that have yet to prove themselves.
 func (g *graph) suspectEnds() []end {
 	var ends, suspects []end
 	for node := range g.nodes {
@@ -184,7 +182,9 @@ func (g *graph) suspectEnds() []end {
 	}
 	take(func(e end) bool { return g.tally(e).bad > g.tally(e).good })
 	take(g.hub)
-	take(func(e end) bool { return g.tally(e).good == 0 })
+	take(func(e end) bool {
+		return g.tally(e).good == 0 || g.benched(e) && len(g.soundPartners(e, g.awaited)) > 0
+	})
 	return suspects
 }
 

@@ -56,6 +56,7 @@ func (s *Sweep) inquire(r *rail, absent []bool) *inquiry {
 		}
 		q.judgeLinks(g)
 	}
+	q.addCorruption()
 	return q
 }
 
@@ -114,15 +115,18 @@ func (q *inquiry) judgeEnd(g *graph, e end) bool {
 	if len(links) == 0 {
 		return false
 	}
-	strikes, symptom := 0, result.LinkUntested
+	symptom := result.LinkUntested
 	for _, l := range links {
-		strikes, symptom = strikes+g.strikes(l), worst(symptom, g.state(l))
+		symptom = worst(symptom, g.state(l))
 	}
-	weakest := slices.MinFunc(links, func(a, b link) int { return cmp.Compare(g.strikes(a), g.strikes(b)) })
+	// One link may be bad by itself, so the others must make the case without it.
+	others := max(len(links)-1, 1)
+	lacking := func(l link) int { return (g.retestsNeeded(g.state(l))+others-1)/others - g.strikes(l) }
+	weakest := slices.MaxFunc(links, func(a, b link) int { return cmp.Compare(lacking(a), lacking(b)) })
 	switch {
 	case len(links) == 1 && isBad(symptom):
 		return false
-	case g.strikes(weakest) > 0 && strikes >= g.retestsNeeded(symptom):
+	case lacking(weakest) <= 0:
 		q.ports = append(q.ports, q.portFinding(g, e, links, symptom))
 		return true
 	case !g.mayRetest(weakest):
@@ -141,10 +145,7 @@ func (q *inquiry) judgeEnd(g *graph, e end) bool {
 
 // witnessLinks picks the links with good partners on which to try the end.
 func (g *graph) witnessLinks(e end) []link {
-	links := g.linksWith(e, g.soundPartners(e, func(l link) bool {
-		c := g.at(l)
-		return isBad(g.state(l)) || c.state == unread && c.tries <= firstTries
-	}))
+	links := g.linksWith(e, g.soundPartners(e, func(l link) bool { return isBad(g.state(l)) || g.awaited(l) }))
 	// Stay with the links already tried, and prefer bad ones to unknown ones.
 	slices.SortStableFunc(links, func(a, b link) int {
 		return cmp.Or(cmp.Compare(g.history(b).alone, g.history(a).alone), cmp.Compare(g.at(b).state, g.at(a).state))
@@ -197,7 +198,9 @@ func (q *inquiry) judgeLinks(g *graph) {
 		}
 	}
 	if q.recheck(g, anchored) {
-		q.open = append(q.open, count(len(anchored), "link"))
+		for _, l := range anchored {
+			q.open = append(q.open, q.sweep.arrow(l))
+		}
 	} else {
 		q.judgeAnchored(g, anchored)
 	}

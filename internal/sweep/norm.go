@@ -131,8 +131,9 @@ func (p *plane) retestsNeeded(symptom result.LinkState) int {
 	if symptom != result.LinkSlow {
 		return retestsOfFailure
 	}
-	readings := float64(p.readings)
-	noise := float64(p.falseAlarms) / (readings + 1)
+	// A few readings cannot show that a cluster is quiet, so start from two in four.
+	readings := float64(p.readings + 4)
+	noise := float64(p.falseAlarms+2) / readings
 	run := math.Ceil(math.Log(acceptableChanceOfFalseBlame/readings) / math.Log(noise))
 	// The rechecks are part of the run.
 	return int(min(max(run-rechecks, leastRetests), mostRetests))

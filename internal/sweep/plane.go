@@ -7,17 +7,15 @@ import (
 	"fabt/internal/result"
 )
 
-// benchAfter is how many tests in a row, three partners' worth, a device may
-// fail before the rounds go on without it. Each failure costs a timeout.
-const benchAfter = 3 * testsPerPair
+// benchAfter is how many partners in a row an end may fail with before the rounds
+// go on without it. Each failure costs a timeout.
+const benchAfter = 3
 
 // rail is one device on every node. Rails may differ in speed, so each is judged
 // by itself.
 type rail struct {
 	label              string
 	bandwidth, latency *plane
-	// failures counts each node's failed tests since its last good one.
-	failures []int
 }
 
 func newRail(index int, label string, nodes int, cfg Config) *rail {
@@ -25,7 +23,6 @@ func newRail(index int, label string, nodes int, cfg Config) *rail {
 		label:     label,
 		bandwidth: newPlane(index, nodes, result.Bandwidth, cfg.MinBandwidth),
 		latency:   newPlane(index, nodes, result.RoundTrip, cfg.MaxLatency.Seconds()),
-		failures:  make([]int, nodes),
 	}
 }
 
@@ -36,26 +33,6 @@ func (r *rail) plane(t Test) *plane {
 		return r.latency
 	}
 	return r.bandwidth
-}
-
-func (r *rail) inPlay(node int, absent []bool) bool {
-	return !absent[node] && r.failures[node] < benchAfter
-}
-
-func (r *rail) observe(t Test, o Observation) {
-	p := r.plane(t)
-	reading := p.read(o)
-	if reading.state == unread {
-		return
-	}
-	p.observe(t, reading, o)
-	for _, node := range []int{t.Client, t.Server} {
-		if reading.state == failed {
-			r.failures[node]++
-		} else {
-			r.failures[node] = 0
-		}
-	}
 }
 
 // link runs from the node that sends the data to the one that receives it.
@@ -104,6 +81,8 @@ type plane struct {
 	floor     float64
 	cells     []cell
 	histories map[link]*history
+	// streaks counts an end's failed tests since its last good one.
+	streaks map[end]int
 	// fixed holds the norm still while links are retested against it.
 	fixed *norm
 	// falseAlarms counts the bad readings that a later good one disproved.
@@ -118,7 +97,7 @@ type plane struct {
 func newPlane(rail, nodes int, measure result.Measure, floor float64) *plane {
 	return &plane{
 		rail: rail, nodes: nodes, measure: measure, floor: floor,
-		cells: make([]cell, nodes*nodes), histories: map[link]*history{},
+		cells: make([]cell, nodes*nodes), histories: map[link]*history{}, streaks: map[end]int{},
 	}
 }
 
@@ -131,6 +110,8 @@ func (p *plane) key(l link) link {
 	}
 	return l.unordered()
 }
+
+func (p *plane) endsOf(l link) [2]end { return [2]end{{l.from, false}, {l.to, p.directed()}} }
 
 func (p *plane) at(l link) *cell {
 	l = p.key(l)
@@ -201,8 +182,20 @@ func (p *plane) figure(sample result.Sample) float64 {
 	return float64(sample.Bytes) / sample.TransferSeconds
 }
 
-func (p *plane) observe(t Test, reading cell, o Observation) {
-	l := link{t.Client, t.Server}
+func (p *plane) benched(e end) bool { return p.streaks[e] >= benchAfter }
+
+func (p *plane) observe(t Test, o Observation) {
+	l, reading := link{t.Client, t.Server}, p.read(o)
+	if reading.state == unread {
+		return
+	}
+	for _, e := range p.endsOf(l) {
+		if reading.state == failed {
+			p.streaks[e]++
+		} else {
+			delete(p.streaks, e)
+		}
+	}
 	c := p.at(l)
 	before := *c
 	p.readings++

@@ -44,8 +44,7 @@ func (s *Sweep) untested(round int, absent []bool) []Test {
 	var tests []Test
 	for _, r := range s.rails {
 		add := func(p *plane, l link) {
-			c := p.at(l)
-			if c.state == unread && c.tries < firstTries && r.inPlay(l.from, absent) && r.inPlay(l.to, absent) {
+			if ends := p.endsOf(l); p.awaited(l) && !absent[l.from] && !absent[l.to] && !p.benched(ends[0]) && !p.benched(ends[1]) {
 				tests = append(tests, p.test(l, first))
 			}
 		}
@@ -60,6 +59,12 @@ func (s *Sweep) untested(round int, absent []bool) []Test {
 		}
 	}
 	return tests
+}
+
+// awaited reports whether the link still lacks its first reading.
+func (p *plane) awaited(l link) bool {
+	c := p.at(l)
+	return c.state == unread && c.tries < firstTries
 }
 
 // catchUp runs the tests that a node missed while it was left out.

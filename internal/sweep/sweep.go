@@ -188,7 +188,7 @@ func (s *Sweep) Observe(t Test, o Observation) {
 	if t.Purpose != first {
 		s.retests++
 	}
-	s.rails[t.Rail].observe(t, o)
+	s.rails[t.Rail].plane(t).observe(t, o)
 }
 
 // Progress counts the tests that have ended, and those known of so far.

@@ -1,0 +1,14 @@
+//go:build slow
+
+package sweep
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestRandomFaultsAtLength(t *testing.T) {
+	for nodes, seeds := range map[int]int{4: 2000, 5: 2000, 6: 2000, 8: 2000, 9: 2000, 16: 1000, 64: 100, 255: 10, 1024: 4} {
+		t.Run(fmt.Sprint(nodes), func(t *testing.T) { checkRandomFaults(t, nodes, upTo(seeds)...) })
+	}
+}
