@@ -197,20 +197,33 @@ func (q *inquiry) judgeLinks(g *graph) {
 			adrift = append(adrift, l)
 		}
 	}
-	if q.recheck(g, anchored) {
-		for _, l := range anchored {
-			q.open = append(q.open, q.sweep.arrow(l))
-		}
-	} else {
+	if !q.awaitsRecheck(g, anchored) {
 		q.judgeAnchored(g, anchored)
 	}
-	// With no good node to compare with, a few links speak for them all.
-	settled := len(adrift) > 0
-	for _, l := range adrift[:min(len(adrift), witnesses)] {
-		settled = q.settle(g, l) && settled
+	if len(adrift) > q.sweep.stageLimit() || !q.awaitsRecheck(g, adrift) {
+		q.judgeAdrift(g, adrift)
+	}
+}
+
+func (q *inquiry) awaitsRecheck(g *graph, links []link) bool {
+	if !q.recheck(g, links) {
+		return false
+	}
+	for _, l := range links {
+		q.open = append(q.open, q.sweep.arrow(l))
+	}
+	return true
+}
+
+// judgeAdrift has no good node to compare with, so a few links speak for them all.
+func (q *inquiry) judgeAdrift(g *graph, links []link) {
+	samples := min(len(links), witnesses)
+	settled := samples > 0
+	for i := range samples {
+		settled = q.settle(g, links[i*len(links)/samples]) && settled
 	}
 	if settled {
-		q.crowds = append(q.crowds, q.crowdFinding(g, adrift, noGoodPartner))
+		q.crowds = append(q.crowds, q.crowdFinding(g, links, noGoodPartner))
 	}
 }
 
