@@ -1,0 +1,50 @@
+# `make run` builds fabt and runs its suite; `make test` tests it. Each installs
+# libfabric first if pkg-config finds none. The larger tests are in mk/.
+
+PREFIX ?= /usr/local
+GO ?= go
+LINTER := .cache/golangci-lint-v2.15.0/golangci-lint
+COMMIT ?= $(shell git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null || echo unknown)
+STAMP := -ldflags '-X fabt/internal/version.commit=$(COMMIT)'
+WITH_LIBFABRIC := scripts/with-libfabric.sh
+# Every build tag in the tree, so that vet sees all the code.
+TAGS := faults,cluster,verbs,bench,slow
+RACE = $(shell $(GO) build -race -o /dev/null ./internal/version 2>/dev/null && echo -race)
+
+.PHONY: build run test test-slow test-versions lint install clean
+
+build:
+	$(WITH_LIBFABRIC) $(GO) build $(STAMP) -o bin/ ./fabtget ./fabtput
+	CGO_ENABLED=0 $(GO) build $(STAMP) -o bin/ ./fabtrun
+
+run: build
+	@bin/fabtrun $(ARGS)
+
+test:
+	$(WITH_LIBFABRIC) $(GO) test $(RACE) ./...
+
+# The classic suite on other releases of libfabric, with the same build.
+VERSIONS ?= 2.6.0
+test-versions: build
+	for version in $(VERSIONS); do \
+		library=$$(scripts/libfabric-version.sh $$version) || exit; \
+		for provider in tcp 'tcp;ofi_rxm' shm 'udp;ofi_rxd' sockets; do \
+			bin/fabtrun --libfabric "$$library" --provider "$$provider" --iface lo $(ARGS) || exit; \
+		done; \
+	done
+
+lint: $(LINTER)
+	$(WITH_LIBFABRIC) $(GO) vet -tags $(TAGS) ./...
+	$(WITH_LIBFABRIC) $(LINTER) run ./...
+
+$(LINTER):
+	GOBIN="$(CURDIR)/$(@D)" $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst golangci-lint-,,$(notdir $(@D)))
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install bin/fabtget bin/fabtput bin/fabtrun "$(DESTDIR)$(PREFIX)/bin"
+
+clean:
+	rm -rf bin dist
+
+include $(wildcard mk/*.mk)
