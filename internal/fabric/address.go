@@ -1,0 +1,153 @@
+package fabric
+
+// #include "binding.h"
+import "C"
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxAddress is more than any provider's fi_getname returns.
+const maxAddress = 512
+
+// Addr is a peer's entry in an address vector.
+type Addr uint64
+
+// AnyAddr receives from every peer.
+const AnyAddr = ^Addr(0)
+
+// AV is an address vector.
+type AV struct {
+	raw  *C.struct_fid_av
+	info *Info
+}
+
+// OpenAV opens an address vector with room for count peers.
+func (d *Domain) OpenAV(count int) (*AV, error) {
+	attr := C.struct_fi_av_attr{count: C.size_t(count), _type: d.Info.raw.domain_attr.av_type}
+	if attr._type == C.FI_AV_UNSPEC {
+		attr._type = C.FI_AV_TABLE
+	}
+	var raw *C.struct_fid_av
+	if err := opened("fi_av_open", C.fi_av_open(d.raw, &attr, &raw, nil)); err != nil {
+		return nil, err
+	}
+	return &AV{raw: raw, info: d.Info}, nil
+}
+
+// Insert adds the bytes that a peer's Endpoint.Name returned.
+func (av *AV) Insert(name []byte) (Addr, error) {
+	if err := av.info.CheckAddress(name); err != nil {
+		return 0, err
+	}
+	// Providers read as much as their format holds, whatever the peer sent.
+	padded := make([]byte, maxAddress+1)
+	copy(padded, name)
+	var addr C.fi_addr_t
+	n := C.fi_av_insert(av.raw, unsafe.Pointer(&padded[0]), 1, &addr, 0, nil)
+	if n == 0 {
+		n = -C.FI_EADDRNOTAVAIL
+	}
+	return Addr(addr), check("fi_av_insert", int(n))
+}
+
+// Remove forgets a peer.
+func (av *AV) Remove(addr Addr) error {
+	raw := C.fi_addr_t(addr)
+	return check("fi_av_remove", int(C.fi_av_remove(av.raw, &raw, 1, 0)))
+}
+
+// Close closes the vector, after its endpoints.
+func (av *AV) Close() error { return closeFID("fi_close(av)", &av.raw.fid) }
+
+// CheckAddress refuses bytes that cannot be an address of this provider.
+func (i *Info) CheckAddress(name []byte) error {
+	defer runtime.KeepAlive(i)
+	own, peer := socketIP(i.source), socketIP(name)
+	switch {
+	case len(name) == 0 || len(name) > maxAddress:
+		return fmt.Errorf("an address cannot be %d bytes long", len(name))
+	case i.raw.addr_format == C.FI_ADDR_STR && !bytes.Contains(name, []byte("://")),
+		i.usesIP() && !peer.IsValid():
+		return fmt.Errorf("the address does not belong to provider %s: both sides must use the same one", i.Provider)
+	case i.usesIP() && own.Is4() != peer.Is4():
+		return errors.New("the address is of another IP version than device " + i.Device)
+	}
+	return nil
+}
+
+func (i *Info) usesIP() bool {
+	defer runtime.KeepAlive(i)
+	format := i.raw.addr_format
+	return (format == C.FI_SOCKADDR || format == C.FI_SOCKADDR_IN || format == C.FI_SOCKADDR_IN6) && socketIP(i.source).IsValid()
+}
+
+// socketIP reads a sockaddr. Anything else gives the zero value.
+func socketIP(name []byte) netip.Addr {
+	switch {
+	case len(name) >= unix.SizeofSockaddrInet4 && binary.NativeEndian.Uint16(name) == unix.AF_INET:
+		return netip.AddrFrom4([4]byte(name[4:8]))
+	case len(name) >= unix.SizeofSockaddrInet6 && binary.NativeEndian.Uint16(name) == unix.AF_INET6:
+		return netip.AddrFrom16([16]byte(name[8:24]))
+	}
+	return netip.Addr{}
+}
+
+// onIface reports whether name is the domain, or the interface with its address.
+func (i *Info) onIface(name string) bool {
+	if name == "" || i.Quirks.Local || i.Device == name {
+		return true
+	}
+	if !i.usesIP() || i.Quirks.Software {
+		return false
+	}
+	iface, err := net.InterfaceByName(name)
+	if err != nil {
+		return false
+	}
+	addrs, _ := iface.Addrs() // an unreadable interface matches nothing
+	return slices.ContainsFunc(addrs, func(a net.Addr) bool {
+		prefix, err := netip.ParsePrefix(a.String())
+		return err == nil && prefix.Addr() == socketIP(i.source)
+	})
+}
+
+// routeTo is the local address that the kernel would reach peer from.
+// Connecting a datagram socket sends nothing.
+func routeTo(peer []byte) netip.Addr {
+	ip := socketIP(peer)
+	if !ip.IsValid() {
+		return ip
+	}
+	conn, err := net.DialUDP("udp", nil, net.UDPAddrFromAddrPort(netip.AddrPortFrom(ip, 9)))
+	if err != nil {
+		return netip.Addr{}
+	}
+	defer conn.Close() //nolint:errcheck // nothing was written
+	return conn.LocalAddr().(*net.UDPAddr).AddrPort().Addr().Unmap()
+}
+
+// addressRank prefers the routed address, then those that other nodes can reach.
+func (i *Info) addressRank(route netip.Addr) int {
+	switch ip := socketIP(i.source); {
+	case !i.usesIP() || ip == route:
+		return 0
+	case ip.IsLoopback() && ip.Is4():
+		return 3
+	case ip.IsLoopback() || ip.IsLinkLocalUnicast():
+		return 4
+	case ip.Is4():
+		return 1
+	}
+	return 2
+}

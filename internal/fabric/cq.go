@@ -1,0 +1,151 @@
+package fabric
+
+/*
+#cgo noescape cq_read
+#cgo nocallback cq_read
+#include "binding.h"
+
+// Handles cross as integers on the data path, which spares cgo's pointer checks.
+static ssize_t cq_read(uintptr_t cq, uintptr_t entries, size_t count) {
+	return fi_cq_read((struct fid_cq *)cq, (void *)entries, count);
+}
+
+static int cq_trywait(struct fid_fabric *fabric, struct fid_cq *cq) {
+	struct fid *fid = &cq->fid;
+	return fi_trywait(fabric, &fid, 1);
+}
+
+// The entry grew in 1.20, and a newer library may fill more than these headers know.
+struct padded_error {
+	struct fi_cq_err_entry entry;
+	char padding[64];
+};
+*/
+import "C"
+
+import (
+	"errors"
+	"unsafe"
+)
+
+// batch is the most completions that one Read returns.
+const batch = 128
+
+// Completion has the layout of fi_cq_tagged_entry.
+type Completion struct {
+	Context uintptr
+	Flags   uint64
+	Len     uintptr
+	Buf     uintptr
+	Data    uint64
+	Tag     uint64
+}
+
+// CompletionError is an operation that ended in an error.
+type CompletionError struct {
+	Completion
+	Code Errno
+	// Overflow counts the bytes that a truncated receive lost.
+	Overflow     int
+	ProviderCode int
+}
+
+func (e *CompletionError) Error() string { return e.Code.Error() }
+
+// Unwrap returns the code.
+func (e *CompletionError) Unwrap() error { return e.Code }
+
+// WaitError says why a queue can have no descriptor.
+type WaitError struct{ Reason error }
+
+func (e *WaitError) Error() string { return "no wait descriptor: " + e.Reason.Error() }
+
+// CQ is a completion queue.
+type CQ struct {
+	// FD is the wait descriptor, or -1.
+	FD int
+
+	raw     *C.struct_fid_cq
+	domain  *Domain
+	entries *[batch]Completion
+}
+
+// OpenCQ opens a queue. With wait it has a descriptor, or the error is a *WaitError.
+func (d *Domain) OpenCQ(size int, wait bool) (*CQ, error) {
+	attr := C.struct_fi_cq_attr{size: C.size_t(size), format: C.FI_CQ_FORMAT_TAGGED, wait_obj: C.FI_WAIT_NONE}
+	if wait {
+		if reason := d.Info.Quirks.NoWait; reason != "" {
+			return nil, &WaitError{errors.New(reason)}
+		}
+		attr.wait_obj = C.FI_WAIT_FD
+	}
+	var raw *C.struct_fid_cq
+	if err := opened("fi_cq_open", C.fi_cq_open(d.raw, &attr, &raw, nil)); err != nil {
+		if wait && !errors.Is(err, ErrTooManyOpen) && !errors.Is(err, ErrNoMemory) {
+			err = &WaitError{err}
+		}
+		return nil, err
+	}
+	cq := &CQ{FD: -1, raw: raw, domain: d}
+	cq.entries = (*[batch]Completion)(C.malloc(batch * C.sizeof_struct_fi_cq_tagged_entry))
+	if wait {
+		var fd C.int
+		if err := check("fi_control(FI_GETWAIT)", int(C.fi_control(&raw.fid, C.FI_GETWAIT, unsafe.Pointer(&fd)))); err != nil {
+			return nil, errors.Join(&WaitError{err}, cq.Close())
+		}
+		cq.FD = int(fd)
+	}
+	return cq, nil
+}
+
+// Read drives progress and returns the completions at hand, which last until
+// the next Read. A failed operation comes alone, as a *CompletionError.
+func (cq *CQ) Read() ([]Completion, error) {
+	n := C.cq_read(C.uintptr_t(uintptr(unsafe.Pointer(cq.raw))), C.uintptr_t(uintptr(unsafe.Pointer(cq.entries))), batch)
+	switch {
+	case n >= 0:
+		return cq.entries[:n], nil
+	case n == -C.FI_EAGAIN || n == -C.FI_EINTR:
+		return nil, nil
+	case n == -C.FI_EAVAIL:
+		return nil, cq.readError()
+	}
+	return nil, check("fi_cq_read", int(n))
+}
+
+func (cq *CQ) readError() error {
+	padded := (*C.struct_padded_error)(C.malloc(C.sizeof_struct_padded_error))
+	defer C.free(unsafe.Pointer(padded))
+	C.memset(unsafe.Pointer(padded), 0, C.sizeof_struct_padded_error)
+	e := &padded.entry
+	if n := C.fi_cq_readerr(cq.raw, e, 0); n == 0 || n == -C.FI_EAGAIN {
+		return nil
+	} else if n < 0 {
+		return check("fi_cq_readerr", int(n))
+	}
+	return &CompletionError{
+		Completion: *(*Completion)(unsafe.Pointer(e)),
+		// Some providers store the code negated.
+		Code:         Errno(max(e.err, -e.err)),
+		Overflow:     int(e.olen),
+		ProviderCode: int(e.prov_errno),
+	}
+}
+
+// TryWait reports whether it is safe to sleep on FD.
+func (cq *CQ) TryWait() (bool, error) {
+	rc := C.cq_trywait(cq.domain.fabric, cq.raw)
+	if rc == -C.FI_EAGAIN || rc == -C.FI_EINTR {
+		return false, nil
+	}
+	return rc == 0, check("fi_trywait", int(rc))
+}
+
+// Close closes the queue, after its endpoints.
+func (cq *CQ) Close() error {
+	err := closeFID("fi_close(cq)", &cq.raw.fid)
+	if err == nil {
+		C.free(unsafe.Pointer(cq.entries))
+	}
+	return err
+}

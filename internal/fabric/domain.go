@@ -1,0 +1,85 @@
+package fabric
+
+// #include "binding.h"
+import "C"
+
+import (
+	"errors"
+	"unsafe"
+)
+
+// Domain is an open fabric and domain.
+type Domain struct {
+	Info *Info
+
+	fabric  *C.struct_fid_fabric
+	raw     *C.struct_fid_domain
+	lastKey uint64
+}
+
+// Open opens the provider and device that info describes.
+func Open(info *Info) (*Domain, error) {
+	defer restoreSignals()
+	var fabric *C.struct_fid_fabric
+	if err := opened("fi_fabric", C.fi_fabric(info.raw.fabric_attr, &fabric, nil)); err != nil {
+		return nil, err
+	}
+	var raw *C.struct_fid_domain
+	if err := opened("fi_domain", C.fi_domain(fabric, info.raw, &raw, nil)); err != nil {
+		return nil, errors.Join(err, closeFID("fi_close(fabric)", &fabric.fid))
+	}
+	return &Domain{Info: info, fabric: fabric, raw: raw}, nil
+}
+
+// Close closes the domain and its fabric, after everything made from them.
+func (d *Domain) Close() error {
+	if err := closeFID("fi_close(domain)", &d.raw.fid); err != nil {
+		return err
+	}
+	return closeFID("fi_close(fabric)", &d.fabric.fid)
+}
+
+// Endpoint is an FI_EP_RDM endpoint.
+type Endpoint struct {
+	raw    *C.struct_fid_ep
+	domain *Domain
+}
+
+// OpenEndpoint makes an endpoint that is not yet bound or enabled.
+func (d *Domain) OpenEndpoint() (*Endpoint, error) {
+	defer restoreSignals()
+	var raw *C.struct_fid_ep
+	if err := opened("fi_endpoint", C.fi_endpoint(d.raw, d.Info.raw, &raw, nil)); err != nil {
+		return nil, err
+	}
+	return &Endpoint{raw: raw, domain: d}, nil
+}
+
+// BindAV gives the endpoint its address vector.
+func (e *Endpoint) BindAV(av *AV) error {
+	return check("fi_ep_bind(av)", int(C.fi_ep_bind(e.raw, &av.raw.fid, 0)))
+}
+
+// BindCQ directs completions to cq. The flags are Send, Recv or both.
+func (e *Endpoint) BindCQ(cq *CQ, flags uint64) error {
+	return check("fi_ep_bind(cq)", int(C.fi_ep_bind(e.raw, &cq.raw.fid, C.uint64_t(flags))))
+}
+
+// Enable makes a bound endpoint ready for traffic.
+func (e *Endpoint) Enable() error {
+	defer restoreSignals()
+	return check("fi_enable", int(C.fi_enable(e.raw)))
+}
+
+// Name returns the address that peers insert.
+func (e *Endpoint) Name() ([]byte, error) {
+	name := make([]byte, maxAddress)
+	size := C.size_t(len(name))
+	if err := check("fi_getname", int(C.fi_getname(&e.raw.fid, unsafe.Pointer(&name[0]), &size))); err != nil {
+		return nil, err
+	}
+	return name[:size], nil
+}
+
+// Close discards pending operations. Their memory must last until it returns.
+func (e *Endpoint) Close() error { return closeFID("fi_close(endpoint)", &e.raw.fid) }

@@ -1,0 +1,101 @@
+package fabric
+
+// #include "binding.h"
+import "C"
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Query says what an FI_EP_RDM endpoint must offer.
+type Query struct {
+	// Provider is exact if it names a layer, as in "tcp;ofi_rxm". A bare core
+	// name admits each of that provider's forms, and an empty one any provider.
+	Provider string
+	// Iface is a network interface or a domain; local providers ignore it.
+	Iface string
+	Caps  uint64
+	// Order is the message ordering that the caller relies on.
+	Order uint64
+	// AutoProgress asks the provider to progress by itself.
+	AutoProgress bool
+	// Peer, if set, prefers the device that routes to this address.
+	Peer []byte
+}
+
+// hints builds the query's fi_info, which the caller frees.
+func (q Query) hints() *C.struct_fi_info {
+	h := C.fi_dupinfo(nil)
+	if h == nil {
+		panic("fi_allocinfo: out of memory")
+	}
+	h.caps = C.uint64_t(q.Caps)
+	h.mode = C.FI_CONTEXT | C.FI_CONTEXT2
+	h.ep_attr._type = C.FI_EP_RDM
+	h.tx_attr.msg_order = C.uint64_t(q.Order)
+	h.rx_attr.msg_order = C.uint64_t(q.Order)
+	h.domain_attr.mr_mode = C.int(MRLocal | MRVirtAddr | MRAllocated | MRProvKey | MREndpoint)
+	h.domain_attr.threading = C.FI_THREAD_DOMAIN
+	h.domain_attr.resource_mgmt = C.FI_RM_ENABLED
+	h.domain_attr.data_progress = C.FI_PROGRESS_MANUAL
+	if q.AutoProgress {
+		h.domain_attr.data_progress = C.FI_PROGRESS_AUTO
+	}
+	if q.Provider != "" {
+		h.fabric_attr.prov_name = C.CString(q.Provider)
+	}
+	return h
+}
+
+// Find lists each provider and device that fits once, best first. When none
+// does, the error is a *NoProviderError.
+func Find(q Query) ([]*Info, error) {
+	infos, err := q.Matches()
+	if err == nil && len(infos) == 0 {
+		err = &NoProviderError{Query: q, Refusals: Refusals(q)}
+	}
+	return infos, err
+}
+
+// Matches is Find without the search for reasons: the list may be empty.
+func (q Query) Matches() ([]*Info, error) {
+	hints := q.hints()
+	defer C.fi_freeinfo(hints)
+	infos, err := getInfo(hints, 0)
+	if err != nil {
+		return nil, err
+	}
+	infos = slices.DeleteFunc(infos, func(i *Info) bool { return !q.admits(i.Provider) || !i.onIface(q.Iface) })
+	q.rank(infos)
+	seen := map[[2]string]bool{}
+	return slices.DeleteFunc(infos, func(i *Info) bool {
+		key := [2]string{i.Provider, i.Device}
+		again := seen[key]
+		seen[key] = true
+		return again
+	}), nil
+}
+
+// admits compares names itself, since libfabric's own filter lets layers through.
+func (q Query) admits(provider string) bool {
+	return q.Provider == "" || strings.EqualFold(q.Provider, provider) || strings.EqualFold(q.Provider, coreName(provider))
+}
+
+// rank sorts infos, keeping libfabric's order among equals.
+func (q Query) rank(infos []*Info) {
+	firstSeen := map[string]int{}
+	for n, info := range slices.Backward(infos) {
+		firstSeen[coreName(info.Provider)] = n
+	}
+	route := routeTo(q.Peer)
+	slices.SortStableFunc(infos, func(a, b *Info) int {
+		return cmp.Or(
+			cmp.Compare(a.Quirks.rank, b.Quirks.rank),
+			cmp.Compare(firstSeen[coreName(a.Provider)], firstSeen[coreName(b.Provider)]),
+			cmp.Compare(layerRank(a.Provider), layerRank(b.Provider)),
+			cmp.Compare(a.addressRank(route), b.addressRank(route)),
+		)
+	})
+}

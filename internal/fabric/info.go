@@ -1,0 +1,108 @@
+package fabric
+
+// #include "binding.h"
+import "C"
+
+import (
+	"errors"
+	"runtime"
+)
+
+// Capabilities, and the flags of operations and completions.
+const (
+	Msg              uint64 = C.FI_MSG
+	Tagged           uint64 = C.FI_TAGGED
+	RMA              uint64 = C.FI_RMA
+	Send             uint64 = C.FI_SEND
+	Recv             uint64 = C.FI_RECV
+	Read             uint64 = C.FI_READ
+	Write            uint64 = C.FI_WRITE
+	RemoteRead       uint64 = C.FI_REMOTE_READ
+	RemoteWrite      uint64 = C.FI_REMOTE_WRITE
+	RemoteCQData     uint64 = C.FI_REMOTE_CQ_DATA
+	DeliveryComplete uint64 = C.FI_DELIVERY_COMPLETE
+	TransmitComplete uint64 = C.FI_TRANSMIT_COMPLETE
+)
+
+// Message orders.
+const (
+	SendAfterSend  uint64 = C.FI_ORDER_SAS
+	SendAfterWrite uint64 = C.FI_ORDER_SAW
+)
+
+// The registration modes, all of which the binding obeys.
+const (
+	MRLocal     int = C.FI_MR_LOCAL
+	MRVirtAddr  int = C.FI_MR_VIRT_ADDR
+	MRAllocated int = C.FI_MR_ALLOCATED
+	MRProvKey   int = C.FI_MR_PROV_KEY
+	MREndpoint  int = C.FI_MR_ENDPOINT
+)
+
+// Info is one provider on one device, with its limits.
+type Info struct {
+	// Provider is the full name, such as "tcp;ofi_rxm".
+	Provider string
+	// Device is the domain's name, or empty where there is no choice.
+	Device string
+	Quirks Quirks
+
+	Caps   uint64
+	Order  uint64
+	MRMode int
+	// LocalSegments and RemoteSegments are iov_limit and rma_iov_limit.
+	LocalSegments, RemoteSegments int
+	MaxMessage                    uint64
+	InjectSize, CQDataSize        int
+	TxSize, RxSize                int
+
+	raw    *C.struct_fi_info // freed with the Info: keep that alive during a call
+	source []byte
+}
+
+// getInfo calls fi_getinfo. Finding nothing is not an error.
+func getInfo(hints *C.struct_fi_info, flags uint64) ([]*Info, error) {
+	saveSignals()
+	defer restoreSignals()
+	var list *C.struct_fi_info
+	err := check("fi_getinfo", int(C.fi_getinfo(apiVersion(), nil, nil, C.uint64_t(flags), hints, &list)))
+	if errors.Is(err, ErrNoData) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var infos []*Info
+	for list != nil {
+		raw := list
+		list, raw.next = raw.next, nil
+		infos = append(infos, newInfo(raw))
+	}
+	return infos, nil
+}
+
+func newInfo(raw *C.struct_fi_info) *Info {
+	provider := C.GoString(raw.fabric_attr.prov_name)
+	info := &Info{
+		Provider:       provider,
+		Quirks:         quirks[coreName(provider)],
+		Caps:           uint64(raw.caps),
+		Order:          uint64(raw.tx_attr.msg_order & raw.rx_attr.msg_order),
+		MRMode:         int(raw.domain_attr.mr_mode),
+		LocalSegments:  int(raw.tx_attr.iov_limit),
+		RemoteSegments: int(raw.tx_attr.rma_iov_limit),
+		MaxMessage:     uint64(raw.ep_attr.max_msg_size),
+		InjectSize:     int(raw.tx_attr.inject_size),
+		CQDataSize:     int(raw.domain_attr.cq_data_size),
+		TxSize:         int(raw.tx_attr.size),
+		RxSize:         int(raw.rx_attr.size),
+		raw:            raw,
+	}
+	if raw.src_addr != nil {
+		info.source = C.GoBytes(raw.src_addr, C.int(raw.src_addrlen))
+	}
+	if !info.Quirks.Local {
+		info.Device = C.GoString(raw.domain_attr.name)
+	}
+	runtime.AddCleanup(info, func(raw *C.struct_fi_info) { C.fi_freeinfo(raw) }, raw)
+	return info
+}

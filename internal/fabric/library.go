@@ -1,0 +1,109 @@
+// Package fabric owns the binding to libfabric, and is the only package that
+// includes its headers.
+//
+// Find chooses providers and devices. Open makes a Domain, which makes queues,
+// address vectors, endpoints and registrations. Ops is the batched data path.
+// A domain and all that it made belong to one thread. Whatever the provider may
+// touch after a call returns lives in C memory.
+package fabric
+
+/*
+#cgo pkg-config: libfabric
+#cgo CFLAGS: -D_GNU_SOURCE -Wno-deprecated-declarations
+#cgo LDFLAGS: -ldl -Wl,--enable-new-dtags
+#include <dlfcn.h>
+#include "binding.h"
+
+// The address of fi_version itself could be that of a stub in the program.
+static const char *library_path(void) {
+	Dl_info where;
+	void *symbol = dlsym(RTLD_DEFAULT, "fi_version");
+	return symbol && dladdr(symbol, &where) ? where.dli_fname : "";
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+)
+
+// wantedAPI is 1.15.
+const wantedAPI = 1<<16 | 15
+
+func apiVersion() C.uint32_t { return min(wantedAPI, C.fi_version()) }
+
+// Version is the loaded library's version, such as "1.17".
+func Version() string {
+	v := C.fi_version()
+	return fmt.Sprintf("%d.%d", v>>16, v&0xffff)
+}
+
+// Library is the file that the process loaded libfabric from.
+func Library() string { return C.GoString(C.library_path()) }
+
+// Prepare sets the variables that libfabric reads once, so it must precede the
+// process's first Find. A named provider overrides FI_PROVIDER, which also
+// spares the start-up of all others.
+func Prepare(provider string) error {
+	if core := coreName(provider); core != "" {
+		if err := os.Setenv("FI_PROVIDER", core); err != nil {
+			return fmt.Errorf("provider %q: %w", provider, err)
+		}
+	}
+	for _, q := range quirks {
+		name, value, ok := strings.Cut(q.setting, "=")
+		if _, set := os.LookupEnv(name); ok && !set {
+			if err := os.Setenv(name, value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// RDMADevices lists the node's RDMA hardware, whatever libfabric makes of it.
+func RDMADevices() []string {
+	var names []string
+	for _, class := range []string{"infiniband", "cxi"} {
+		entries, _ := os.ReadDir(filepath.Join("/sys/class", class)) // absent without such hardware
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// RemoveSharedMemory unlinks what the shm provider made for this process. Call
+// it before an exit that leaves endpoints open.
+func RemoveSharedMemory() {
+	names, _ := filepath.Glob(fmt.Sprintf("/dev/shm/%d[:_]*", os.Getpid())) // the pattern is well formed
+	for _, name := range names {
+		_ = os.Remove(name) // the provider may be removing it too
+	}
+}
+
+var handles atomic.Int64
+
+// OpenHandles counts the libfabric objects and blocks of C memory not yet released.
+func OpenHandles() int64 { return handles.Load() }
+
+// opened counts the object that a successful call made.
+func opened(call string, rc C.int) error {
+	if rc == 0 {
+		handles.Add(1)
+	}
+	return check(call, int(rc))
+}
+
+// closeFID closes an object. One that refuses stays counted.
+func closeFID(call string, fid *C.struct_fid) error {
+	rc := C.fi_close(fid)
+	if rc == 0 {
+		handles.Add(-1)
+	}
+	return check(call, int(rc))
+}

@@ -1,0 +1,56 @@
+package fabric
+
+import "strings"
+
+// Quirks holds what fi_getinfo cannot tell about a core provider.
+type Quirks struct {
+	// Software is true where the processor moves the data.
+	Software bool
+	// Local providers reach one node only, have no devices, and share memory
+	// and locks with their peers.
+	Local bool
+	// WaitNeedsAutoProgress: a queue's descriptor works only with a progress thread.
+	WaitNeedsAutoProgress bool
+	// NoWait is why wait descriptors must not even be tried.
+	NoWait string
+	// NoWriteData: remote CQ data is advertised, but needs a site's set-up.
+	NoWriteData bool
+	// NoBackPressure: a full transmit queue loses operations instead of
+	// refusing them, so each must be counted until it completes.
+	NoBackPressure bool
+
+	// rank orders the software providers, after all others.
+	rank int
+	// setting is a variable that Prepare sets unless the user has.
+	setting string
+}
+
+var quirks = map[string]Quirks{
+	"tcp":     {Software: true, rank: 1},
+	"net":     {Software: true, rank: 2},
+	"sockets": {Software: true, rank: 3, WaitNeedsAutoProgress: true},
+	"udp":     {Software: true, rank: 4, NoBackPressure: true},
+	"shm":     {Software: true, rank: 5, Local: true},
+	"sm2":     {Software: true, rank: 6, Local: true},
+	"efa":     {setting: "FI_EFA_ENABLE_SHM_TRANSFER=0"},
+	"cxi":     {NoWriteData: true},
+	"opx":     {NoWait: "opx has no fi_trywait"},
+}
+
+// coreName is "tcp" for "tcp;ofi_rxm".
+func coreName(provider string) string {
+	core, _, _ := strings.Cut(provider, ";")
+	return core
+}
+
+// layerRank puts a provider's own RDM endpoints first, and those emulated over
+// datagrams last.
+func layerRank(provider string) int {
+	switch _, layer, _ := strings.Cut(provider, ";"); layer {
+	case "":
+		return 0
+	case "ofi_rxm":
+		return 1
+	}
+	return 2
+}

@@ -1,0 +1,128 @@
+package fabric
+
+// #include "binding.h"
+import "C"
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// Refusal says which requirement ruled out a core provider.
+type Refusal struct {
+	Provider, Reason string
+	// Device is true when the provider would do, but not on the asked device.
+	Device bool
+}
+
+// NoProviderError is the result of a query that nothing fits.
+type NoProviderError struct {
+	Query Query
+	// Refusals is empty when the library has no provider of the asked name.
+	Refusals []Refusal
+}
+
+func (e *NoProviderError) Error() string {
+	if len(e.Refusals) == 0 && e.Query.Provider != "" {
+		return fmt.Sprintf("libfabric %s has no provider %q; `fabtget --probe` lists those it has", Version(), e.Query.Provider)
+	} else if len(e.Refusals) == 0 {
+		return fmt.Sprintf("libfabric %s has no provider that matches FI_PROVIDER=%q", Version(), os.Getenv("FI_PROVIDER"))
+	}
+	reasons := make([]string, len(e.Refusals))
+	for n, r := range e.Refusals {
+		reasons[n] = r.Provider + " " + r.Reason
+	}
+	return fmt.Sprintf("no provider of libfabric %s fits: %s", Version(), strings.Join(reasons, "; "))
+}
+
+// Refusals explains each core provider that q names or allows, but cannot use.
+func Refusals(q Query) []Refusal {
+	var refusals []Refusal
+	for _, core := range coreProviders() {
+		one := q
+		if q.Provider == "" {
+			one.Provider = core
+		} else if !strings.EqualFold(coreName(q.Provider), core) {
+			continue
+		}
+		if refusal := one.refusal(); refusal.Reason != "" {
+			refusals = append(refusals, refusal)
+		}
+	}
+	return refusals
+}
+
+// coreProviders lists the providers that FI_PROVIDER lets through.
+func coreProviders() []string {
+	infos, _ := getInfo(nil, C.FI_PROV_ATTR_ONLY) // without a list there is nothing to explain
+	filter, negated := strings.CutPrefix(strings.ToLower(os.Getenv("FI_PROVIDER")), "^")
+	named := strings.FieldsFunc(filter, func(r rune) bool { return r == ',' || r == ';' })
+	var names []string
+	for _, info := range infos {
+		name := info.Provider
+		utility := strings.HasPrefix(name, "ofi_") || strings.HasPrefix(name, "off_")
+		if !utility && (filter == "" || slices.Contains(named, name) != negated) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// refusal adds the requirements one by one, and names the first that fails.
+func (q Query) refusal() Refusal {
+	anywhere := q
+	anywhere.Iface = ""
+	if infos, _ := anywhere.Matches(); len(infos) > 0 { // an error counts as no match
+		return q.deviceRefusal(infos)
+	}
+	full := q.hints()
+	defer C.fi_freeinfo(full)
+	h := Query{Provider: q.Provider}.hints()
+	defer C.fi_freeinfo(h)
+	h.mode, h.ep_attr._type = ^C.uint64_t(0), C.FI_EP_UNSPEC
+	*h.domain_attr = C.struct_fi_domain_attr{mr_mode: ^C.int(C.FI_MR_BASIC | C.FI_MR_SCALABLE)}
+	for _, step := range []struct {
+		reason string
+		demand func()
+	}{
+		{"finds no device", func() {}},
+		{"has no FI_EP_RDM endpoints", func() { h.ep_attr._type = full.ep_attr._type }},
+		{"lacks FI_MSG", func() { h.caps |= full.caps & C.FI_MSG }},
+		{"lacks FI_TAGGED", func() { h.caps |= full.caps & C.FI_TAGGED }},
+		{"lacks FI_RMA", func() { h.caps |= full.caps & C.FI_RMA }},
+		{"lacks one of " + capNames(q.Caps), func() { h.caps = full.caps }},
+		{"needs a mode other than FI_CONTEXT and FI_CONTEXT2", func() { h.mode = full.mode }},
+		{"needs an unsupported mr_mode", func() { h.domain_attr.mr_mode = full.domain_attr.mr_mode }},
+		{"lacks FI_RM_ENABLED", func() { h.domain_attr.resource_mgmt = full.domain_attr.resource_mgmt }},
+		{"lacks the message ordering", func() { h.tx_attr.msg_order = full.tx_attr.msg_order }},
+	} {
+		step.demand()
+		infos, err := getInfo(h, 0)
+		if err != nil {
+			return Refusal{Provider: q.Provider, Reason: "fails in " + err.Error()}
+		} else if !slices.ContainsFunc(infos, func(i *Info) bool { return q.admits(i.Provider) }) {
+			return Refusal{Provider: q.Provider, Reason: step.reason}
+		}
+	}
+	return Refusal{Provider: q.Provider, Reason: "lacks the threading or progress model"}
+}
+
+func (q Query) deviceRefusal(infos []*Info) Refusal {
+	var devices []string
+	for _, info := range infos {
+		if info.onIface(q.Iface) {
+			return Refusal{}
+		} else if !slices.Contains(devices, info.Device) {
+			devices = append(devices, info.Device)
+		}
+	}
+	reason := fmt.Sprintf("has no device %q, only %s", q.Iface, strings.Join(devices, ", "))
+	return Refusal{Provider: q.Provider, Reason: reason, Device: true}
+}
+
+func capNames(caps uint64) string {
+	return C.GoString(C.fi_tostr(unsafe.Pointer(&caps), C.FI_TYPE_CAPS))
+}
