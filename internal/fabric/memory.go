@@ -4,6 +4,7 @@ package fabric
 #cgo noescape mr_register
 #cgo nocallback mr_register
 #include <errno.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include "binding.h"
 
@@ -11,6 +12,12 @@ package fabric
 static void *map_memory(size_t size) {
 	void *p = mmap(0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	return p == MAP_FAILED ? 0 : p;
+}
+
+static void trim_heap(void) {
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
 }
 
 struct registration {
@@ -80,6 +87,9 @@ func (m *Memory) Close() error {
 	handles.Add(-1)
 	return nil
 }
+
+// TrimHeap returns the free memory of the C heap to the system.
+func TrimHeap() { C.trim_heap() }
 
 func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
 

@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package pattern
+
+func fillWords(b []byte, x uint64) { fillPortable(b, x) }
+
+func matchWords(b []byte, x uint64) bool { return matchPortable(b, x) }

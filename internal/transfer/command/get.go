@@ -1,0 +1,37 @@
+package command
+
+import (
+	"encoding/json"
+
+	"github.com/urfave/cli/v2"
+
+	"fabt/internal/transfer"
+)
+
+// Get is the command line of fabtget.
+func Get() *cli.App {
+	return newApp("fabtget", "receive and verify data over libfabric RDMA",
+		"fabtget -a addr &\nfabtput \"$(cat addr)\"\n\nfabtget [options]",
+		"fabtget prints its address, then receives from fabtput and checks every byte.\n"+
+			"fabtput chooses the workload. The exit status is 0 for success and 1 for anything else.",
+		[]cli.Flag{
+			text("a", "publish the address in `FILE` instead of printing it", ""),
+			text("max-memory", "refuse sessions whose buffers would together exceed `SIZE`", "4GiB"),
+			toggle("probe", "print the providers and devices on offer as JSON, and exit"),
+		}, get)
+}
+
+func get(c *cli.Context) error {
+	r, out, _ := begin(c)
+	if c.Bool("probe") && r.err == nil {
+		encoder := json.NewEncoder(c.App.Writer)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(transfer.Probe(c.String("provider"), c.String("iface")))
+	}
+	out.addressFile = c.String("a")
+	server := transfer.Server{Config: r.config(out), MaxMemory: r.size("max-memory", transfer.DefaultMaxMemory, anySize)}
+	if r.err != nil {
+		return out.finish(transfer.Judge(r.err))
+	}
+	return out.finish(server.Run())
+}

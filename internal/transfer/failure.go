@@ -1,0 +1,82 @@
+package transfer
+
+import (
+	"errors"
+	"fmt"
+	"syscall"
+
+	"fabt/internal/fabric"
+	"fabt/internal/outcome"
+	"fabt/internal/wire"
+)
+
+// failure is an error that knows its cause.
+type failure struct {
+	cause outcome.Cause
+	error
+}
+
+func (f *failure) Unwrap() error { return f.error }
+
+func failf(cause outcome.Cause, format string, args ...any) error {
+	return &failure{cause, fmt.Errorf(format, args...)}
+}
+
+// causeOf classifies an error. One that carries no cause arose in setting up.
+func causeOf(err error) outcome.Cause {
+	var known *failure
+	var wait *fabric.WaitError
+	var none *fabric.NoProviderError
+	switch {
+	case errors.As(err, &known):
+		return known.cause
+	case errors.Is(err, wire.ErrMalformed):
+		return outcome.Violation
+	case errors.As(err, &wait):
+		return outcome.Unsupported
+	case errors.As(err, &none):
+		return outcome.Setup
+	case exhausted(err):
+		return outcome.Limit
+	}
+	return outcome.Setup
+}
+
+// errnoOf finds the system's or libfabric's code, which agree where both exist.
+func errnoOf(err error) syscall.Errno {
+	var code fabric.Errno
+	if errors.As(err, &code) {
+		return syscall.Errno(code)
+	}
+	var errno syscall.Errno
+	errors.As(err, &errno)
+	return errno
+}
+
+func exhausted(err error) bool {
+	switch errnoOf(err) {
+	case syscall.ENOMEM, syscall.EMFILE, syscall.ENFILE, syscall.ENOSPC:
+		return true
+	}
+	return false
+}
+
+// trafficFailure classifies the error of a post or a completion.
+func trafficFailure(err error) error {
+	switch errnoOf(err) {
+	case syscall.ECONNRESET, syscall.ECONNREFUSED, syscall.ECONNABORTED, syscall.ENOTCONN, syscall.EPIPE,
+		syscall.ESHUTDOWN, syscall.ETIMEDOUT, syscall.EHOSTUNREACH, syscall.EHOSTDOWN, syscall.ENETUNREACH,
+		syscall.ENETDOWN, syscall.ECANCELED, syscall.EIO, syscall.EREMOTEIO, syscall.ESRCH, syscall.ENOENT:
+		return failf(outcome.PeerLost, "lost the peer: %w", err)
+	case syscall.Errno(fabric.ErrTruncated), syscall.EMSGSIZE:
+		return failf(outcome.Violation, "oversized message: %w", err)
+	}
+	if exhausted(err) {
+		return &failure{outcome.Limit, err}
+	}
+	return &failure{outcome.Violation, err}
+}
+
+// errAborted is the failure of sessions that their own process stops. The
+// process knows why, so this never becomes the outcome.
+var errAborted = failf(outcome.Cancelled, "stopped")

@@ -1,0 +1,309 @@
+package transfer
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"fabt/internal/fabric"
+	"fabt/internal/outcome"
+	"fabt/internal/wire"
+)
+
+const (
+	tickInterval = 100 * time.Millisecond
+	// abortGrace is how long a signalled process waits for its workers.
+	abortGrace = 350 * time.Millisecond
+	// shortestHang keeps the watchdog off calls that are merely slow.
+	shortestHang = 2 * time.Second
+)
+
+// report is what a worker tells the process.
+type report struct {
+	from *worker
+	err  error
+
+	info           *fabric.Info
+	address        []byte
+	hello          *wire.Initial
+	flowing        bool
+	ended          *ending
+	listenerClosed bool
+	exited         bool
+}
+
+// program is what differs between fabtget and fabtput.
+type program interface {
+	// begin starts the work, once the provider is known.
+	begin() error
+	// handle takes a report, after the process has.
+	handle(r report)
+	// tick runs a few times a second.
+	tick()
+	// admitting is true while more sessions may come.
+	admitting() bool
+}
+
+// process supervises the workers. It alone decides the outcome.
+type process struct {
+	config *Config
+	// expected is the number of sessions that make the process flowing.
+	expected   int
+	othersJoin bool
+	info       *fabric.Info
+	reports    chan report
+
+	workers []*watched
+	// live counts the sessions that have not ended, and flowing those that have moved payload.
+	live, flowing int
+	announced     int64
+	tally         tally
+	growth        growth
+
+	err       error
+	signalled bool
+	// halted is set when no more sessions may start, and retiring once the workers have been told to exit.
+	halted, retiring bool
+	// abandoned is set when a worker is given up for lost.
+	abandoned bool
+	deadline  <-chan time.Time
+}
+
+// watched is the process's view of a worker.
+type watched struct {
+	*worker
+	// sessions is true unless the worker is the listener's.
+	sessions, exited bool
+	load             int
+	lastPulse        int64
+	stuckFor         time.Duration
+}
+
+func newProcess(c *Config, expected int) *process {
+	return &process{config: c, expected: expected, reports: make(chan report, 4*MaxSessions)}
+}
+
+// run supervises a program to its end. peer is the server's address, if known.
+func (p *process) run(prog program, peer []byte) outcome.Outcome {
+	go func() {
+		info, err := choose(p.config, peer)
+		p.reports <- report{info: info, err: err}
+	}()
+	ticker := time.NewTicker(tickInterval)
+	defer ticker.Stop()
+	for !p.abandoned && !p.finished(prog) {
+		select {
+		case r := <-p.reports:
+			p.handle(r, prog)
+		case signal := <-p.config.Signals:
+			p.signal(signal)
+		case <-ticker.C:
+			p.watch()
+			prog.tick()
+		case <-p.deadline:
+			p.fail(failf(outcome.Hang, "the sessions did not stop in time"))
+			p.abandoned = true
+		}
+	}
+	p.awaitSignal()
+	return p.outcome()
+}
+
+// finished retires the workers once the work is over, and says whether all have gone.
+func (p *process) finished(prog program) bool {
+	if p.info == nil {
+		return p.halted
+	}
+	if !p.retiring && p.live == 0 && (p.halted || !prog.admitting()) {
+		p.retiring, p.halted = true, true
+		p.command(stop)
+		for _, w := range p.workers {
+			close(w.inbox)
+		}
+	}
+	return p.retiring && !slices.ContainsFunc(p.workers, func(w *watched) bool { return !w.exited })
+}
+
+func (p *process) handle(r report, prog program) {
+	p.fail(r.err)
+	var from *watched
+	if n := slices.IndexFunc(p.workers, func(w *watched) bool { return w.worker == r.from }); n >= 0 {
+		from = p.workers[n]
+	}
+	switch {
+	case r.info != nil:
+		p.info = r.info
+		if !p.halted {
+			p.halt(prog.begin())
+		}
+	case r.flowing:
+		if p.flowing++; p.flowing == p.expected {
+			p.notify(outcome.Event{Flowing: true})
+		}
+	case r.ended != nil:
+		p.live, from.load = p.live-1, from.load-1
+		p.tally.add(r.ended)
+		p.fail(r.ended.err)
+		if r.ended.cancelled && r.ended.err == nil && !p.config.ExpectCancel {
+			p.fail(failf(outcome.PeerLost, "the peer was cancelled, which only -c allows"))
+		}
+	case r.exited:
+		p.live, from.load, from.exited = p.live-from.load, 0, true
+		p.halt(r.err)
+	case r.listenerClosed:
+	default:
+		p.halt(r.err)
+	}
+	prog.handle(r)
+}
+
+// fail keeps the first error, but prefers any to the loss of a peer, which
+// another session's failure may have caused.
+func (p *process) fail(err error) {
+	if err == nil || errors.Is(err, errAborted) {
+		return
+	}
+	if p.err == nil || (causeOf(p.err) == outcome.PeerLost && causeOf(err) != outcome.PeerLost && causeOf(err) != outcome.Cancelled) {
+		p.err = err
+	}
+}
+
+// halt ends all sessions at once if there is an error.
+func (p *process) halt(err error) {
+	if err != nil {
+		p.fail(err)
+		p.halted = true
+		p.command(abort)
+	}
+}
+
+func (p *process) command(o order) {
+	for _, w := range p.workers {
+		w.command(o)
+	}
+}
+
+func (p *process) notify(event outcome.Event) { p.halt(p.config.Notify(event)) }
+
+// signal cancels the sessions if that is expected. Any other signal ends the
+// process within abortGrace, whatever the provider does.
+func (p *process) signal(signal os.Signal) {
+	if p.config.ExpectCancel && !p.signalled {
+		p.signalled, p.halted = true, true
+		p.command(stop)
+		return
+	}
+	number, _ := signal.(syscall.Signal)
+	if p.signalled {
+		// A repeated signal only hurries a cancellation that may yet end cleanly.
+		p.command(stop)
+	} else {
+		p.halt(failf(outcome.Cancelled, "stopped by %s", unix.SignalName(number)))
+	}
+	if p.deadline == nil {
+		p.deadline = time.After(abortGrace)
+	}
+}
+
+// awaitSignal holds a process with -c to its promise. When the peer's signal
+// came first, this one's may still be on its way.
+func (p *process) awaitSignal() {
+	if !p.config.ExpectCancel || p.signalled || p.err != nil {
+		return
+	}
+	if p.tally.sessions.Cancelled == 0 {
+		p.fail(failf(outcome.Timeout, "-c expects a signal, but the transfer ended without one"))
+		return
+	}
+	select {
+	case <-p.config.Signals:
+	case <-time.After(CancelLimit):
+		p.fail(failf(outcome.Timeout, "the peer was cancelled, but no signal came here within %v", CancelLimit))
+	}
+}
+
+// watch publishes the running total, and gives up on a worker that is stuck in
+// a call. It counts ticks, so a process that was itself stopped blames nobody.
+func (p *process) watch() {
+	limit := max(patience(p.config.StallTimeout), shortestHang)
+	if p.info == nil && clock() > max(limit, DefaultStallTimeout) {
+		p.fail(failf(outcome.Hang, "fi_getinfo did not return"))
+		p.abandoned = true
+	}
+	for _, w := range p.workers {
+		pulse := w.pulse.Load()
+		if pulse == 0 || pulse != w.lastPulse {
+			w.lastPulse, w.stuckFor = pulse, 0
+		} else if w.stuckFor += tickInterval; w.stuckFor >= limit {
+			p.fail(p.stuck())
+			p.abandoned = true
+		}
+	}
+	if bytes := p.bytes(); bytes > p.announced {
+		p.announced = bytes
+		p.notify(outcome.Event{Bytes: bytes})
+	}
+}
+
+func (p *process) stuck() error {
+	return failf(outcome.Hang, "a call into provider %s did not return within %v", p.info.Provider, max(p.config.StallTimeout, shortestHang))
+}
+
+func (p *process) bytes() (total int64) {
+	for _, w := range p.workers {
+		total += w.bytes.Load()
+	}
+	return total
+}
+
+// startWorkers starts one for each processor, but no more than there are sessions.
+func (p *process) startWorkers(sessions int) error {
+	count := min(sessions, cmp.Or(len(p.config.CPUs), runtime.NumCPU()))
+	// Spinning workers never give their P up, and the process and the listener need one.
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), count+2))
+	for n := range count {
+		cpu := -1
+		if p.config.CPUs != nil {
+			cpu = p.config.CPUs[n]
+		}
+		w, err := p.startWorker(cpu)
+		if err != nil {
+			return err
+		}
+		w.sessions = true
+	}
+	return nil
+}
+
+func (p *process) startWorker(cpu int) (*watched, error) {
+	idler, err := newIdler(p.config.Wait)
+	if err != nil {
+		return nil, err
+	}
+	w := &watched{worker: &worker{
+		config: p.config, othersJoin: p.othersJoin, cpu: cpu, reports: p.reports, idler: idler,
+		inbox: make(chan task, 2*MaxSessions),
+	}}
+	p.workers = append(p.workers, w)
+	go w.run(p.info)
+	return w, nil
+}
+
+// start gives a session to the worker that has the fewest.
+func (p *process) start(s *session) {
+	var best *watched
+	for _, w := range p.workers {
+		if w.sessions && (best == nil || w.load < best.load) {
+			best = w
+		}
+	}
+	best.load++
+	p.live++
+	best.assign(s)
+}

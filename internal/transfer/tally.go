@@ -1,0 +1,181 @@
+package transfer
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+	"golang.org/x/sys/unix"
+
+	"fabt/internal/fabric"
+	"fabt/internal/outcome"
+	"fabt/internal/wire"
+)
+
+// ending is what a session leaves behind.
+type ending struct {
+	err                         error
+	cancelled, extra, initiated bool
+	work                        wire.Workload
+	meter                       meter
+	// reserved is the session's share of the server's memory.
+	reserved, registrations int64
+}
+
+// tally sums up the sessions that have ended.
+type tally struct {
+	sessions outcome.Sessions
+	counts
+	registrations int64
+	// vectored is true if any session asked for several segments.
+	vectored bool
+
+	start, warm, last time.Duration
+	// warmBytes and warmOps leave out the warm-ups.
+	warmBytes, warmOps float64
+
+	trips     *hdrhistogram.Histogram
+	peerTrips wire.RoundTrips
+}
+
+func (t *tally) add(e *ending) {
+	switch {
+	case e.extra:
+		return
+	case e.err != nil:
+		t.sessions.Failed++
+	case e.cancelled:
+		t.sessions.Cancelled++
+	default:
+		t.sessions.Completed++
+	}
+	m := &e.meter
+	t.operations, t.locals, t.remotes = t.operations+m.operations, t.locals+m.locals, t.remotes+m.remotes
+	t.registrations += e.registrations
+	if m.bytes > 0 {
+		t.vectored = t.vectored || !e.work.Contiguous
+		t.addRates(e)
+		t.addTrips(m)
+	}
+}
+
+func (t *tally) addRates(e *ending) {
+	m := &e.meter
+	bytes, from := m.measured()
+	if t.last == 0 {
+		t.start, t.warm = m.start, from
+	}
+	t.start, t.warm, t.last = min(t.start, m.start), min(t.warm, from), max(t.last, m.last)
+	t.warmBytes += float64(bytes)
+	if e.initiated {
+		t.warmOps += float64(m.operations) * float64(bytes) / float64(m.bytes)
+	} else if e.work.Size > 0 {
+		t.warmOps += float64(bytes) / float64(e.work.Size)
+	}
+}
+
+// addTrips merges histograms. Of the peer's percentiles only the worst can be kept.
+func (t *tally) addTrips(m *meter) {
+	if t.trips == nil {
+		t.trips = m.trips
+	} else if m.trips != nil {
+		t.trips.Merge(m.trips)
+	}
+	a, b := t.peerTrips, m.peerTrips
+	t.peerTrips = wire.RoundTrips{Count: a.Count + b.Count, P50: max(a.P50, b.P50), P99: max(a.P99, b.P99), P999: max(a.P999, b.P999)}
+}
+
+func (t *tally) stats(info *fabric.Info) outcome.Stats {
+	trips := summarise(t.trips)
+	if trips.Count == 0 {
+		trips = t.peerTrips
+	}
+	stats := outcome.Stats{
+		Operations: t.operations, LocalSegments: t.locals, RemoteSegments: t.remotes, Registrations: t.registrations,
+		Latency:    outcome.Latency{RoundTrips: trips.Count, P50: trips.P50.Seconds(), P99: trips.P99.Seconds(), P999: trips.P999.Seconds()},
+		CPUSeconds: cpuTime().Seconds(), PeakMemory: memoryFigure("VmHWM"),
+	}
+	if seconds := (t.last - t.warm).Seconds(); seconds > 0 {
+		stats.BytesPerSecond, stats.OpsPerSecond = t.warmBytes/seconds, t.warmOps/seconds
+	}
+	if t.vectored && info.RemoteSegments < 2 {
+		stats.Notes = append(stats.Notes, "scatter was not exercised: "+noScatter)
+	}
+	if t.vectored && info.LocalSegments < 2 {
+		stats.Notes = append(stats.Notes, "gather was not exercised: "+noGather)
+	}
+	return stats
+}
+
+func cpuTime() time.Duration {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // cannot fail for the process itself
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// memoryFigure reads a size from /proc/self/status, or returns zero. The peak
+// that getrusage gives may be the parent's.
+func memoryFigure(name string) int64 {
+	status, _ := os.ReadFile("/proc/self/status")
+	_, rest, _ := strings.Cut(string(status), "\n"+name+":")
+	figure, _, _ := strings.Cut(rest, "kB")
+	kib, _ := strconv.ParseInt(strings.TrimSpace(figure), 10, 64)
+	return kib << 10
+}
+
+// outcome judges the process once its workers have gone or been given up.
+func (p *process) outcome() outcome.Outcome {
+	if p.err == nil {
+		p.fail(p.growth.judge())
+	}
+	released := !p.abandoned && fabric.OpenHandles() == 0
+	if !released {
+		p.fail(p.leak())
+		fabric.RemoveSharedMemory()
+	}
+	o := Judge(p.err)
+	o.Bytes, o.TransferSeconds, o.Released = p.bytes(), (p.tally.last - p.tally.start).Seconds(), released
+	o.Sessions = p.tally.sessions
+	o.Sessions.Failed += p.live
+	if p.info != nil {
+		o.Provider, o.Device, o.Stats = p.info.Provider, p.info.Device, p.tally.stats(p.info)
+	}
+	for _, w := range p.workers {
+		if w.exited {
+			w.idler.close()
+		}
+	}
+	return o
+}
+
+func (p *process) leak() error {
+	if p.abandoned {
+		return nil
+	}
+	return failf(outcome.Leak, "%d handles were never closed", fabric.OpenHandles())
+}
+
+// Judge makes the outcome of a process that ended with err, which may be nil.
+func Judge(err error) outcome.Outcome {
+	o := outcome.Outcome{Result: outcome.OK, Libfabric: fabric.Version(), Library: fabric.Library()}
+	if err == nil {
+		return o
+	}
+	o.Result, o.Cause, o.Detail = outcome.Fail, causeOf(err), oneLine(err.Error())
+	if o.Cause == outcome.Unsupported {
+		o.Result = outcome.Skip
+	}
+	return o
+}
+
+// oneLine keeps joined errors, and a peer's text, from breaking up a report.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !strconv.IsPrint(r) {
+			return '?'
+		}
+		return r
+	}, strings.ReplaceAll(text, "\n", "; "))
+}

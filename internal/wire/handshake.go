@@ -1,0 +1,199 @@
+package wire
+
+import (
+	"bytes"
+	"fmt"
+	"time"
+)
+
+// The sizes of the two handshake messages.
+const (
+	InitialSize = 544
+	AckSize     = 516
+)
+
+const (
+	addressField = 512
+	// MaxAddress is the longest address that leaves room for the extension.
+	MaxAddress = addressField - extensionSize
+	// An extension fills the tail of the address field, and opens with the magic
+	// and the version.
+	extensionSize = 192
+	magic         = "fabt"
+	version       = 1
+	reasonOffset  = 16
+)
+
+// Initial opens a session.
+type Initial struct {
+	// Sessions is the total that the server must expect.
+	Sessions int
+	Address  []byte
+	// Extended is false from a C client, which sends nothing below.
+	Extended bool
+	Workload Workload
+	// Soak marks the sessions of a soak, and Last the final one of them.
+	Soak, Last bool
+}
+
+func (m *Initial) flags() []*bool {
+	w := &m.Workload
+	return []*bool{&w.Read, &w.Unverified, &w.Latency, &w.Contiguous, &m.Soak, &m.Last}
+}
+
+// Encode writes the message to the start of b and returns that part.
+func (m Initial) Encode(b []byte) []byte {
+	b = b[:InitialSize]
+	clear(b)
+	le.PutUint32(b[16:], uint32(m.Sessions))
+	if x := putAddress(b[24:], m.Address, m.Extended); x != nil {
+		le.PutUint16(x[6:], packFlags(m.flags()))
+		le.PutUint32(x[8:], uint32(m.Workload.Size))
+		le.PutUint32(x[12:], uint32(m.Workload.Depth))
+		le.PutUint64(x[16:], uint64(m.Workload.Bytes))
+		le.PutUint64(x[24:], uint64(m.Workload.Duration))
+		le.PutUint64(x[32:], m.Workload.Seed)
+	}
+	return b
+}
+
+// DecodeInitial reads and validates an initial message.
+func DecodeInitial(b []byte) (Initial, error) {
+	if len(b) != InitialSize {
+		return Initial{}, malformed("initial", "%d bytes, not %d", len(b), InitialSize)
+	}
+	address, x, err := takeAddress("initial", b[24:])
+	m := Initial{Sessions: int(le.Uint32(b[16:])), Address: address, Extended: x != nil}
+	if err != nil || x == nil {
+		return m, err
+	}
+	m.Workload = Workload{
+		Size:     int(le.Uint32(x[8:])),
+		Depth:    int(le.Uint32(x[12:])),
+		Bytes:    int64(le.Uint64(x[16:])),
+		Duration: time.Duration(le.Uint64(x[24:])),
+		Seed:     le.Uint64(x[32:]),
+	}
+	if err = unpackFlags(le.Uint16(x[6:]), m.flags()); err == nil {
+		err = m.Workload.Validate()
+	}
+	if err != nil {
+		return m, malformed("initial", "%v", err)
+	}
+	return m, nil
+}
+
+// Refusal is why a server turns a session down.
+type Refusal uint32
+
+// Accepted, or the kind of refusal.
+const (
+	Accepted Refusal = iota
+	// RefusedSetup: the two sides' flags disagree.
+	RefusedSetup
+	// RefusedLimit: the request is above one of the server's limits.
+	RefusedLimit
+	// RefusedFailure: the server could not open the session.
+	RefusedFailure
+)
+
+// Ack answers an Initial.
+type Ack struct {
+	Address []byte
+	// Extended is false from a C server and to a C client, with nothing below.
+	Extended bool
+	// Session is the server's number for the session, and varies the payload.
+	Session int
+	// Ordered: the server's provider keeps a send behind earlier writes.
+	// WriteData: it reports the remote CQ data of a write.
+	Ordered, WriteData bool
+	Refusal            Refusal
+	// Reason explains a refusal. Encoding cuts it to fit.
+	Reason string
+}
+
+func (m *Ack) flags() []*bool { return []*bool{&m.Ordered, &m.WriteData} }
+
+// Encode writes the message to the start of b and returns that part. A C
+// client knows no refusal, so it gets a message of a size that it rejects.
+func (m Ack) Encode(b []byte) []byte {
+	b = b[:AckSize]
+	clear(b)
+	if !m.Extended && m.Refusal != Accepted {
+		return b[:4]
+	}
+	if x := putAddress(b, m.Address, m.Extended); x != nil {
+		le.PutUint16(x[6:], packFlags(m.flags()))
+		le.PutUint32(x[8:], uint32(m.Session))
+		le.PutUint32(x[12:], uint32(m.Refusal))
+		copy(x[reasonOffset:], m.Reason)
+	}
+	return b
+}
+
+// DecodeAck reads and validates an ack message.
+func DecodeAck(b []byte) (Ack, error) {
+	if len(b) != AckSize {
+		return Ack{}, malformed("ack", "%d bytes, not %d", len(b), AckSize)
+	}
+	address, x, err := takeAddress("ack", b)
+	m := Ack{Address: address, Extended: x != nil}
+	if err != nil || x == nil {
+		return m, err
+	}
+	reason, _, _ := bytes.Cut(x[reasonOffset:], []byte{0})
+	m.Session, m.Refusal, m.Reason = int(le.Uint32(x[8:])), Refusal(le.Uint32(x[12:])), string(reason)
+	if err := unpackFlags(le.Uint16(x[6:]), m.flags()); err != nil {
+		return m, malformed("ack", "%v", err)
+	} else if m.Refusal > RefusedFailure {
+		return m, malformed("ack", "unknown refusal %d", m.Refusal)
+	}
+	return m, nil
+}
+
+// putAddress writes the length and the address field, and returns the extension.
+func putAddress(b, address []byte, extended bool) []byte {
+	le.PutUint32(b, uint32(len(address)))
+	copy(b[4:4+addressField], address)
+	if !extended {
+		return nil
+	}
+	x := b[4+MaxAddress : 4+addressField]
+	copy(x, magic)
+	le.PutUint16(x[4:], version)
+	return x
+}
+
+// takeAddress is the reverse of putAddress. A C peer has no extension.
+func takeAddress(message string, b []byte) (address, extension []byte, err error) {
+	size := le.Uint32(b)
+	if size == 0 || size > addressField {
+		return nil, nil, malformed(message, "an address of %d bytes", size)
+	}
+	address, x := bytes.Clone(b[4:4+size]), b[4+MaxAddress:4+addressField]
+	if size > MaxAddress || string(x[:len(magic)]) != magic {
+		return address, nil, nil
+	} else if v := le.Uint16(x[4:]); v != version {
+		return address, nil, malformed(message, "protocol version %d, but this program speaks %d", v, version)
+	}
+	return address, x, nil
+}
+
+func packFlags(flags []*bool) (bits uint16) {
+	for n, flag := range flags {
+		if *flag {
+			bits |= 1 << n
+		}
+	}
+	return bits
+}
+
+func unpackFlags(bits uint16, flags []*bool) error {
+	for n, flag := range flags {
+		*flag = bits&(1<<n) != 0
+	}
+	if bits>>len(flags) != 0 {
+		return fmt.Errorf("unknown flags in %#x", bits)
+	}
+	return nil
+}
