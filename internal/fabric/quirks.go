@@ -26,7 +26,8 @@ type Quirks struct {
 }
 
 var quirks = map[string]Quirks{
-	"tcp":     {Software: true, rank: 1},
+	// Over tcp, rxm would fill 4,096 buffers of 16 KiB for each endpoint. 128 is its default over verbs.
+	"tcp":     {Software: true, rank: 1, setting: "FI_OFI_RXM_MSG_RX_SIZE=128"},
 	"net":     {Software: true, rank: 2},
 	"sockets": {Software: true, rank: 3, WaitNeedsAutoProgress: true},
 	"udp":     {Software: true, rank: 4, NoBackPressure: true},

@@ -8,7 +8,11 @@ import (
 	"fabt/internal/pattern"
 )
 
-var guard = [guardSize]byte([]byte("\xf1\x9a\xb7\xc3guardian\xd5\x8e\xe9\xa6"))
+// The two sides' guards differ in every byte, or an overrun could copy one onto the other.
+var (
+	sourceGuard = [guardSize]byte([]byte("<source's guard>"))
+	sinkGuard   = [guardSize]byte([]byte("[ THE SINK'S ~ ]"))
+)
 
 // buffer is one segment of payload.
 type buffer struct {
@@ -30,6 +34,7 @@ type pool struct {
 	claimed, released int64
 
 	stream                   pattern.Stream
+	guard                    [guardSize]byte
 	fill, verify, reregister bool
 	access                   uint64
 	registrations            int64
@@ -59,7 +64,7 @@ func (p *pool) open(l layout) (err error) {
 			after:  (*[guardSize]byte)(all[offset+size:]),
 			mr:     &p.mrs[len(p.ring)%len(p.mrs)],
 		}
-		*b.before, *b.after = guard, guard
+		*b.before, *b.after = p.guard, p.guard
 		p.ring = append(p.ring, b)
 	})
 	if p.reregister {
@@ -119,8 +124,8 @@ func (p *pool) finish(length int64) error {
 		}
 	}
 	for n := range p.ring {
-		if b := &p.ring[n]; !b.guarded() {
-			return b.guardFailure(length)
+		if b := &p.ring[n]; !p.guarded(b) {
+			return p.guardFailure(b, length)
 		}
 	}
 	return nil
@@ -136,8 +141,8 @@ func (p *pool) releaseOne(size int) error {
 	if p.verify {
 		if !p.stream.Matches(b.data[:size], p.released) {
 			return p.mismatch(b.data[:size])
-		} else if !b.guarded() {
-			return b.guardFailure(p.released)
+		} else if !p.guarded(b) {
+			return p.guardFailure(b, p.released)
 		}
 	}
 	p.tail, p.used, p.released = p.after(p.tail), p.used-1, p.released+int64(size)
@@ -152,15 +157,15 @@ func (p *pool) mismatch(data []byte) error {
 	return failf(outcome.Corrupt, "wrong data at offset %d: expected % x, actual % x", m.Offset, m.Expected, m.Actual)
 }
 
-func (b *buffer) guarded() bool { return *b.before == guard && *b.after == guard }
+func (p *pool) guarded(b *buffer) bool { return *b.before == p.guard && *b.after == p.guard }
 
-func (b *buffer) guardFailure(offset int64) error {
+func (p *pool) guardFailure(b *buffer, offset int64) error {
 	side, actual := "after", b.after
-	if *b.before != guard {
+	if *b.before != p.guard {
 		side, actual = "before", b.before
 	}
 	return failf(outcome.Corrupt, "guard bytes %s a %d-byte buffer overwritten by offset %d: expected % x, actual % x",
-		side, len(b.data), offset, guard[:], actual[:])
+		side, len(b.data), offset, p.guard[:], actual[:])
 }
 
 func (p *pool) deregister() (err error) {

@@ -189,8 +189,11 @@ func (s *session) takeAck() error {
 func (s *session) openStream() error {
 	w := *s.work()
 	s.pool = pool{
-		stream: pattern.Classic(), reregister: s.reregister, endpoint: s.port.Endpoint, plant: &s.plant,
+		stream: pattern.Classic(), guard: sinkGuard, reregister: s.reregister, endpoint: s.port.Endpoint, plant: &s.plant,
 		fill: s.source() && !w.Unverified, verify: !s.source() && !w.Unverified,
+	}
+	if s.source() {
+		s.pool.guard = sourceGuard
 	}
 	if s.hello.Extended {
 		s.pool.stream = pattern.Keyed(w.Seed, s.number)

@@ -43,8 +43,8 @@ func newApp(name, usage, example, about string, flags []cli.Flag, action cli.Act
 	}
 }
 
-func text(name, usage, byDefault string, aliases ...string) cli.Flag {
-	return &cli.StringFlag{Name: name, Usage: usage, DefaultText: byDefault, Aliases: aliases}
+func text(name, usage, byDefault string) cli.Flag {
+	return &cli.StringFlag{Name: name, Usage: usage, DefaultText: byDefault}
 }
 
 func toggle(name, usage string) cli.Flag {

@@ -1,0 +1,139 @@
+//go:build faults
+
+package transfer
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"fabt/internal/fabric"
+)
+
+// planted is the fault that each session commits once, on the side where it can.
+var planted = os.Getenv("FABT_PLANT")
+
+// The last two are no faults, but test doubles of a provider with FI_MR_ENDPOINT.
+var plants = []string{
+	"", "flip-byte", "drop-write", "repeat-block", "overrun", "stale-buffer", "lose-completion",
+	"double-completion", "early-completion", "leak", "stuck-call", "mr-endpoint", "mr-endpoint-unannounced",
+}
+
+const (
+	// plantAfter is how many buffers or operations go well first.
+	plantAfter = 2
+	lateBy     = 500 * time.Millisecond
+)
+
+// plant is where this build goes wrong on purpose.
+type plant struct {
+	done   bool
+	claims int
+	// late holds an operation whose completion was faked, until lateAt.
+	late   fabric.Ops
+	lateAt time.Duration
+}
+
+// fill returns true if it has filled the buffer, or pretended to.
+func (p *plant) fill(pool *pool, b *buffer) bool {
+	if p.claims++; p.done || p.claims <= plantAfter {
+		return false
+	}
+	switch planted {
+	case "flip-byte":
+		pool.stream.Fill(b.data, pool.claimed)
+		b.data[len(b.data)/2] ^= 1
+	case "repeat-block":
+		pool.stream.Fill(b.data, max(pool.claimed-int64(len(b.data)), 0))
+	case "stale-buffer":
+		if p.claims <= len(pool.ring) {
+			return false
+		}
+	default:
+		return false
+	}
+	p.done = true
+	return true
+}
+
+// operation spoils the operation that has just been built.
+func (p *plant) operation(i *initiator, op *fabric.Op) {
+	if p.done || i.rma.built <= plantAfter {
+		return
+	}
+	switch planted {
+	case "overrun":
+		op.Overrun(1)
+		p.done = true
+	case "drop-write":
+		p.done = skip(i)
+	case "early-completion":
+		if p.done = skip(i); p.done {
+			p.late, _ = fabric.AllocOps(1) // a test build may crash without memory
+			p.late.All[0], p.lateAt = *op, i.worker.now+lateBy
+		}
+	case "stuck-call":
+		time.Sleep(time.Hour)
+	}
+}
+
+// skip counts the newest operation as posted and complete, once those before it are posted.
+func skip(i *initiator) bool {
+	i.rma.built--
+	skipped := i.flush(&i.rma) == nil && i.rma.posted == i.rma.built
+	if i.rma.built++; skipped {
+		i.rma.posted++
+	}
+	return skipped
+}
+
+// completions loses or doubles that of an RMA operation, and posts a late one.
+func (p *plant) completions(s *session, all []fabric.Completion) []fabric.Completion {
+	if p.lateAt != 0 && s.worker.now >= p.lateAt {
+		if posted, _ := s.port.Post(p.late.All); posted == 1 {
+			p.lateAt = 0
+		}
+	}
+	for n, c := range all {
+		if _, late := p.late.Index(c.Context); late {
+			return slices.Delete(all, n, n+1)
+		}
+		if op, ok := s.ops.Index(c.Context); p.done || !ok || op < opRMA {
+			continue
+		}
+		switch planted {
+		case "lose-completion":
+			p.done = true
+			return slices.Delete(all, n, n+1)
+		case "double-completion":
+			p.done = true
+			return append(slices.Clone(all), c)
+		}
+	}
+	return all
+}
+
+// leak loses a megabyte with each session.
+func (p *plant) leak() {
+	if p.late.Memory != nil {
+		_ = p.late.Close() // the session has failed anyway
+	}
+	if planted == "leak" {
+		memory, _ := fabric.Alloc(1 << 20) // a test build may crash without memory
+		for n := range memory.Bytes {
+			memory.Bytes[n] = 1
+		}
+	}
+}
+
+func openDomain(info *fabric.Info) (*fabric.Domain, error) {
+	if !slices.Contains(plants, planted) {
+		return nil, fmt.Errorf("FABT_PLANT=%q is none of %q", planted, plants[1:])
+	}
+	domain, err := fabric.Open(info)
+	if err == nil && (planted == "mr-endpoint" || planted == "mr-endpoint-unannounced") {
+		domain.DemandMREndpoint(planted == "mr-endpoint")
+	}
+	return domain, err
+}
