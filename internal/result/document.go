@@ -62,6 +62,8 @@ type Document struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Sweep is set by the sweep suite.
 	Sweep *Sweep `json:"sweep,omitempty"`
+	// Comparison is set by --baseline, by compare and by an A/B run.
+	Comparison *Comparison `json:"comparison,omitempty"`
 }
 
 // NodeState is how a node stands in a run.

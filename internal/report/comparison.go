@@ -1,0 +1,140 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fabt/internal/result"
+)
+
+func words(c result.Change) string { return strings.ReplaceAll(string(c), "-", " ") }
+
+func tally(c *result.Comparison) map[result.Change]int {
+	counts := map[result.Change]int{}
+	for i := range c.Steps {
+		counts[c.Steps[i].Change]++
+	}
+	return counts
+}
+
+// comparisonLine sums a comparison up: "1 regression: 1 slower, 14 unchanged".
+func comparisonLine(c *result.Comparison) string {
+	counts := tally(c)
+	var parts []string
+	for _, change := range result.Changes {
+		switch n := counts[change]; {
+		case n == 0:
+		case change == result.TooFewSamples:
+			parts = append(parts, fmt.Sprintf("%d with too few samples", n))
+		case change == result.OtherWorkload:
+			parts = append(parts, fmt.Sprintf("%d with another workload", n))
+		default:
+			parts = append(parts, fmt.Sprintf("%d %s", n, words(change)))
+		}
+	}
+	return result.Plural(c.Regressions(), "regression") + ": " + strings.Join(parts, ", ")
+}
+
+func changeCell(d *result.Difference) cell {
+	c := cell{Text: words(d.Change), Tone: warning}
+	switch {
+	case d.Regression:
+		c.Text, c.Tone = c.Text+" (regression)", bad
+	case d.Change == result.Fixed || d.Change == result.Faster:
+		c.Tone = good
+	case d.Change == result.Unchanged || d.Change == result.TooFewSamples:
+		c.Tone = ""
+	}
+	return c
+}
+
+func comparison(v *view) section {
+	c := v.doc.Comparison
+	if c == nil {
+		return section{}
+	}
+	s := section{Title: "Comparison", Paragraphs: []string{fmt.Sprintf("Base: %s. New: %s.", c.Base, c.New)}}
+	if !v.comparing {
+		s.Paragraphs = append(s.Paragraphs, comparisonLine(c)+".")
+	}
+	if n := tally(c)[result.TooFewSamples]; n > 0 {
+		s.Paragraphs = append(s.Paragraphs, fmt.Sprintf(
+			"Too few samples to judge the speed of %s. %d on each side would do: run both with --repeat %[2]d or more.",
+			result.Plural(n, "step"), c.SamplesNeeded))
+	}
+	for _, t := range []table{resultChanges(c), speedChanges(c), settingChanges(c)} {
+		if len(t.Rows) > mostRows {
+			t.Caption += fmt.Sprintf(" (the first %d of %d)", mostRows, len(t.Rows))
+			t.Rows = t.Rows[:mostRows]
+		}
+		if len(t.Rows) > 0 {
+			s.Tables = append(s.Tables, t)
+		}
+	}
+	if len(c.Environment) == 0 {
+		s.Paragraphs = append(s.Paragraphs, "The two environments are the same, as far as they were recorded.")
+	}
+	return s
+}
+
+// gravestFirst returns the wanted differences: regressions, then by kind of change.
+func gravestFirst(c *result.Comparison, wanted func(*result.Difference) bool) []*result.Difference {
+	var found []*result.Difference
+	for i := range c.Steps {
+		if wanted(&c.Steps[i]) {
+			found = append(found, &c.Steps[i])
+		}
+	}
+	rank := func(d *result.Difference) int {
+		if d.Regression {
+			return slices.Index(result.Changes, d.Change) - len(result.Changes)
+		}
+		return slices.Index(result.Changes, d.Change)
+	}
+	slices.SortStableFunc(found, func(a, b *result.Difference) int { return rank(a) - rank(b) })
+	return found
+}
+
+func resultChanges(c *result.Comparison) table {
+	t := table{Caption: "Results", Columns: []column{{Title: "step"}, {Title: "base"}, {Title: "new"}, {Title: "change"}, {Title: "detail"}}}
+	for _, d := range gravestFirst(c, func(d *result.Difference) bool { return d.Measure == "" && d.Change != result.Unchanged }) {
+		row := cells(qualified(d.Name, d.Iface, ""), cmp.Or(string(d.BaseResult), none), cmp.Or(string(d.NewResult), none))
+		t.Rows = append(t.Rows, append(row, changeCell(d), cell{Text: cmp.Or(d.Detail, none)}))
+	}
+	return t
+}
+
+func speedChanges(c *result.Comparison) table {
+	t := table{
+		Caption: fmt.Sprintf("Speed: medians. A step has changed when the same work takes over %.4g%% more or less time and p is at most %g.",
+			c.Threshold*100, c.Alpha),
+		Columns: append(columns("step", "base", "spread", "new", "spread", "samples", "time", "p"), column{Title: "change"}),
+	}
+	for _, d := range gravestFirst(c, func(d *result.Difference) bool { return d.Measure != "" }) {
+		row := cells(qualified(d.Name, d.Iface, ""), quantity(d.Measure, d.Base.Median), spread(d.Base),
+			quantity(d.Measure, d.New.Median), spread(d.New), fmt.Sprintf("%d+%d", d.Base.Samples, d.New.Samples),
+			fmt.Sprintf("%+.1f%%", d.Slowdown*100), pValue(d))
+		t.Rows = append(t.Rows, append(row, changeCell(d)))
+	}
+	return t
+}
+
+func pValue(d *result.Difference) string {
+	switch {
+	case d.Change == result.TooFewSamples:
+		return none
+	case d.P < 0.001:
+		return "<0.001"
+	}
+	return fmt.Sprintf("%.3f", d.P)
+}
+
+func settingChanges(c *result.Comparison) table {
+	t := table{Caption: "Environment", Columns: []column{{Title: "setting"}, {Title: "base"}, {Title: "new"}}}
+	for _, s := range c.Environment {
+		t.Rows = append(t.Rows, cells(s.Name, cmp.Or(s.Base, "(not set)"), cmp.Or(s.New, "(not set)")))
+	}
+	return t
+}

@@ -1,0 +1,205 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"fabt/internal/outcome"
+	"fabt/internal/result"
+)
+
+// mostEntries bounds the failures told in full. The rest get a line each.
+const mostEntries = 40
+
+// failed reports whether the step ran and counts against the run.
+func failed(s *result.Step) bool { return toneOf(s.Result) == bad && s.Result != outcome.NotRun }
+
+func failures(v *view) section {
+	return v.accounts("Failures", failed)
+}
+
+func flaky(v *view) section {
+	return v.accounts("Passed only on a retry", func(s *result.Step) bool { return s.Result == outcome.Flaky })
+}
+
+func (v *view) accounts(title string, wanted func(*result.Step) bool) section {
+	s := section{Title: title}
+	var rest byReason
+	for i := range v.doc.Steps {
+		switch step := &v.doc.Steps[i]; {
+		case !wanted(step):
+		case len(s.Entries) < mostEntries:
+			s.Entries = append(s.Entries, v.account(step))
+		default:
+			rest.add(because(step.Cause, step.Detail), step)
+		}
+	}
+	if len(rest.reasons) > 0 {
+		s.Entries = append(s.Entries, entry{Title: "and more, in brief (--format json has them all)", Tone: bad, Items: rest.items()})
+	}
+	return s
+}
+
+// account tells what went wrong in a step, where, and how to see it again.
+func (v *view) account(s *result.Step) entry {
+	cause, detail, f := s.Cause, s.Detail, s.Failure
+	if n := len(s.Earlier); n > 0 && cause == "" {
+		last := s.Earlier[n-1]
+		cause, detail, f = last.Cause, last.Detail, cmp.Or(f, last.Failure)
+	}
+	f = cmp.Or(f, &result.Failure{})
+	where := result.Names(s.Nodes)
+	if f.Node != "" {
+		where = f.Node
+		if len(s.Nodes) > 1 {
+			where += " (the step ran on " + result.Names(s.Nodes) + ")"
+		}
+	}
+	if f.Program != "" {
+		where = f.Program + " on " + where
+	}
+	tail, cut := cutLog(f.LogTail)
+	e := entry{Title: label(s), Tone: toneOf(s.Result), LogTail: tail, Repeat: f.Repeat, Items: []item{
+		{"cause", because(cause, detail)}, {"where", where}, {"using", using(s)}, {"manual", s.Reference},
+	}}
+	for i, a := range s.Earlier {
+		e.Items = append(e.Items, item{fmt.Sprintf("attempt %d", i+1), fmt.Sprintf("on %s: %s", result.Names(a.Nodes), cmp.Or(because(a.Cause, a.Detail), string(a.Result)))})
+	}
+	e.Items = withText(append(e.Items, item{"log", v.logPointer(f, cut)}))
+	return e
+}
+
+func (v *view) logPointer(f *result.Failure, cut bool) string {
+	path := f.Log
+	if path != "" && !filepath.IsAbs(path) {
+		path = filepath.Join(v.doc.Dir, path)
+	}
+	if cut {
+		return "cut here; the whole is in " + cmp.Or(path, "the run directory")
+	}
+	return path
+}
+
+func using(s *result.Step) string {
+	var parts []string
+	for _, i := range withText([]item{{"provider", s.Provider}, {"device", s.Device}, {"libfabric", s.Libfabric}}) {
+		parts = append(parts, i.Term+" "+i.Text)
+	}
+	return strings.Join(parts, ", ")
+}
+
+func because(cause outcome.Cause, detail string) string {
+	if cause == "" || detail == "" {
+		return string(cause) + detail
+	}
+	return string(cause) + ": " + detail
+}
+
+func withText(items []item) []item {
+	return slices.DeleteFunc(items, func(i item) bool { return i.Text == "" })
+}
+
+// byReason gathers steps under what is said of them, in order of first mention.
+type byReason struct {
+	reasons []string
+	steps   map[string][]string
+}
+
+func (b *byReason) add(reason string, s *result.Step) {
+	if b.steps == nil {
+		b.steps = map[string][]string{}
+	}
+	if b.steps[reason] == nil {
+		b.reasons = append(b.reasons, reason)
+	}
+	b.steps[reason] = append(b.steps[reason], label(s))
+}
+
+func (b *byReason) items() []item {
+	var items []item
+	for _, reason := range b.reasons[:min(len(b.reasons), mostRows)] {
+		items = append(items, item{result.Names(b.steps[reason]), cmp.Or(reason, "no reason was recorded")})
+	}
+	if more := len(b.reasons) - mostRows; more > 0 {
+		items = append(items, item{"other steps", result.Plural(more, "more reason")})
+	}
+	return items
+}
+
+// listed makes a part that gathers the steps of one result under their reasons.
+func listed(title string, r outcome.Result, reason func(*result.Step) string) part {
+	return func(v *view) section {
+		var b byReason
+		for i := range v.doc.Steps {
+			if s := &v.doc.Steps[i]; s.Result == r {
+				b.add(cmp.Or(reason(s), v.doc.Reason), s)
+			}
+		}
+		return section{Title: title, Items: b.items()}
+	}
+}
+
+var (
+	skipped = listed("Skipped", outcome.Skip, func(s *result.Step) string { return cmp.Or(s.Detail, string(s.Cause)) })
+	notRun  = listed("Not run", outcome.NotRun, func(s *result.Step) string {
+		return cmp.Or(because(s.Cause, s.Detail), "the run did not get this far")
+	})
+	knownFailures = listed("Known failures (xfail)", outcome.XFail, func(s *result.Step) string {
+		return fmt.Sprintf("%s (%s)", s.Expected, cmp.Or(s.Cause, "no cause"))
+	})
+	unexpectedPasses = listed("Expected to fail, but passed (xpass)", outcome.XPass, func(s *result.Step) string { return s.Expected })
+)
+
+// notes has what was asked for but could not be exercised.
+func notes(v *view) section {
+	var b byReason
+	for i := range v.doc.Steps {
+		s := &v.doc.Steps[i]
+		var said []string
+		for j := range s.Samples {
+			said = append(append(said, s.Samples[j].Get.Notes...), s.Samples[j].Put.Notes...)
+		}
+		slices.Sort(said)
+		for _, note := range slices.Compact(said) {
+			b.add(note, s)
+		}
+	}
+	return section{Title: "Notes", Items: b.items()}
+}
+
+// warnings has what concerns the run as a whole, and its nodes.
+func warnings(v *view) section {
+	s := section{Title: "Warnings", Paragraphs: slices.Clone(v.doc.Warnings)}
+	if v.doc.Reason != "" {
+		s.Paragraphs = append(s.Paragraphs, fmt.Sprintf("The run is %s: %s", v.doc.State, v.doc.Reason))
+	}
+	for _, n := range v.doc.Nodes {
+		if n.State == result.Lost || n.State == result.Suspended {
+			s.Items = append(s.Items, item{"node " + n.Name, strings.TrimSuffix(string(n.State)+": "+n.Reason, ": ")})
+		}
+	}
+	return s
+}
+
+func whatRan(v *view) section { return section{Title: "What ran", Items: facts(v.doc)} }
+
+// facts lists what every format records about a run.
+func facts(doc *result.Document) []item {
+	var items []item
+	for _, f := range doc.Environment() {
+		items = append(items, item{f.Name, f.Value})
+	}
+	items = append(items, item{"seed", strconv.FormatUint(doc.Seed, 10)}, item{"run", doc.RunID}, item{"directory", doc.Dir})
+	if !doc.Started.IsZero() {
+		items = append(items, item{"started", doc.Started.Format(time.RFC3339)})
+	}
+	if doc.Seconds > 0 {
+		items = append(items, item{"took", duration(doc.Seconds)})
+	}
+	return withText(items)
+}

@@ -1,0 +1,70 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"fabt/internal/result"
+	"fabt/internal/safetext"
+)
+
+func writeJSON(w *bufio.Writer, v *view) error {
+	data, err := json.MarshalIndent(published(v.doc), "", "  ")
+	if err != nil {
+		return err
+	}
+	// encoding/json leaves some characters bare that a terminal would obey.
+	for {
+		at := bytes.IndexFunc(data, func(r rune) bool { return r != '\n' && safetext.Unsafe(r) })
+		if at < 0 {
+			break
+		}
+		r := bytes.Runes(data[at:min(at+4, len(data))])[0]
+		fmt.Fprintf(w, `%s\u%04x`, data[:at], r)
+		data = data[at+len(string(r)):]
+	}
+	_, err = w.Write(append(data, '\n'))
+	return err
+}
+
+// published copies doc as the schema promises it: lists are never null, and
+// logs are cut.
+func published(doc *result.Document) *result.Document {
+	out := *doc
+	out.Format = result.Format
+	out.Judge()
+	out.Nodes, out.Suspects = orEmpty(out.Nodes), orEmpty(slices.Clone(out.Suspects))
+	for i := range out.Suspects {
+		out.Suspects[i].Nodes = orEmpty(out.Suspects[i].Nodes)
+	}
+	out.Steps = orEmpty(slices.Clone(out.Steps))
+	for i := range out.Steps {
+		s := &out.Steps[i]
+		s.Nodes, s.Samples, s.Detail, s.Failure = orEmpty(s.Nodes), orEmpty(s.Samples), clip(s.Detail), withLogCut(s.Failure)
+		s.Earlier = slices.Clone(s.Earlier)
+		for j := range s.Earlier {
+			a := &s.Earlier[j]
+			a.Nodes, a.Detail, a.Failure = orEmpty(a.Nodes), clip(a.Detail), withLogCut(a.Failure)
+		}
+	}
+	return &out
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+func withLogCut(f *result.Failure) *result.Failure {
+	if f == nil {
+		return nil
+	}
+	short := *f
+	short.LogTail, _ = cutLog(f.LogTail)
+	return &short
+}

@@ -1,0 +1,208 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fabt/internal/outcome"
+	"fabt/internal/result"
+)
+
+// mostRows bounds a table. A larger group is counted instead of listed.
+const mostRows = 500
+
+// results has a table for each group, and one that counts the rest.
+func results(v *view) section {
+	s := section{Title: "Results"}
+	var counted []*group
+	for _, g := range v.groups {
+		switch {
+		case g.counted():
+			counted = append(counted, g)
+		case g.layout == rated:
+			s.Tables = append(s.Tables, g.table(rateRow, g.name+" step", "MB/s", "operations/s", "spread", "samples"))
+		case g.layout == latencies:
+			s.Tables = append(s.Tables, g.table(latencyRow, g.name+" step", "p50 (us)", "p99 (us)", "p99.9 (us)", "spread", "samples"))
+		default:
+			s.Tables = append(s.Tables, g.table(g.timedRow(), g.name+" parameter set", "duration (s)", "duration/default (%)"))
+		}
+	}
+	if len(counted) > 0 {
+		s.Tables = append(s.Tables, countTable(counted))
+	}
+	return s
+}
+
+func (g *group) counted() bool { return g.layout == cases || len(g.steps) > mostRows }
+
+// table lists each step's name, figures and result.
+func (g *group) table(figures func(*result.Step) []cell, first string, titles ...string) table {
+	t := table{Caption: variant(g.iface, g.library), Columns: append(columns(first, titles...), column{Title: "result"})}
+	for _, s := range g.steps {
+		_, rest := splitName(s.Name)
+		row := cells(strings.ReplaceAll(rest, ",", " "))
+		if result.Passed(s.Result) {
+			row = append(row, figures(s)...)
+		} else {
+			row = append(row, slices.Repeat(cells(none), len(titles))...)
+		}
+		word := s.Result
+		if word == outcome.NotRun {
+			word = outcome.Fail // as fabtsuite's parsers expect
+		}
+		t.Rows = append(t.Rows, append(row, cell{Text: string(word), Tone: toneOf(word)}))
+	}
+	return t
+}
+
+// columns makes one column of text followed by numeric ones.
+func columns(first string, numeric ...string) []column {
+	all := []column{{Title: first}}
+	for _, title := range numeric {
+		all = append(all, column{Title: title, Numeric: true})
+	}
+	return all
+}
+
+func elapsed(s *result.Step) float64 {
+	if !result.Passed(s.Result) {
+		return 0
+	}
+	return result.Summarize(s.Values(result.Duration.Of)).Median
+}
+
+func (g *group) timedRow() func(*result.Step) []cell {
+	var standard *result.Step
+	var base, longest float64
+	for _, s := range g.steps {
+		if _, rest := splitName(s.Name); rest == "default" {
+			standard, base = s, elapsed(s)
+		}
+		longest = max(longest, elapsed(s))
+	}
+	return func(s *result.Step) []cell {
+		seconds := elapsed(s)
+		if seconds == 0 {
+			return cells(none, none)
+		}
+		ratio := none
+		if s != standard && base > 0 {
+			// Rounded down, as fabtsuite does; the addend keeps 0.29/1.00 at 29.
+			ratio = fmt.Sprintf("%.0f", math.Floor(seconds/base*100+1e-9))
+		}
+		return []cell{{Text: fmt.Sprintf("%.2f", seconds), Bar: seconds / longest}, {Text: ratio}}
+	}
+}
+
+func rateRow(s *result.Step) []cell {
+	return cells(median(s.Values(result.Bandwidth.Of), 1e-6), median(s.Values(result.MessageRate.Of), 1),
+		spread(s.Speed()), strconv.Itoa(len(s.Samples)))
+}
+
+func latencyRow(s *result.Step) []cell {
+	return cells(median(s.Values(result.RoundTrip.Of), 1e6),
+		median(s.Values(func(x *result.Sample) float64 { return x.Latency.P99 }), 1e6),
+		median(s.Values(func(x *result.Sample) float64 { return x.Latency.P999 }), 1e6),
+		spread(s.Speed()), strconv.Itoa(len(s.Samples)))
+}
+
+// countTable stands in for groups too large to list. The sections on failures
+// and skips name every step of theirs that is not ok.
+func countTable(groups []*group) table {
+	t := table{Columns: columns("group", "steps", "succeeded", "failed", "skipped", "flaky", "xfail", "xpass")}
+	for _, g := range groups {
+		var c result.Counts
+		for _, s := range g.steps {
+			c.Add(s.Result)
+		}
+		row := cells(qualified(g.name, g.iface, g.library))
+		for _, n := range []int{c.Tests, c.OK, c.Failed + c.NotRun, c.Skipped, c.Flaky, c.XFail, c.XPass} {
+			row = append(row, cell{Text: strconv.Itoa(n)})
+		}
+		if c.Failed+c.NotRun > 0 {
+			row[3].Tone = bad
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+// exercised shows what each step really did, from the programs' own counters.
+func exercised(v *view) section {
+	t := table{Columns: columns("step", "bytes", "operations", "segments/op", "registrations", "cpu (s)", "memory (MB)")}
+	for _, g := range v.groups {
+		if g.counted() {
+			continue
+		}
+		for _, s := range g.steps {
+			if len(s.Samples) == 0 || !result.Passed(s.Result) {
+				continue
+			}
+			if x := &s.Samples[len(s.Samples)-1]; x.Get.Operations+x.Put.Operations > 0 {
+				t.Rows = append(t.Rows, exercisedRow(label(s), x))
+			}
+		}
+	}
+	if len(t.Rows) == 0 {
+		return section{}
+	}
+	return section{Title: "What each step did", Tables: []table{t}, Folded: true, Paragraphs: []string{
+		"Counters of the last sample. Segments are local/remote; the other pairs are fabtget/fabtput.",
+	}}
+}
+
+func exercisedRow(name string, x *result.Sample) []cell {
+	get, put := &x.Get, &x.Put
+	operations := get.Operations + put.Operations
+	return cells(name, byteCount(float64(x.Bytes)), strconv.FormatInt(operations, 10),
+		fmt.Sprintf("%.1f/%.1f", float64(get.LocalSegments+put.LocalSegments)/float64(operations),
+			float64(get.RemoteSegments+put.RemoteSegments)/float64(operations)),
+		fmt.Sprintf("%d/%d", get.Registrations, put.Registrations),
+		fmt.Sprintf("%.2f/%.2f", get.CPUSeconds, put.CPUSeconds),
+		fmt.Sprintf("%.0f/%.0f", float64(get.PeakMemory)/1e6, float64(put.PeakMemory)/1e6))
+}
+
+// key explains the parameters and columns that the tables use.
+func key(v *view) section {
+	used, shown := map[string]bool{}, map[layout]bool{}
+	for _, g := range v.groups {
+		if g.counted() {
+			continue
+		}
+		shown[g.layout] = true
+		for _, s := range g.steps {
+			_, rest := splitName(s.Name)
+			for word := range strings.SplitSeq(rest, ",") {
+				used[word] = used[word] || g.layout == timed
+			}
+		}
+	}
+	delay := cmp.Or(v.doc.CancelAfter, 2)
+	items := slices.DeleteFunc([]item{
+		{"default", "register buffers once, gather and scatter each write, poll for completions"},
+		{"cancel", fmt.Sprintf("interrupt both programs %g s after data starts to flow", delay)},
+		{"cacheless", "turn off libfabric's memory registration cache"},
+		{"reregister", "register each buffer anew for every use (-r)"},
+		{"wait", "sleep in epoll until there are completions (-w)"},
+		{"contiguous", "one local and one remote segment in each write (-g)"},
+	}, func(i item) bool { return !used[i.Term] })
+	if shown[timed] {
+		items = append(items,
+			item{"duration", "seconds from the timed program's start to its exit; the median, if repeated"},
+			item{"duration/default", "that time as a percentage of the table's default step"})
+	}
+	if shown[rated] {
+		items = append(items, item{"MB/s", "millions of payload bytes a second, after warm-up; the median of the samples"})
+	}
+	if shown[latencies] {
+		items = append(items, item{"p50, p99, p99.9", "percentiles of a whole round trip, in microseconds; the median of the samples"})
+	}
+	if shown[rated] || shown[latencies] {
+		items = append(items, item{"spread", "the lowest and the highest sample, against the median"})
+	}
+	return section{Title: "Key", Items: items, Folded: true}
+}

@@ -1,0 +1,119 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"fabt/internal/outcome"
+	"fabt/internal/result"
+)
+
+// squeezed is text as a parser that splits on white space sees it.
+func squeezed(text string) string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		lines = append(lines, strings.Join(strings.Fields(line), " "))
+	}
+	return regexp.MustCompile(`(?m)^-+$`).ReplaceAllString(strings.Join(lines, "\n"), "---")
+}
+
+func wantAll(t *testing.T, text string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			t.Errorf("missing %q in:\n%.6000s", want, text)
+		}
+	}
+}
+
+func TestTextKeepsFabtsuitesWords(t *testing.T) {
+	text := render(t, "text", mixedRun(), Options{})
+	t.Log("\n" + text)
+	const tables = `get parameter set duration (s) duration/default (%) result
+---
+default 6.19 - ok
+cancel 0.61 9 ok
+cacheless reregister 6.04 97 ok
+wait - - skip
+
+put parameter set duration (s) duration/default (%) result
+---
+default 1.00 - ok
+cacheless 0.29 29 flaky
+reregister - - fail
+wait 1.50 150 xpass
+contiguous - - xfail
+contiguous reregister - - fail
+
+`
+	if !strings.HasPrefix(squeezed(text), tables) {
+		t.Errorf("the report does not open with:\n%s", tables)
+	}
+	if !strings.HasSuffix(text, "\n10 tests, 4 succeeded, 2 failed, 1 skipped, 1 flaky, 1 xfail, 1 xpass\n") {
+		t.Error("the count line is not last")
+	}
+	wantAll(t, squeezed(text), "cause: corrupt: session 0, offset 4096", "where: fabtget on n1", "log: /runs/4711/logs/7-get.log",
+		"| fabtget: listening", "repeat: fabtrun --provider tcp --only put/reregister", "both programs 0.5 s after",
+		"get/wait: the provider has no wait descriptor", "put/cacheless: scatter was not exercised", "hang: no progress",
+		"get/default 7.60 MB 70000 4.0/3.8 1/1", "FAIL: 1 step failed; 1 step did not run.")
+}
+
+func TestTextEndings(t *testing.T) {
+	doc := document("classic", timedStep("get/default", 1))
+	if text := render(t, "text", doc, Options{}); !strings.HasSuffix(text, "\n1 tests, 1 succeeded, 0 failed\n") || strings.Contains(text, "FAIL") {
+		t.Errorf("a pass reads:\n%s", text)
+	}
+	doc.State = result.TimedOut
+	if text := render(t, "text", doc, Options{}); !strings.HasSuffix(text, " 0 failed\n\n*** A timeout occurred before all tests were run. ***\n") {
+		t.Errorf("a timeout reads:\n%s", text)
+	}
+}
+
+func TestColorChangesNothingElse(t *testing.T) {
+	colored := render(t, "text", mixedRun(), Options{Color: true})
+	wantAll(t, colored, "\x1b[32mok\x1b[0m")
+	if regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(colored, "") != render(t, "text", mixedRun(), Options{}) {
+		t.Errorf("colour moved the text:\n%s", colored)
+	}
+}
+
+func TestPerfTables(t *testing.T) {
+	doc := perfRun(1, 3, 1)
+	t.Log("\n" + render(t, "text", doc, Options{}))
+	for i, rate := range []float64{2000e6, 1800e6, 2500e6} {
+		doc.Steps[0].Samples[i] = result.Sample{BytesPerSecond: rate, OpsPerSecond: rate / 4096}
+		doc.Steps[12].Samples[i].Latency = outcome.Latency{P50: 12.34e-6, P99: 20e-6, P999: 150e-6}
+	}
+	wantAll(t, squeezed(render(t, "text", doc, Options{})),
+		"bandwidth step MB/s operations/s spread samples result\n---\nwrite/4KiB 2000 488281 -10%..+25% 3 ok\n",
+		"latency step p50 (us) p99 (us) p99.9 (us) spread samples result\n---\nwrite/8B 12.3 20.0 150 -0%..+0% 3 ok\n")
+}
+
+func TestEachDeviceHasItsOwnTable(t *testing.T) {
+	doc := document("classic", timedStep("get/default", 1), timedStep("get/default", 4), timedStep("get/wait", 2), timedStep("get/wait", 2))
+	for i := range doc.Steps {
+		doc.Steps[i].Iface = fmt.Sprint("eth", i%2)
+	}
+	const header = "\nget parameter set duration (s) duration/default (%) result\n---\n"
+	wantAll(t, squeezed(render(t, "text", doc, Options{})),
+		"iface eth0"+header+"default 1.00 - ok\nwait 2.00 200 ok\n", "iface eth1"+header+"default 4.00 - ok\nwait 2.00 50 ok\n")
+}
+
+func TestConformanceListsOnlyWhatIsNotOK(t *testing.T) {
+	var steps []result.Step
+	for i := range 300 {
+		s := result.Step{Name: fmt.Sprint("cq/case", i), Result: outcome.OK, Reference: "fi_cq(3)"}
+		if i >= 200 {
+			s.Result, s.Detail = outcome.Skip, "no FI_TAGGED"
+		}
+		steps = append(steps, s)
+	}
+	steps[7].Result, steps[7].Cause = outcome.Fail, outcome.Violation
+	text := squeezed(render(t, "text", document("conformance", steps...), Options{}))
+	wantAll(t, text, "cq 300 199 1 100 0 0 0\n", "cq/case7\ncause: violation\n", "manual: fi_cq(3)", "cq/case207 and 92 more:\nno FI_TAGGED")
+	if strings.Contains(text, "case8") || strings.Count(text, "no FI_TAGGED") != 1 {
+		t.Errorf("too much is listed:\n%s", text)
+	}
+}

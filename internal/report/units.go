@@ -1,0 +1,65 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"fabt/internal/result"
+)
+
+// none stands for a figure that does not exist.
+const none = "-"
+
+// significant writes about three digits, and never an exponent.
+func significant(x float64) string {
+	decimals := 0
+	for limit := 99.95; x != 0 && x < limit && decimals < 9; limit /= 10 {
+		decimals++
+	}
+	return strconv.FormatFloat(x, 'f', decimals, 64)
+}
+
+// scaled writes x in the largest of the units, each step times the last, that it fills.
+func scaled(x, step float64, units ...string) string {
+	for len(units) > 1 && x >= step {
+		x, units = x/step, units[1:]
+	}
+	return significant(x) + " " + units[0]
+}
+
+func byteCount(n float64) string {
+	if n < 1000 {
+		return fmt.Sprintf("%.0f B", n)
+	}
+	return scaled(n, 1000, "B", "kB", "MB", "GB", "TB")
+}
+
+func duration(seconds float64) string { return scaled(seconds*1e6, 1000, "us", "ms", "s") }
+
+// quantity writes a measure's figure with its unit.
+func quantity(m result.Measure, x float64) string {
+	switch m {
+	case result.Bandwidth:
+		return scaled(x, 1000, "B/s", "kB/s", "MB/s", "GB/s")
+	case result.MessageRate:
+		return scaled(x, 1000, "op/s", "kop/s", "Mop/s")
+	}
+	return duration(x)
+}
+
+// median writes the median of values, multiplied by factor.
+func median(values []float64, factor float64) string {
+	if len(values) == 0 {
+		return none
+	}
+	return significant(result.Summarize(values).Median * factor)
+}
+
+// spread writes how far the lowest and highest samples lie from the median.
+func spread(s result.Summary) string {
+	if s.Samples < 2 || s.Median <= 0 {
+		return none
+	}
+	return fmt.Sprintf("-%.0f%%..+%.0f%%", math.Abs(1-s.Min/s.Median)*100, math.Abs(s.Max/s.Median-1)*100)
+}

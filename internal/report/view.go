@@ -1,0 +1,131 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"fabt/internal/outcome"
+	"fabt/internal/result"
+)
+
+// view is a document on its way to being written.
+type view struct {
+	Options
+	doc    *result.Document
+	groups []*group
+	// comparing is set for `fabtrun compare`, which reports the comparison alone.
+	comparing bool
+}
+
+func newView(doc *result.Document, opts Options, comparing bool) *view {
+	return &view{Options: opts, doc: doc, groups: groupSteps(doc.Steps), comparing: comparing}
+}
+
+// part makes one section of a report. An empty section is left out.
+type part func(*view) section
+
+// section is a titled piece of a report. Its fields are shown in this order.
+type section struct {
+	Title      string
+	Paragraphs []string
+	Tables     []table
+	Items      []item
+	Entries    []entry
+	// Folded sections start closed, where the format can do that.
+	Folded bool
+}
+
+func (s *section) empty() bool {
+	return len(s.Paragraphs)+len(s.Tables)+len(s.Items)+len(s.Entries) == 0
+}
+
+// sections runs the parts and keeps what they have to say.
+func (v *view) sections(parts []part) []section {
+	var all []section
+	for _, p := range parts {
+		if s := p(v); !s.empty() {
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+type table struct {
+	Caption string
+	Columns []column
+	Rows    [][]cell
+}
+
+type column struct {
+	Title   string
+	Numeric bool
+}
+
+// tone is how good a piece of news is. It only ever repeats what the words say.
+type tone string
+
+const (
+	good    tone = "good"
+	bad     tone = "bad"
+	warning tone = "warn"
+)
+
+type cell struct {
+	Text string
+	Tone tone
+	// Bar, from 0 to 1, is drawn beside the text in HTML.
+	Bar float64
+}
+
+func cells(texts ...string) []cell {
+	row := make([]cell, len(texts))
+	for i, text := range texts {
+		row[i].Text = text
+	}
+	return row
+}
+
+// item is a term with what there is to say about it.
+type item struct{ Term, Text string }
+
+// entry is the full account of one failure.
+type entry struct {
+	Title   string
+	Tone    tone
+	Items   []item
+	LogTail string
+	Repeat  string
+}
+
+func toneOf(r outcome.Result) tone {
+	switch r {
+	case outcome.OK:
+		return good
+	case outcome.Skip, outcome.Flaky, outcome.XFail, outcome.XPass:
+		return warning
+	}
+	return bad
+}
+
+// verdict returns whether the report is good news, and why in a few words.
+func (v *view) verdict() (passed bool, why string) {
+	if v.comparing {
+		return !v.doc.Comparison.Regressed(), comparisonLine(v.doc.Comparison)
+	}
+	objections := v.doc.Objections()
+	return len(objections) == 0, strings.Join(objections, "; ")
+}
+
+// countLine is the line that log parsers look for.
+func countLine(c result.Counts) string {
+	line := fmt.Sprintf("%d tests, %d succeeded, %d failed", c.Tests, c.OK, c.Failed+c.NotRun)
+	for _, extra := range []struct {
+		n    int
+		word string
+	}{{c.Skipped, "skipped"}, {c.Flaky, "flaky"}, {c.XFail, "xfail"}, {c.XPass, "xpass"}} {
+		if extra.n > 0 {
+			line += fmt.Sprintf(", %d %s", extra.n, extra.word)
+		}
+	}
+	return line
+}

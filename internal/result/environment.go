@@ -1,0 +1,105 @@
+package result
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Fact is one named thing about where a run took place.
+type Fact struct{ Name, Value string }
+
+// mostNames bounds a list of names meant for people to read.
+const mostNames = 8
+
+// Environment says what ran, and on what: the facts that may explain why two
+// runs differ. Where nodes disagree, each value is followed by its nodes.
+func (d *Document) Environment() []Fact {
+	facts := []Fact{
+		{"suite", d.Suite},
+		{"fabt", d.Fabt},
+		{"provider", d.acrossSteps(func(s *Step) string { return s.Provider })},
+		{"device", d.acrossSteps(func(s *Step) string { return s.Device })},
+		{"libfabric", d.libfabric()},
+		{"library", d.library()},
+		{"hosts", Names(d.Hosts())},
+		{"kernel", d.acrossNodes(func(n *Node) string { return n.Kernel })},
+	}
+	variables := map[string]string{}
+	for i := range d.Nodes {
+		maps.Copy(variables, d.Nodes[i].Env)
+	}
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		facts = append(facts, Fact{name, d.acrossNodes(func(n *Node) string {
+			value, set := n.Env[name]
+			if set && value == "" {
+				return `""`
+			}
+			return value
+		})})
+	}
+	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Value == "" })
+}
+
+// Hosts lists the nodes' names.
+func (d *Document) Hosts() []string {
+	names := make([]string, len(d.Nodes))
+	for i := range d.Nodes {
+		names[i] = d.Nodes[i].Name
+	}
+	return names
+}
+
+// Names joins names for people to read, counting the rest of a long list.
+func Names(names []string) string {
+	if len(names) > mostNames+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostNames], ", "), len(names)-mostNames)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (d *Document) libfabric() string {
+	if versions := d.acrossSteps(func(s *Step) string { return s.Libfabric }); versions != "" {
+		return versions
+	}
+	return d.acrossNodes(func(n *Node) string { return n.Libfabric })
+}
+
+func (d *Document) library() string {
+	if len(d.Libraries) > 0 {
+		return strings.Join(d.Libraries, ", ")
+	}
+	return d.acrossNodes(func(n *Node) string { return n.Library })
+}
+
+func (d *Document) acrossSteps(value func(*Step) string) string {
+	var values []string
+	seen := map[string]bool{"": true}
+	for i := range d.Steps {
+		if v := value(&d.Steps[i]); !seen[v] {
+			seen[v] = true
+			values = append(values, v)
+		}
+	}
+	return Names(values)
+}
+
+func (d *Document) acrossNodes(value func(*Node) string) string {
+	nodes := map[string][]string{}
+	for i := range d.Nodes {
+		v := value(&d.Nodes[i])
+		nodes[v] = append(nodes[v], d.Nodes[i].Name)
+	}
+	values := slices.Sorted(maps.Keys(nodes))
+	if len(values) == 1 {
+		return values[0]
+	}
+	var parts []string
+	for _, v := range values {
+		if v != "" {
+			parts = append(parts, fmt.Sprintf("%s (on %s)", v, Names(nodes[v])))
+		}
+	}
+	return Names(parts)
+}

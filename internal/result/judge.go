@@ -1,0 +1,108 @@
+package result
+
+import (
+	"fmt"
+
+	"fabt/internal/outcome"
+)
+
+// Counts sorts a run's steps by result. The other fields add up to Tests.
+type Counts struct {
+	Tests, OK, Failed, NotRun, Skipped, Flaky, XFail, XPass int
+}
+
+// Count counts the steps. A result that this build does not know is a failure.
+func Count(steps []Step) Counts {
+	var c Counts
+	for i := range steps {
+		c.Add(steps[i].Result)
+	}
+	return c
+}
+
+// Add counts one more step.
+func (c *Counts) Add(r outcome.Result) {
+	c.Tests++
+	switch r {
+	case outcome.OK:
+		c.OK++
+	case outcome.NotRun:
+		c.NotRun++
+	case outcome.Skip:
+		c.Skipped++
+	case outcome.Flaky:
+		c.Flaky++
+	case outcome.XFail:
+		c.XFail++
+	case outcome.XPass:
+		c.XPass++
+	default:
+		c.Failed++
+	}
+}
+
+// Passed reports whether a step with this result ran and worked.
+func Passed(r outcome.Result) bool {
+	return r == outcome.OK || r == outcome.Flaky || r == outcome.XPass
+}
+
+// Judge sets the verdict: a pass, unless there is an objection.
+func (d *Document) Judge() {
+	d.Verdict = Pass
+	if len(d.Objections()) > 0 {
+		d.Verdict = Fail
+	}
+}
+
+// Objections lists, in words, everything that fails the run.
+func (d *Document) Objections() []string {
+	var found []string
+	object := func(n int, noun, rest string) {
+		if n > 0 {
+			found = append(found, Plural(n, noun)+rest)
+		}
+	}
+	switch d.State {
+	case Finished:
+	case TimedOut:
+		found = append(found, "the run timed out")
+	case Cancelled:
+		found = append(found, "the run was cancelled")
+	default:
+		found = append(found, fmt.Sprintf("the run is %s, not finished", d.State))
+	}
+	c := Count(d.Steps)
+	object(c.Failed, "step", " failed")
+	object(c.NotRun, "step", " did not run")
+	object(d.nodesIn(Lost), "node", " lost")
+	object(d.nodesIn(Suspended), "node", " suspended")
+	object(len(d.Suspects), "suspect", "")
+	object(d.Comparison.Regressions(), "regression", "")
+	if d.Strict {
+		object(c.Skipped, "step", " skipped under --strict")
+		object(c.Flaky, "step", " flaky under --strict")
+		object(c.XPass, "step", " passed unexpectedly under --strict")
+	}
+	if c.OK == 0 && len(found) == 0 {
+		found = append(found, "no step is ok")
+	}
+	return found
+}
+
+func (d *Document) nodesIn(state NodeState) int {
+	count := 0
+	for i := range d.Nodes {
+		if d.Nodes[i].State == state {
+			count++
+		}
+	}
+	return count
+}
+
+// Plural writes a count with its regular noun: "1 step", "2 steps".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,113 @@
+package result
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Read reads a document that --format json wrote. Its errors name the file.
+func Read(path string) (*Document, error) {
+	doc, err := readFile(path)
+	if err != nil {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return doc, nil
+}
+
+func readFile(path string) (*Document, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	// PowerShell's > saves as UTF-16, and some editors add a byte-order mark.
+	text := transform.NewReader(bufio.NewReader(file), unicode.BOMOverride(transform.Nop))
+	decoder := json.NewDecoder(text)
+	var doc Document
+	err = decoder.Decode(&doc)
+	// A newer format may have changed a field's type, so this comes first.
+	if doc.Format > Format {
+		return nil, fmt.Errorf("the document has format %d, but this fabtrun reads only up to %d; use a newer fabtrun", doc.Format, Format)
+	}
+	if err != nil {
+		return nil, explain(err)
+	}
+	if err := doc.check(); err != nil {
+		return nil, err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, foreign("other text follows the document")
+	}
+	doc.inferMeasures()
+	return &doc, nil
+}
+
+func foreign(why string) error {
+	return fmt.Errorf("not a fabt result document (%s); write one with fabtrun --format json", why)
+}
+
+func explain(err error) error {
+	if errors.Is(err, io.EOF) {
+		return errors.New("the file is empty; write a result document with fabtrun --format json")
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the document is truncated: its JSON ends early")
+	}
+	if _, ok := errors.AsType[*fs.PathError](err); ok {
+		return err
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return foreign(fmt.Sprintf("bad JSON at byte %d", syntax.Offset))
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if mismatch.Field == "" {
+			return foreign("it is a JSON " + mismatch.Value)
+		}
+		return foreign(fmt.Sprintf("%q holds a JSON %s", mismatch.Field, mismatch.Value))
+	}
+	return foreign(err.Error())
+}
+
+func (d *Document) check() error {
+	switch {
+	case d.Format < 1:
+		return foreign(`it has no "format"`)
+	case d.State == "":
+		return foreign(`it has no "state"`)
+	case d.Steps == nil:
+		return foreign(`it has no "steps"`)
+	}
+	for i := range d.Steps {
+		if d.Steps[i].Name == "" || d.Steps[i].Result == "" {
+			return foreign(fmt.Sprintf(`step %d lacks its "name" or "result"`, i+1))
+		}
+	}
+	return nil
+}
+
+// inferMeasures serves a document that another tool cut down to the required
+// fields. Without a measure, no slowdown in it could ever be found.
+func (d *Document) inferMeasures() {
+	if d.Fabt != "" {
+		return
+	}
+	for i := range d.Steps {
+		step := &d.Steps[i]
+		group, modes, _ := strings.Cut(step.Name, "/")
+		if step.Measure == "" && (group == "get" || group == "put") && !strings.Contains(modes, "cancel") {
+			step.Measure = Duration
+		}
+	}
+}
