@@ -85,3 +85,14 @@ func ParseCPUs(text string) (first, last int, err error) {
 	}
 	return first, last, nil
 }
+
+// ParseBool reads a truth value as people write it: yes, True, on, 1 and their opposites.
+func ParseBool(text string) (bool, error) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "yes", "y", "on", "1":
+		return true, nil
+	case "false", "no", "n", "off", "0":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither yes nor no", text)
+}

@@ -1,0 +1,210 @@
+package suite
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"fabt/internal/cliutil"
+	"fabt/internal/conform/catalog"
+	"fabt/internal/result"
+)
+
+// field is one key of a step in a suite file. A list's items are set one by one.
+// get gives nothing for a default, which keeps a printed suite short.
+type field struct {
+	key    string
+	isList bool
+	set    func(s *Step, text string) error
+	get    func(s *Step) []string
+}
+
+// fields are in the order in which they are printed. name, env and matrix have
+// shapes of their own.
+var fields = []field{
+	choice("side", func(s *Step) *Side { return &s.Side }, "both", Get, Put),
+	{"modes", true, addMode, func(s *Step) []string { return texts(s.Modes) }},
+	{"provider", false, func(s *Step, v string) error { s.Provider = v; return nil }, func(s *Step) []string { return unless(s.Provider, "") }},
+	{"op", false, setOp, func(s *Step) []string { return unless(s.Workload.Op, "") }},
+	size("size", func(s *Step) *int64 { return &s.Workload.Size }, 1<<30),
+	size("bytes", func(s *Step) *int64 { return &s.Workload.Bytes }, 1<<50),
+	span("duration", func(s *Step) *time.Duration { return &s.Workload.Duration }),
+	number("depth", func(s *Step) *int { return &s.Workload.Depth }, 1, 1<<16),
+	{"verify", false, setVerify, func(s *Step) []string { return when(s.Workload.Unverified, "none") }},
+	truth("latency", func(s *Step) *bool { return &s.Workload.Latency }),
+	number("sessions", func(s *Step) *int { return &s.Sessions }, 1, 4096),
+	number("processes", func(s *Step) *int { return &s.Processes }, 1, 256),
+	number("clients", func(s *Step) *int { return &s.Clients }, 1, 4096),
+	{"case", false, setCase, func(s *Step) []string { return unless(s.Case, "") }},
+	choice("fault", func(s *Step) *Fault { return &s.Fault }, "none", Faults...),
+	truth("soak", func(s *Step) *bool { return &s.Soak }),
+	choice("measure", func(s *Step) *result.Measure { return &s.Measure }, "auto", result.Duration, result.Bandwidth, result.MessageRate, result.RoundTrip),
+	number("samples", func(s *Step) *int { return &s.Samples }, 1, 10_000),
+	span("timeout", func(s *Step) *time.Duration { return &s.Timeout }),
+	span("stall-timeout", func(s *Step) *time.Duration { return &s.StallTimeout }),
+	number("priority", func(s *Step) *int { return &s.Priority }, -1_000_000, 1_000_000),
+	{"needs", true, func(s *Step, v string) error { s.Needs = append(s.Needs, v); return nil }, func(s *Step) []string { return s.Needs }},
+	{"nodes", true, func(s *Step, v string) error { s.Nodes = append(s.Nodes, v); return nil }, func(s *Step) []string { return s.Nodes }},
+}
+
+func when(condition bool, text string) []string {
+	if condition {
+		return []string{text}
+	}
+	return nil
+}
+
+func unless(text, usual string) []string { return when(text != usual, text) }
+
+func texts[T ~string](values []T) []string {
+	var all []string
+	for _, value := range values {
+		all = append(all, string(value))
+	}
+	return all
+}
+
+// pick finds text among the choices, in whatever case it was typed.
+func pick(text string, choices ...string) (string, error) {
+	if i := slices.Index(choices, strings.ToLower(text)); i >= 0 {
+		return choices[i], nil
+	}
+	return "", fmt.Errorf("%q is not one of %s%s", text, strings.Join(choices, ", "), cliutil.Suggest(text, choices))
+}
+
+// choice is a field whose zero value is spelled usual.
+func choice[T ~string](key string, at func(*Step) *T, usual string, others ...T) field {
+	return field{key, false, func(s *Step, text string) error {
+		picked, err := pick(text, append([]string{usual}, texts(others)...)...)
+		if *at(s) = ""; picked != usual {
+			*at(s) = T(picked)
+		}
+		return err
+	}, func(s *Step) []string { return unless(string(*at(s)), "") }}
+}
+
+func number(key string, at func(*Step) *int, least, most int) field {
+	return field{key, false, func(s *Step, text string) (err error) {
+		if *at(s), err = strconv.Atoi(text); err != nil || *at(s) < least || *at(s) > most {
+			return fmt.Errorf("%q is not a whole number from %d to %d", text, least, most)
+		}
+		return nil
+	}, func(s *Step) []string { return unless(strconv.Itoa(*at(s)), "0") }}
+}
+
+func size(key string, at func(*Step) *int64, most int64) field {
+	return field{key, false, func(s *Step, text string) (err error) {
+		if *at(s), err = cliutil.ParseSize(text); err == nil && (*at(s) < 1 || *at(s) > most) {
+			return fmt.Errorf("%q is not from 1B to %s", text, cliutil.FormatSize(most))
+		}
+		return err
+	}, func(s *Step) []string { return when(*at(s) != 0, cliutil.FormatSize(*at(s))) }}
+}
+
+func span(key string, at func(*Step) *time.Duration) field {
+	return field{key, false, func(s *Step, text string) (err error) {
+		if *at(s), err = cliutil.ParseDuration(text); err == nil && *at(s) == 0 {
+			return errors.New("it must be more than 0")
+		}
+		return err
+	}, func(s *Step) []string { return when(*at(s) != 0, at(s).String()) }}
+}
+
+func truth(key string, at func(*Step) *bool) field {
+	return field{key, false, func(s *Step, text string) (err error) {
+		*at(s), err = cliutil.ParseBool(text)
+		return err
+	}, func(s *Step) []string { return when(*at(s), "true") }}
+}
+
+// addMode also takes fabtsuite's spelling of a set: "default", or "a,b".
+func addMode(s *Step, text string) error {
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }) {
+		mode, err := pick(word, append([]string{"default"}, texts(Modes)...)...)
+		if err != nil {
+			return err
+		}
+		if mode != "default" && !s.Has(Mode(mode)) {
+			s.Modes = append(s.Modes, Mode(mode))
+		}
+	}
+	return nil
+}
+
+func setOp(s *Step, text string) (err error) {
+	s.Workload.Op, err = pick(text, "write", "read")
+	return err
+}
+
+func setVerify(s *Step, text string) error {
+	if on, err := cliutil.ParseBool(text); err == nil {
+		s.Workload.Unverified = !on
+		return nil
+	}
+	picked, err := pick(text, "full", "none")
+	s.Workload.Unverified = picked == "none"
+	return err
+}
+
+func setCase(s *Step, text string) error {
+	c, found := catalog.Find(text)
+	if s.Case, s.Reference = c.Name, c.Reference; found {
+		return nil
+	}
+	var names []string
+	for _, c := range catalog.Cases() {
+		names = append(names, c.Name)
+	}
+	return fmt.Errorf("there is no conformance case %q%s", text, cliutil.Suggest(text, names))
+}
+
+// usualMeasure is the figure that a step is judged by unless it names another.
+func (s *Step) usualMeasure() result.Measure {
+	switch {
+	case s.Streams() || s.Case != "" || s.Soak:
+		return ""
+	case s.Workload.Latency:
+		return result.RoundTrip
+	case s.Workload.Size > 0 || s.Workload.Duration > 0:
+		return result.Bandwidth
+	}
+	return result.Duration
+}
+
+// complete fills in what follows from the keys, and refuses those that contradict
+// each other.
+func (s *Step) complete() error {
+	s.Measure = cmp.Or(s.Measure, s.usualMeasure())
+	workload, kinds := &s.Workload, 0
+	for _, is := range []bool{s.Has(Cancel), s.Fault != "", s.Case != "", s.Soak} {
+		if is {
+			kinds++
+		}
+	}
+	if s.Case != "" || s.Soak {
+		s.Clients = cmp.Or(s.Clients, 1)
+	}
+	switch {
+	case kinds > 1:
+		return errors.New("a step can be only one of: the mode cancel, a fault, a case, a soak")
+	case workload.Bytes > 0 && workload.Duration > 0:
+		return errors.New("give bytes or duration, not both")
+	case s.Streams() && (workload.Bytes > 0 || workload.Duration > 0):
+		return errors.New("a cancel or fault step streams until it is signalled, so it takes no bytes or duration")
+	case s.Side == Get && s.Has(Contiguous):
+		return errors.New("the mode contiguous is fabtput's; use side: put, or both")
+	case (s.Case != "" || s.Soak) && (s.Clients > 1 || s.Processes > 1 || s.Sessions > 1):
+		return errors.New("a case or soak has one client, with sessions of its own choosing")
+	case s.Case != "" && (*workload != Workload{} || len(s.Modes) > 0):
+		return errors.New("a case takes no modes or workload")
+	case s.Soak && (workload.Duration == 0 || *workload != Workload{Duration: workload.Duration}):
+		return errors.New("a soak needs a duration, and chooses the rest of its workload itself")
+	case s.Measure == result.RoundTrip && !workload.Latency:
+		return errors.New("measure: latency needs latency: true")
+	}
+	return nil
+}
