@@ -1,8 +1,8 @@
 // Package protocol owns the two messages between a coordinator and an agent.
 //
 // Each states its sender's whole position, not a change to it, and is repeated
-// as a heartbeat. So a lost, late or doubled message needs no repair, and a
-// result is acknowledged by its task's absence from the next Orders.
+// as a heartbeat. So a lost, late or doubled message needs no repair. An agent
+// repeats a result until the task's absence from Orders acknowledges it.
 package protocol
 
 import (
@@ -37,7 +37,9 @@ type Hello struct {
 	Name string `json:"name"`
 	Fabt string `json:"fabt"`
 	// Serves is set by the agent inside the coordinator's own process.
-	Serves bool   `json:"serves,omitempty"`
+	Serves bool `json:"serves,omitempty"`
+	// Launch is the coordinator that launched the agent, if one did.
+	Launch string `json:"launch,omitempty"`
 	RunID  string `json:"run_id,omitempty"`
 	Step   int    `json:"step,omitempty"`
 }

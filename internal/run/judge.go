@@ -1,0 +1,240 @@
+package run
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+
+	"fabt/internal/outcome"
+	"fabt/internal/result"
+	"fabt/internal/suite"
+)
+
+// conclude records an execution whose tasks have all ended, and frees its nodes.
+func (m *Machine) conclude(x *execution) {
+	u := x.attempt.unit
+	end, culprit := x.judge()
+	if m.Terms.RandomFail && end.Result != outcome.Fail && m.random(x, 0).IntN(2) == 0 {
+		end.Result, end.Cause, end.Detail = outcome.Fail, outcome.Injected, "FABTSUITE_RANDOM_FAIL picked this step to fail"
+		end.Sample = nil
+	}
+	if end.Result == outcome.Fail {
+		end.Failure = &result.Failure{Node: culprit.node.name, Program: culprit.program()}
+		if log := culprit.log(); len(log) > 0 {
+			end.Failure.Log, end.Failure.LogTail = m.logPath(x, culprit), tail(log)
+		}
+		end.Interrupted = m.ending != "" && (end.Cause == outcome.Cancelled || end.Detail == m.endingOutcome().Detail)
+		end.Retry = x.attempt.Without == "" && m.retries(u, end)
+	}
+	if m.sweeping != nil && end.Sample != nil {
+		end.Sample.Get, end.Sample.Put = outcome.Stats{}, outcome.Stats{}
+	}
+	for _, t := range x.tasks {
+		if log := t.log(); len(log) > 0 && (m.sweeping == nil || end.Result != outcome.OK) {
+			m.out.Logs = append(m.out.Logs, Log{m.logPath(x, t), log})
+		}
+		t.changed()
+	}
+	m.record(Record{End: end})
+	for _, n := range x.nodes {
+		n.holds = nil
+	}
+	if end.Retry {
+		m.backOff(u)
+	}
+	m.weigh(x)
+	m.stirred = true
+}
+
+// judge decides the attempt, and names the process that a failure is pinned on.
+func (x *execution) judge() (*End, *task) {
+	timed := x.tasks[1]
+	if x.step.Side == suite.Get {
+		timed = x.server()
+	}
+	end := &End{Attempt: x.attempt.Attempt, Result: outcome.OK}
+	for _, t := range append([]*task{timed}, x.tasks...) {
+		if t.ended() && end.Provider == "" {
+			own := &t.status.Result.Outcome
+			end.Provider, end.Device, end.Libfabric = own.Provider, own.Device, own.Libfabric
+		}
+	}
+	finding, culprit := x.firstCause()
+	if finding == nil {
+		finding, culprit = x.audit(), timed
+	}
+	if finding == nil {
+		end.Sample = x.sample()
+		return end, timed
+	}
+	end.Result, end.Cause, end.Detail = finding.Result, finding.Cause, finding.Detail
+	return end, culprit
+}
+
+// firstCause finds the first thing that went wrong. Messages from different nodes
+// may overtake each other, so what a failure is counts for more than when it came.
+func (x *execution) firstCause() (*outcome.Outcome, *task) {
+	finding, culprit := x.verdict, x.server()
+	if i := slices.IndexFunc(x.tasks, func(t *task) bool { return t.Stop }); i >= 0 {
+		culprit = x.tasks[i]
+	}
+	for _, t := range x.ended {
+		complaint := x.complaint(t)
+		if complaint == nil || t.status.Result.Stopped {
+			continue
+		}
+		// Once the coordinator has stopped a step, only corruption is news.
+		if x.verdict != nil && complaint.Cause != outcome.Corrupt {
+			continue
+		}
+		if finding == nil || weight(complaint) > weight(finding) {
+			finding, culprit = complaint, t
+		}
+	}
+	return finding, culprit
+}
+
+func weight(o *outcome.Outcome) int {
+	switch {
+	case o.Cause == outcome.Corrupt:
+		return 3
+	case o.Cause == outcome.PeerLost:
+		return 0
+	case o.Result == outcome.Skip:
+		return 1
+	}
+	return 2
+}
+
+// complaint is what is wrong with the way a task ended, or nil.
+func (x *execution) complaint(t *task) *outcome.Outcome {
+	own := &t.status.Result.Outcome
+	struck := slices.ContainsFunc(x.tasks, func(t *task) bool { return t.victim && t.Interrupt != nil })
+	switch {
+	case own.Cause == outcome.NodeLost || own.Cause == outcome.Corrupt:
+		return own
+	case t.victim && t.status.Interrupted:
+		return nil
+	case struck && !t.victim && (t == x.server() || x.step.Fault.HitsServer()):
+		return x.survivorComplaint(t)
+	case own.Result == outcome.Skip || own.Result == outcome.Fail:
+		return own
+	case own.Result != outcome.OK:
+		return failure(outcome.Violation, "%s reported the unknown result %q", t, own.Result)
+	case x.step.Streams() && !t.status.Interrupted:
+		return failure(outcome.Cancelled, "%s ended before it was signalled", t)
+	case x.step.Case == "" && own.Bytes == 0:
+		return failure(outcome.Violation, "%s reported success, but no bytes had moved", t)
+	}
+	return nil
+}
+
+// survivorComplaint holds the victim's counterpart to noticing the loss, losing
+// nothing else, and releasing everything.
+func (x *execution) survivorComplaint(t *task) *outcome.Outcome {
+	own, lost := &t.status.Result.Outcome, cmp.Or(x.step.Sessions, 1)
+	switch {
+	case own.Result == outcome.OK:
+		return failure(outcome.Violation, "%s reported success although its peer was lost", t)
+	case own.Cause != outcome.PeerLost:
+		return own
+	case !own.Released:
+		return failure(outcome.Leak, "%s noticed the loss of its peer but did not release everything: %s", t, own.Detail)
+	case own.Sessions.Failed != lost:
+		return failure(outcome.PeerLost, "%s lost %d sessions where the fault took %d: %s", t, own.Sessions.Failed, lost, own.Detail)
+	}
+	return nil
+}
+
+// audit checks the processes' accounts against each other and against the step.
+func (x *execution) audit() *outcome.Outcome {
+	var sent int64
+	server := &x.server().status.Result.Outcome
+	for _, t := range x.tasks[1:] {
+		if !t.ended() || t.status.Result.Stopped && !t.victim {
+			return failure(outcome.Setup, "%s did not run to its end", t)
+		}
+		own := &t.status.Result.Outcome
+		if sent += own.Bytes; x.step.Fault == "" && own.Provider != server.Provider {
+			return failure(outcome.Setup, "%s used %s, but %s used %s", x.server(), server.Provider, t, own.Provider)
+		}
+	}
+	asked := x.step.Workload.Bytes * int64(x.server().Params.Total)
+	switch {
+	case x.step.Streams() || x.step.Case != "" || x.step.Soak:
+	case sent != server.Bytes:
+		return failure(outcome.Corrupt, "the clients sent %d bytes, but fabtget received %d", sent, server.Bytes)
+	case sent < asked:
+		return failure(outcome.Corrupt, "%d bytes moved where %d were asked for", sent, asked)
+	}
+	return nil
+}
+
+func (x *execution) sample() *result.Sample {
+	server := x.server().status.Result
+	sample := &result.Sample{Bytes: server.Outcome.Bytes, Get: server.Outcome.Stats}
+	for _, t := range x.tasks {
+		own := t.status.Result
+		if t != x.server() {
+			addStats(&sample.Put, &own.Outcome.Stats)
+		}
+		if (t == x.server()) == (x.step.Side == suite.Get) {
+			sample.Seconds = max(sample.Seconds, own.Seconds)
+			sample.TransferSeconds = max(sample.TransferSeconds, own.Outcome.TransferSeconds)
+		}
+	}
+	sample.BytesPerSecond, sample.OpsPerSecond, sample.Latency = sample.Put.BytesPerSecond, sample.Put.OpsPerSecond, sample.Put.Latency
+	return sample
+}
+
+// addStats adds up what several clients did. Their latency is the slowest one's.
+func addStats(sum, more *outcome.Stats) {
+	sum.BytesPerSecond += more.BytesPerSecond
+	sum.OpsPerSecond += more.OpsPerSecond
+	sum.Operations += more.Operations
+	sum.LocalSegments += more.LocalSegments
+	sum.RemoteSegments += more.RemoteSegments
+	sum.Registrations += more.Registrations
+	sum.CPUSeconds += more.CPUSeconds
+	sum.PeakMemory = max(sum.PeakMemory, more.PeakMemory)
+	if more.Latency.P50 > sum.Latency.P50 {
+		sum.Latency = more.Latency
+	}
+	for _, note := range more.Notes {
+		if !slices.Contains(sum.Notes, note) {
+			sum.Notes = append(sum.Notes, note)
+		}
+	}
+}
+
+func (t *task) log() []byte {
+	if !t.ended() {
+		return nil
+	}
+	return t.status.Result.Log
+}
+
+var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
+
+func (m *Machine) logPath(x *execution, t *task) string {
+	name := fmt.Sprintf("%s%s-%s-%.64s.log", LogPrefix(x.step.id), t.ID, t.program(), unsafeInName.ReplaceAllString(t.node.name, "_"))
+	return path.Join(m.Terms.LogDir, name)
+}
+
+// tail keeps the end of a log, from the start of a line.
+func tail(log []byte) string {
+	const most = 4096
+	if len(log) > most {
+		log = log[len(log)-most:]
+		if _, rest, _ := bytes.Cut(log, []byte("\n")); len(rest) > 0 {
+			log = rest
+		}
+	}
+	return string(bytes.ToValidUTF8(log, []byte("\uFFFD")))
+}
+
+// LogPrefix starts the name of each of a step's logs.
+func LogPrefix(step int) string { return fmt.Sprintf("step%02d-", step) }
