@@ -1,0 +1,61 @@
+package agent
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"sync"
+)
+
+const (
+	// maxLog bounds what is kept of a process's output.
+	maxLog = 2 << 20
+	// commandMark starts a log's first line, which shows the command.
+	commandMark = "$ "
+	cutMark     = "\n[... fabtrun cut the middle of this log ...]\n"
+)
+
+// logBuffer keeps the start and the end of what is written to it.
+type logBuffer struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (l *logBuffer) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.text = append(l.text, p...); len(l.text) > 2*maxLog {
+		l.text = shorten(l.text, maxLog)
+	}
+	return len(p), nil
+}
+
+func (l *logBuffer) bytes() []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return shorten(slices.Clone(l.text), maxLog)
+}
+
+// shorten cuts the middle out of a text that is longer than most.
+func shorten(text []byte, most int) []byte {
+	if len(text) <= most {
+		return text
+	}
+	head := most / 4
+	return slices.Concat(text[:head], []byte(cutMark), text[len(text)-max(most-head-len(cutMark), 0):])
+}
+
+// goCrash is the line with which Go's runtime opens its long report.
+var goCrash = regexp.MustCompile(`(?m)^(SIG[A-Z]+: |panic: |fatal error: ).*`)
+
+// tellingLine picks the line of a log that best says why the process ended.
+func tellingLine(log []byte) string {
+	line := goCrash.Find(log)
+	if log = bytes.TrimSpace(log); line == nil {
+		line = log[bytes.LastIndexByte(log, '\n')+1:]
+	}
+	if bytes.HasPrefix(line, []byte(commandMark)) {
+		return ""
+	}
+	return string(line[:min(len(line), 300)])
+}

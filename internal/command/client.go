@@ -1,0 +1,140 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"fabt/internal/agent"
+	"fabt/internal/cliutil"
+	"fabt/internal/coord"
+	"fabt/internal/protocol"
+	"fabt/internal/rendezvous"
+	"fabt/internal/run"
+	"fabt/internal/rundir"
+	"fabt/internal/version"
+)
+
+// client is an agent that the user starts.
+func client(c *cli.Context) error {
+	if _, err := cliutil.Args(c); err != nil {
+		return err
+	}
+	r := &reader{Context: c}
+	settings, output := r.fabric(), r.output()
+	programs := &agent.Programs{Provider: settings.Provider, Libraries: settings.Libraries, CPUs: r.cpus()}
+	if ifaces := settings.Ifaces; len(ifaces.Default) == 1 && len(ifaces.Hosts) == 0 {
+		programs.Iface = ifaces.Default[0]
+	} else if len(r.list("iface")) > 0 {
+		say("a client takes one name for --iface; the server's list applies")
+	}
+	config := agent.Config{
+		Hello:   protocol.Hello{RunID: r.String("run-id"), Step: r.count("step", 1, maxUnits)},
+		Starter: programs, JoinTimeout: r.limit("join-timeout", defaultJoinTimeout),
+	}
+	if timeout := r.duration("timeout", 0); timeout > 0 {
+		config.JoinTimeout = min(config.JoinTimeout, timeout)
+	}
+	if !r.given("dir") && !r.given("connect") {
+		r.refuse("fabtrun client needs --dir or --connect")
+	}
+	if r.err != nil {
+		return r.err
+	}
+	if step := config.Hello.Step; step > 1 && step > r.stepsOfRun() {
+		if !r.given("dir") {
+			return fmt.Errorf("--step %d is after the last step: the report needs --dir, or the server", step)
+		}
+		return output.deliverRun(r.String("dir"), r.String("run-id"))
+	}
+	return r.serve(config)
+}
+
+// stepsOfRun counts the steps of the server's run, which a client may not have
+// been told. When it cannot know, it leaves the matter to the server.
+func (r *reader) stepsOfRun() int {
+	if !r.given("dir") {
+		settings := r.fabric()
+		settings.Steps = r.suite().Steps
+		return len(run.Listing(&settings))
+	}
+	dir, err := rundir.Open(r.String("dir"))
+	if err != nil {
+		return maxUnits
+	}
+	recorded, err := dir.Load(r.String("run-id"))
+	if err != nil {
+		return maxUnits
+	}
+	return recorded.Steps()
+}
+
+// launchedAgent is an agent that a launcher starts.
+func launchedAgent(c *cli.Context) error {
+	r := &reader{Context: c}
+	return r.serve(agent.Config{
+		Hello:   protocol.Hello{Launch: r.String("launch")},
+		Starter: &agent.Programs{}, JoinTimeout: r.limit("join-timeout", defaultLaunchJoinTimeout),
+	})
+}
+
+// serve works for a coordinator, and exits as that does.
+func (r *reader) serve(config agent.Config) error {
+	ctx, cancel := onSignal(r.Context.Context)
+	config.Hello.Name, config.Hello.Fabt, config.Cancel = r.nodeName(), version.Number(), cancel
+	link, err := r.dial(config.JoinTimeout, cancel)
+	if err != nil {
+		return err
+	}
+	final, err := agent.Serve(ctx, link, config)
+	switch {
+	case errors.Is(err, agent.ErrNotJoined):
+		return err
+	case err != nil:
+		return midRunError{err}
+	case final.Exit == exitPass:
+		if config.Hello.Launch == "" && config.Hello.Step == 0 {
+			say("%s", final.Message)
+		}
+		return nil
+	case final.Exit == exitUnable:
+		return errors.New(final.Message)
+	}
+	return midRunError{errors.New(final.Message)}
+}
+
+func (r *reader) dial(limit time.Duration, cancel <-chan string) (rendezvous.Link, error) {
+	dir := &rundir.Dir{Path: r.path("dir")}
+	if !r.given("connect") {
+		return rendezvous.DialDir(dir.Mail())
+	}
+	secret, err := coord.GivenSecret(r.String("secret-file"))
+	if secret == nil && err == nil && r.given("dir") {
+		secret, err = awaitSecret(dir.Secret(), limit, cancel)
+	}
+	if secret == nil && err == nil {
+		err = errors.New("--connect needs the server's secret: give --secret-file, set " + coord.SecretVariable + ", or give the server's --dir")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return rendezvous.DialTCP(r.String("connect"), secret), nil
+}
+
+// awaitSecret lets a client start before the server that generates the secret.
+func awaitSecret(path string, limit time.Duration, cancel <-chan string) ([]byte, error) {
+	for end := time.Now().Add(limit); time.Now().Before(end); {
+		if _, err := os.Stat(path); err == nil {
+			break
+		}
+		select {
+		case reason := <-cancel:
+			return nil, midRunError{errors.New(reason)}
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+	return rendezvous.ReadSecret(path)
+}

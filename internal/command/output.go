@@ -1,0 +1,116 @@
+package command
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
+	"fabt/internal/report"
+	"fabt/internal/result"
+)
+
+// output is where a report goes: to stdout, and to any number of files.
+type output struct {
+	format  string
+	files   []outputFile
+	history []*result.Document
+	write   func(io.Writer, string, *result.Document, report.Options) error
+}
+
+type outputFile struct{ format, path string }
+
+// output checks the files now, so that a typing error does not cost a run.
+func (r *reader) output() output {
+	o := output{format: r.choice("format", report.Formats...), write: report.Write}
+	for _, value := range r.list("output") {
+		format, path, named := strings.Cut(value, "=")
+		var err error
+		if !named || !slices.Contains(report.Formats, format) {
+			path = value
+			format, err = report.FormatOf(path)
+		}
+		r.check("output", errors.Join(err, writable(path)))
+		o.files = append(o.files, outputFile{format, path})
+	}
+	return o
+}
+
+func writable(path string) error {
+	target := path
+	if info, err := os.Stat(path); err != nil {
+		target = filepath.Dir(path)
+	} else if info.IsDir() {
+		return fmt.Errorf("%s is a directory", path)
+	}
+	if err := unix.Access(target, unix.W_OK); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+// decorated reports whether colour and progress bars suit a stream.
+func decorated(stream *os.File) bool {
+	return term.IsTerminal(int(stream.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func coloured(stream *os.File) bool { return decorated(stream) && os.Getenv("NO_COLOR") == "" }
+
+// deliver writes the report everywhere, and returns the verdict.
+func (o *output) deliver(doc *result.Document) error {
+	if err := o.writeAll(doc); err != nil {
+		return err
+	}
+	return verdictError(doc)
+}
+
+// writeAll lets no failed file keep the others from being written.
+func (o *output) writeAll(doc *result.Document) error {
+	var errs []error
+	for _, f := range o.files {
+		file, err := os.Create(f.path)
+		if err == nil {
+			err = errors.Join(o.writeTo(file, f.format, doc, false), file.Close())
+		}
+		errs = append(errs, err)
+	}
+	if err := errors.Join(append(errs, o.writeTo(os.Stdout, o.format, doc, coloured(os.Stdout)))...); err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return nil
+}
+
+func (o *output) writeTo(file *os.File, format string, doc *result.Document, color bool) error {
+	return buffered(file, func(w io.Writer) error {
+		return o.write(w, format, doc, report.Options{Color: color, History: o.history})
+	})
+}
+
+// buffered takes a reader that has seen enough, such as head, for no error.
+func buffered(file *os.File, write func(io.Writer) error) error {
+	w := bufio.NewWriter(file)
+	err := write(w)
+	if err == nil {
+		err = w.Flush()
+	}
+	if errors.Is(err, unix.EPIPE) {
+		return nil
+	}
+	return err
+}
+
+// deliverRun reports on a recorded run.
+func (o *output) deliverRun(path, id string) error {
+	doc, err := loadDocument(path, id)
+	if err != nil {
+		return err
+	}
+	return o.deliver(doc)
+}

@@ -1,0 +1,147 @@
+// Package coord owns a coordinator's life in the real world: it gives a
+// run.Machine its clock, its journal, its rendezvous and its agents.
+package coord
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"fabt/internal/launch"
+	"fabt/internal/protocol"
+	"fabt/internal/rendezvous"
+	"fabt/internal/run"
+	"fabt/internal/rundir"
+)
+
+// farewellLimit is how long the agents get to confirm that they heard the verdict.
+const farewellLimit = 3 * time.Second
+
+// ErrReplaced means that another coordinator has taken the run directory over.
+var ErrReplaced = errors.New("another coordinator took the run directory over while this one stood still")
+
+// Display shows a run's progress.
+type Display interface {
+	Notice(run.Notice)
+	// Progress is called often, with a function that may be slow.
+	Progress(func() run.Progress)
+}
+
+// Coordinator drives one Machine.
+type Coordinator struct {
+	Machine *run.Machine
+	Epoch   *rundir.Epoch
+	Hub     rendezvous.Hub
+	Display Display
+	// Exits tells of launches that have ended. It may be nil.
+	Exits <-chan launch.Exit
+	// Cancel yields a reason when the operator wants the run cancelled.
+	Cancel <-chan string
+
+	// requests holds those that take effect with the next records.
+	requests []rundir.Request
+}
+
+// Serve runs the machine until it is over. An error means that it had to be
+// abandoned, so that only the journal, not the machine, knows what was recorded.
+func (c *Coordinator) Serve(ctx context.Context) error {
+	ticker := time.NewTicker(run.Tick)
+	defer ticker.Stop()
+	for {
+		if err := c.advance(); err != nil || c.Machine.Over() {
+			return err
+		}
+		c.Display.Progress(c.Machine.Progress)
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-c.Epoch.Replaced():
+			return ErrReplaced
+		case reason := <-c.Cancel:
+			c.Machine.Cancel(reason)
+		case request := <-c.Epoch.Requests():
+			c.carryOut(request)
+		case exit := <-c.Exits:
+			c.Machine.LaunchEnded(exit.Host, exit.Reason)
+		case message := <-c.Hub.Messages():
+			c.receive(message)
+		case <-ticker.C:
+		}
+	}
+}
+
+func (c *Coordinator) carryOut(request rundir.Request) {
+	switch request.Verb {
+	case rundir.Pause:
+		c.Machine.Pause()
+	case rundir.Resume:
+		c.Machine.Resume()
+	case rundir.Cancel:
+		c.Machine.Cancel("cancelled by fabtrun cancel")
+	default:
+		return // from a newer fabtrun, which will say that it got no answer
+	}
+	c.requests = append(c.requests, request)
+}
+
+// receive also takes the messages waiting behind one, so that they share a sync.
+func (c *Coordinator) receive(message rendezvous.Message) {
+	for end := time.Now().Add(run.Tick); ; {
+		var status protocol.Status
+		// A message from another version may decode only in part, which is enough to name it.
+		if err := json.Unmarshal(message.Data, &status); status.Hello.Name != "" && (err == nil || status.Version != protocol.Version) {
+			c.Machine.Receive(time.Now(), message.Peer, &status)
+		}
+		if time.Now().After(end) {
+			return
+		}
+		select {
+		case message = <-c.Hub.Messages():
+		default:
+			return
+		}
+	}
+}
+
+// advance records first and sends afterwards, since orders acknowledge results.
+func (c *Coordinator) advance() error {
+	out := c.Machine.Advance(time.Now())
+	if err := c.Epoch.Write(out.Logs, out.Records); err != nil {
+		return err
+	}
+	for _, request := range c.requests {
+		_ = request.Done() // the operator has given up and withdrawn it
+	}
+	c.requests = nil
+	for _, notice := range out.Notices {
+		c.Display.Notice(notice)
+	}
+	return c.send(out.Orders)
+}
+
+func (c *Coordinator) send(orders []run.Dispatch) error {
+	for _, dispatch := range orders {
+		data, err := json.Marshal(&dispatch.Orders)
+		if err != nil {
+			return err
+		}
+		c.Hub.Send(dispatch.Peer, data)
+	}
+	return nil
+}
+
+// Dismiss tells the agents how the run ended, and waits a little for them to leave.
+func (c *Coordinator) Dismiss(final protocol.Final) {
+	c.Machine.Dismiss(final)
+	limit := time.After(farewellLimit)
+	for c.send(c.Machine.Advance(time.Now()).Orders) == nil && !c.Machine.Dismissed() {
+		select {
+		case message := <-c.Hub.Messages():
+			c.receive(message)
+		case <-time.After(run.Tick):
+		case <-limit:
+			return
+		}
+	}
+}
