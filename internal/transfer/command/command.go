@@ -64,6 +64,7 @@ func sharedFlags() []cli.Flag {
 		text("stall-timeout", "fail when no data moves for `DURATION`", "10s"),
 		text("json", "write the result to `FILE`; - is standard output", ""),
 		text("events", "write events as JSON lines to descriptor `FD`", ""),
+		text("case", "run the conformance case `NAME` instead of a transfer", ""),
 		toggle("soak", "run sessions of random workloads that come and go, and watch for leaks"),
 	}
 }

@@ -29,6 +29,9 @@ func get(c *cli.Context) error {
 		return encoder.Encode(transfer.Probe(c.String("provider"), c.String("iface")))
 	}
 	out.addressFile = c.String("a")
+	if c.IsSet("case") {
+		return getCase(r, out)
+	}
 	server := transfer.Server{Config: r.config(out), MaxMemory: r.size("max-memory", transfer.DefaultMaxMemory, anySize)}
 	if r.err != nil {
 		return out.finish(transfer.Judge(r.err))

@@ -27,6 +27,7 @@ type output struct {
 	program        string
 	stderr         io.Writer
 	addressFile    string
+	caseName       string
 	result, events *os.File
 }
 
@@ -129,12 +130,19 @@ func (o *output) finish(result outcome.Outcome) error {
 			result = transfer.Judge(fmt.Errorf("--json: %w", err))
 		}
 	}
-	fmt.Fprintf(o.stderr, "%s: %s\n", o.program, summary(result))
+	fmt.Fprintf(o.stderr, "%s: %s\n", o.program, o.summary(result))
 	o.emit(outcome.Event{Outcome: &result})
 	if result.Result != outcome.OK {
 		return errReported
 	}
 	return nil
+}
+
+func (o *output) summary(result outcome.Outcome) string {
+	if o.caseName != "" && result.Result == outcome.OK {
+		return fmt.Sprintf("ok: %s (%s, libfabric %s)", o.caseName, result.Provider, result.Libfabric)
+	}
+	return summary(result)
 }
 
 // summary is the one line that a person reads.

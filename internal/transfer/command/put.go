@@ -39,6 +39,9 @@ func Put() *cli.App {
 
 func put(c *cli.Context) error {
 	r, out, args := begin(c, "ADDRESS")
+	if c.IsSet("case") {
+		return putCase(r, out, args[0])
+	}
 	client := transfer.Client{Config: r.config(out), Workload: r.workload()}
 	client.Open = r.count("k", client.Sessions, transfer.MaxSessions)
 	if !c.IsSet("n") {

@@ -1,0 +1,117 @@
+// Package conform owns the conformance cases that package catalog lists.
+//
+// A case is one straight-line script. It runs in fabtput (Direct) and moves
+// both processes in lockstep: its own through a host.Host, and fabtget's (Serve)
+// through a TCP side channel. So nothing progresses unless the script says so,
+// and the order of events is the same on a busy machine as on an idle one.
+package conform
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"fabt/internal/conform/catalog"
+	"fabt/internal/conform/host"
+	"fabt/internal/fabric"
+	"fabt/internal/outcome"
+)
+
+// Config is what both sides of a case need.
+type Config struct {
+	Case            catalog.Case
+	Provider, Iface string
+	// StallTimeout bounds each call, and JoinTimeout the wait for the other side.
+	StallTimeout, JoinTimeout time.Duration
+	// Log gets each call before it is made, so the last line names one that crashes.
+	Log io.Writer
+}
+
+// process is one side's part in a case.
+type process struct {
+	Config
+	ended chan outcome.Outcome
+
+	mu   sync.Mutex
+	info *fabric.Info
+	host *host.Host
+}
+
+// Serve is fabtget's side. It publishes an address, and does what the case asks.
+func Serve(ctx context.Context, config Config, publish func(address string) error) outcome.Outcome {
+	return run(ctx, config, func(p *process) outcome.Outcome { return p.serve(publish) })
+}
+
+// Direct is fabtput's side. It runs the case against the published address.
+func Direct(ctx context.Context, config Config, address string) outcome.Outcome {
+	return run(ctx, config, func(p *process) outcome.Outcome { return p.direct(address) })
+}
+
+// run returns without waiting for work, which may be stuck in the provider.
+func run(ctx context.Context, config Config, work func(*process) outcome.Outcome) outcome.Outcome {
+	p := &process{Config: config, ended: make(chan outcome.Outcome, 1)}
+	go func() { p.end(work(p)) }()
+	var o outcome.Outcome
+	select {
+	case o = <-p.ended:
+	case <-ctx.Done():
+		o = failure(outcome.Cancelled, "%v", context.Cause(ctx))
+	}
+	fabric.RemoveSharedMemory()
+	o.Libfabric, o.Library = fabric.Version(), fabric.Library()
+	o.Released = fabric.OpenHandles() == 0
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.info != nil {
+		o.Provider, o.Device = p.info.Provider, p.info.Device
+	}
+	return o
+}
+
+// end keeps the first outcome.
+func (p *process) end(o outcome.Outcome) {
+	select {
+	case p.ended <- o:
+	default:
+	}
+}
+
+// choose settles on the provider and device that a transfer would take.
+func (p *process) choose(provider string, peer []byte) error {
+	defer p.watch("fi_getinfo").Stop()
+	if err := fabric.Prepare(provider); err != nil {
+		return err
+	}
+	infos, err := fabric.Find(fabric.Query{Provider: provider, Iface: p.Iface, Caps: fabric.Msg | fabric.Tagged | fabric.RMA, Peer: peer})
+	if err != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.info, p.host = infos[0], host.New(infos[0])
+	return nil
+}
+
+// watch ends the case unless the timer is stopped within the stall timeout.
+func (p *process) watch(call string) *time.Timer {
+	return time.AfterFunc(p.StallTimeout, func() {
+		p.end(failure(outcome.Hang, "expected %s to return; observed that it had not after %v [%s]", call, p.StallTimeout, p.Case.Reference))
+	})
+}
+
+// carryOut makes a request of this process's own host.
+func (p *process) carryOut(request host.Request) host.Reply {
+	call := "a read of the completion queue"
+	if s, ok := request.(fmt.Stringer); ok {
+		call = s.String()
+		fmt.Fprintln(p.Log, call)
+	}
+	defer p.watch(call).Stop()
+	return p.host.Serve(request)
+}
+
+func failure(cause outcome.Cause, format string, args ...any) outcome.Outcome {
+	return outcome.Outcome{Result: outcome.Fail, Cause: cause, Detail: fmt.Sprintf(format, args...)}
+}

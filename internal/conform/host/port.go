@@ -1,0 +1,249 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"fabt/internal/fabric"
+)
+
+const (
+	// QueueDepth is the most that a port's transmit and receive queues hold.
+	QueueDepth = 1024
+	// ampleCQ holds the completions of any case.
+	ampleCQ = 4 * QueueDepth
+)
+
+// Wait is a completion queue's wait object.
+type Wait int
+
+// The wait objects: FI_WAIT_NONE, FI_WAIT_FD and FI_WAIT_UNSPEC.
+const (
+	NoWait Wait = iota
+	Descriptor
+	Blocking
+)
+
+// Spec describes a port.
+type Spec struct {
+	Caps uint64
+	// Rich adds whichever other capabilities and orderings the provider has.
+	Rich bool
+	// CQSize and Peers default to ample.
+	CQSize, Peers int
+	Format        fabric.Format
+	Wait          Wait
+	Selective     bool
+	DefaultFlags  uint64
+	// Beside is a port whose domain, queue and address vector this one shares.
+	Beside int
+}
+
+// Limits is what the provider granted.
+type Limits struct {
+	Caps, TagFormat, MaxMessage                uint64
+	InjectSize, DataSize                       int
+	SendSegments, RecvSegments, RemoteSegments int
+	ProviderKeys, OwnsContexts                 bool
+}
+
+// port is an endpoint and what it is bound to. Each has a domain of its own,
+// since reading one queue may progress a whole domain.
+type port struct {
+	spec     Spec
+	domain   *fabric.Domain
+	queue    *queue
+	av       *fabric.AV
+	endpoint *fabric.Endpoint
+}
+
+// Open makes a port, neither bound nor enabled. It sets Limits.
+type Open struct {
+	Port int
+	Spec Spec
+}
+
+func (r Open) String() string {
+	text := fmt.Sprintf("ep%d = fi_endpoint(%s", r.Port, CapNames(r.Spec.Caps))
+	if r.Spec.Rich {
+		text += " and all other capabilities"
+	}
+	return text + ")"
+}
+
+func (r Open) serve(h *Host, reply *Reply) (err error) {
+	p := &port{spec: r.Spec}
+	if other := h.ports[r.Spec.Beside]; other != nil {
+		p.domain, p.queue, p.av = other.domain, other.queue, other.av
+	} else if err := h.furnish(p); err != nil {
+		return err
+	}
+	if p.endpoint, err = p.domain.OpenEndpoint(); err != nil {
+		return err
+	}
+	h.ports[r.Port] = p
+	reply.Limits = limitsOf(p.domain.Info)
+	return nil
+}
+
+func limitsOf(info *fabric.Info) Limits {
+	return Limits{
+		Caps: info.Caps, TagFormat: info.TagFormat(), MaxMessage: info.MaxMessage,
+		InjectSize: info.InjectSize, DataSize: dataSize(info),
+		SendSegments:   min(info.LocalSegments, fabric.MaxRequestSegments),
+		RecvSegments:   min(info.RecvSegments(), fabric.MaxRequestSegments),
+		RemoteSegments: min(info.RemoteSegments, fabric.MaxRequestSegments),
+		ProviderKeys:   info.MRMode&fabric.MRProvKey != 0,
+		OwnsContexts:   info.OwnsContexts(),
+	}
+}
+
+func dataSize(info *fabric.Info) int {
+	if info.Quirks.NoWriteData && info.Caps&fabric.RMA != 0 {
+		return 0
+	}
+	return info.CQDataSize
+}
+
+func (h *Host) furnish(p *port) error {
+	info, err := h.choose(p.spec)
+	if err != nil {
+		return err
+	}
+	info.LimitQueues(QueueDepth)
+	info.SetDefaultFlags(p.spec.DefaultFlags)
+	if p.spec.Wait == Blocking {
+		info.SetThreadSafe()
+	}
+	if p.domain, err = fabric.Open(info); err != nil {
+		return err
+	}
+	h.owned = append(h.owned, p.domain)
+	if p.queue, err = openQueue(p.domain, p.spec); err != nil {
+		return err
+	}
+	h.owned = append(h.owned, p.queue)
+	if p.av, err = p.domain.OpenAV(cmp.Or(p.spec.Peers, 8)); err != nil {
+		return err
+	}
+	h.owned = append(h.owned, p.av)
+	return nil
+}
+
+var extras = []fabric.Query{
+	{Caps: fabric.Msg}, {Caps: fabric.Tagged}, {Caps: fabric.RMA}, {Caps: fabric.MultiRecv},
+	{Caps: fabric.Source}, {Caps: fabric.DirectedRecv}, {Order: fabric.SendAfterWrite},
+}
+
+// choose finds the host's provider and device with the spec's capabilities.
+func (h *Host) choose(spec Spec) (*fabric.Info, error) {
+	q := h.query
+	q.Caps, q.Order = spec.Caps, fabric.SendAfterSend
+	q.AutoProgress = spec.Wait != NoWait && h.quirks.WaitNeedsAutoProgress
+	if spec.Rich {
+		if info := match(widen(q, extras...)); info != nil {
+			return info, nil
+		}
+		for _, extra := range extras {
+			if wider := widen(q, extra); match(wider) != nil {
+				q = wider
+			}
+		}
+	}
+	if info := match(q); info != nil {
+		return info, nil
+	}
+	return nil, missingError(fmt.Sprintf("%s does not offer %s with FI_ORDER_SAS", q.Provider, CapNames(spec.Caps)))
+}
+
+func widen(q fabric.Query, extras ...fabric.Query) fabric.Query {
+	for _, extra := range extras {
+		q.Caps, q.Order = q.Caps|extra.Caps, q.Order|extra.Order
+	}
+	return q
+}
+
+// match takes no other form of the provider than the one that the report names.
+func match(q fabric.Query) *fabric.Info {
+	infos, _ := q.Matches() // a provider may refuse hints with any error
+	if i := slices.IndexFunc(infos, func(info *fabric.Info) bool { return info.Provider == q.Provider }); i >= 0 {
+		return infos[i]
+	}
+	return nil
+}
+
+// Bind binds a port's endpoint to its address vector and queue.
+type Bind struct{ Port int }
+
+func (r Bind) String() string { return fmt.Sprintf("fi_ep_bind(ep%d, av and cq)", r.Port) }
+
+func (r Bind) serve(h *Host, _ *Reply) error {
+	p := h.ports[r.Port]
+	flags := fabric.Send | fabric.Recv
+	if p.spec.Selective {
+		flags |= fabric.SelectiveCompletion
+	}
+	if err := p.endpoint.BindAV(p.av); err != nil {
+		return err
+	}
+	return p.endpoint.BindCQ(p.queue.CQ, flags)
+}
+
+// Enable enables a port, and sets Bytes to its address.
+type Enable struct{ Port int }
+
+func (r Enable) String() string { return fmt.Sprintf("fi_enable(ep%d)", r.Port) }
+
+func (r Enable) serve(h *Host, reply *Reply) (err error) {
+	endpoint := h.ports[r.Port].endpoint
+	if err = endpoint.Enable(); err == nil {
+		reply.Bytes, err = endpoint.Name()
+	}
+	return err
+}
+
+// Part is one of a port's objects.
+type Part string
+
+// The parts.
+const (
+	Endpoint Part = "endpoint"
+	CQ       Part = "cq"
+	AV       Part = "av"
+)
+
+// Close closes one part of a port.
+type Close struct {
+	Port int
+	Part Part
+}
+
+func (r Close) String() string { return fmt.Sprintf("fi_close(%s of ep%d)", r.Part, r.Port) }
+
+func (r Close) serve(h *Host, _ *Reply) error {
+	switch p := h.ports[r.Port]; r.Part {
+	case CQ:
+		return p.queue.Close()
+	case AV:
+		return p.av.Close()
+	default:
+		return h.closeEndpoint(p)
+	}
+}
+
+func (h *Host) closeEndpoint(p *port) error {
+	if p.endpoint == nil {
+		return nil
+	}
+	for _, r := range h.regions {
+		if r.port == p && p.domain.Info.MRMode&fabric.MREndpoint != 0 {
+			if err := r.mr.Close(); err != nil {
+				return err
+			}
+		}
+	}
+	err := p.endpoint.Close()
+	p.endpoint = nil
+	return err
+}

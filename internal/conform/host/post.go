@@ -1,0 +1,126 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+
+	"fabt/internal/fabric"
+)
+
+// Segment is part of a region.
+type Segment struct{ Offset, Size int }
+
+// Op is one operation.
+type Op struct {
+	ID int
+	// Context is an earlier operation whose context this one uses, if any.
+	Context int
+	Call    fabric.Call
+	Region  int
+	Local   []Segment
+	// Remote lies in Window.
+	Remote []Segment
+	Window Window
+}
+
+func (o Op) String() string {
+	text := fmt.Sprintf("%s(%s", o.Call.Name(), sizes(o.Local))
+	if len(o.Remote) > 1 {
+		text += ", remote " + sizes(o.Remote)
+	}
+	if o.Call.Kind == fabric.OpTaggedSend || o.Call.Kind == fabric.OpTaggedRecv {
+		text += fmt.Sprintf(", tag %#x", o.Call.Tag)
+	}
+	if o.Call.Flags != 0 {
+		text += ", " + FlagNames(o.Call.Flags)
+	}
+	return text + ")"
+}
+
+func sizes(segments []Segment) string {
+	text := "0"
+	for i, s := range segments {
+		if i == 0 {
+			text = fmt.Sprint(s.Size)
+		} else {
+			text += fmt.Sprint("+", s.Size)
+		}
+	}
+	return text + " bytes"
+}
+
+// Post posts operations until one fails, and sets Number to how many were taken.
+type Post struct {
+	Port int
+	Ops  []Op
+}
+
+func (r Post) String() string {
+	first := r.Ops[0]
+	text := fmt.Sprintf("op%d = %s on ep%d, peer %s", first.ID, first, r.Port, addrName(first.Call.Peer))
+	if len(r.Ops) > 1 {
+		text += fmt.Sprintf(", and up to %d more", len(r.Ops)-1)
+	}
+	return text
+}
+
+func (r Post) serve(h *Host, reply *Reply) error {
+	p := h.ports[r.Port]
+	p.queue.armed = false
+	for _, op := range r.Ops {
+		request, err := h.build(op)
+		if err != nil {
+			return err
+		}
+		if err := p.endpoint.Issue(op.Call, request, h.requests[cmp.Or(op.Context, op.ID)]); err != nil {
+			return err
+		}
+		reply.Number++
+	}
+	return nil
+}
+
+func (h *Host) build(op Op) (*fabric.Request, error) {
+	request, err := h.request(op.ID)
+	if err != nil {
+		return nil, err
+	}
+	request.ClearSegments()
+	for _, s := range op.Local {
+		region := h.regions[op.Region]
+		request.AddLocal(region.memory, Guard+s.Offset, s.Size, &region.mr)
+	}
+	for _, s := range op.Remote {
+		request.AddRemote(op.Window.Remote+uint64(s.Offset), s.Size, op.Window.Key)
+	}
+	return request, nil
+}
+
+// request gives each operation a context that no other ever has.
+func (h *Host) request(id int) (*fabric.Request, error) {
+	if request := h.requests[id]; request != nil {
+		return request, nil
+	}
+	if len(h.spare) == 0 {
+		requests, memory, err := fabric.AllocRequests(256)
+		if err != nil {
+			return nil, err
+		}
+		h.spare, h.owned = requests, append(h.owned, memory)
+	}
+	request := &h.spare[0]
+	h.spare = h.spare[1:]
+	h.requests[id], h.contexts[request.Context()] = request, id
+	return request, nil
+}
+
+// Cancel cancels an operation.
+type Cancel struct{ Port, Op int }
+
+func (r Cancel) String() string { return fmt.Sprintf("fi_cancel(ep%d, op%d)", r.Port, r.Op) }
+
+func (r Cancel) serve(h *Host, _ *Reply) error {
+	p := h.ports[r.Port]
+	p.queue.armed = false
+	return p.endpoint.CancelRequest(h.requests[r.Op])
+}

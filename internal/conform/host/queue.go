@@ -1,0 +1,191 @@
+package host
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"fabt/internal/fabric"
+)
+
+// Entry is a completion, successful or not.
+type Entry struct {
+	fabric.Completion
+	// Op is the operation that the context names, or zero.
+	Op       int
+	Code     fabric.Errno
+	Overflow int
+	Source   fabric.Addr
+}
+
+func (e Entry) String() string {
+	text := fmt.Sprintf("{flags %s, len %d", FlagNames(e.Flags), e.Len)
+	if e.Op == 0 && e.Context == 0 {
+		text += ", context NULL"
+	} else if e.Op == 0 {
+		text += ", a context that was never posted"
+	}
+	if e.Code != 0 {
+		text += fmt.Sprintf(", olen %d, err %v", e.Overflow, e.Code)
+	}
+	return text + "}"
+}
+
+type queue struct {
+	fabric.Reader
+	// armed is true from a successful fi_trywait until the next other call.
+	armed bool
+	// blocked is set while a thread is in fi_cq_sread.
+	blocked chan awakening
+}
+
+type awakening struct {
+	list  []fabric.Completion
+	err   error
+	after time.Duration
+}
+
+func openQueue(d *fabric.Domain, spec Spec) (*queue, error) {
+	size := cmp.Or(spec.CQSize, ampleCQ)
+	if spec.Wait == Descriptor {
+		cq, err := d.OpenCQ(size, true)
+		return &queue{Reader: fabric.ReaderOf(cq)}, err
+	}
+	reader, err := d.OpenReader(size, spec.Format, spec.Wait == Blocking)
+	return &queue{Reader: reader}, err
+}
+
+// Habit is how a program attends to its completion queue.
+type Habit int
+
+// The habits.
+const (
+	// Reading calls fi_cq_read.
+	Reading Habit = iota
+	// ReadingFrom calls fi_cq_readfrom.
+	ReadingFrom
+	// Hoarding drives progress, and leaves the completions in the queue.
+	Hoarding
+	// Sleeping follows fi_poll(3): after a successful fi_trywait it makes no
+	// call until the descriptor is ready.
+	Sleeping
+	// Away makes no call at all.
+	Away
+)
+
+// Poll attends to a port's queue once, without waiting. It sets Entries and Waiting.
+type Poll struct {
+	Port  int
+	Habit Habit
+}
+
+func (r Poll) serve(h *Host, reply *Reply) (err error) {
+	q := h.ports[r.Port].queue
+	switch {
+	case q.blocked != nil:
+		return h.collect(q, reply)
+	case r.Habit == Hoarding:
+		return q.Progress()
+	case r.Habit == Sleeping:
+		if reply.Waiting, err = q.asleep(); reply.Waiting || err != nil {
+			return err
+		}
+	}
+	q.armed = false
+	return h.drain(q, r.Habit, reply)
+}
+
+func (q *queue) asleep() (asleep bool, err error) {
+	if !q.armed {
+		if q.armed, err = q.TryWait(); !q.armed {
+			return false, err
+		}
+	}
+	ready, err := unix.Poll([]unix.PollFd{{Fd: int32(q.FD), Events: unix.POLLIN | unix.POLLPRI}}, 0)
+	if errors.Is(err, unix.EINTR) {
+		return true, nil
+	}
+	return ready == 0, err
+}
+
+// drain reads until the queue is empty, or has given more than any case expects.
+func (h *Host) drain(q *queue, habit Habit, reply *Reply) (err error) {
+	for before := -1; before < len(reply.Entries) && len(reply.Entries) < ampleCQ; {
+		before = len(reply.Entries)
+		var list []fabric.Completion
+		var sources []fabric.Addr
+		if habit == ReadingFrom {
+			list, sources, err = q.ReadFrom()
+		} else {
+			list, err = q.Read()
+		}
+		if err := h.record(reply, list, err); err != nil {
+			return err
+		}
+		for i, source := range sources {
+			reply.Entries[before+i].Source = source
+		}
+	}
+	return nil
+}
+
+// record adds the result of one read to the reply.
+func (h *Host) record(reply *Reply, list []fabric.Completion, err error) error {
+	for _, c := range list {
+		reply.Entries = append(reply.Entries, Entry{Completion: c, Op: h.contexts[c.Context]})
+	}
+	var failed *fabric.CompletionError
+	if !errors.As(err, &failed) {
+		return err
+	}
+	// An error entry without a code must not read as a success.
+	code := cmp.Or(failed.Code, fabric.ErrOther)
+	reply.Entries = append(reply.Entries, Entry{
+		Completion: failed.Completion, Op: h.contexts[failed.Context], Code: code, Overflow: failed.Overflow,
+	})
+	return nil
+}
+
+// Block leaves a thread in fi_cq_sread. Until that returns, Poll only sets
+// Waiting; then it sets Entries and Blocked.
+type Block struct {
+	Port    int
+	Timeout time.Duration
+}
+
+func (r Block) String() string { return fmt.Sprintf("fi_cq_sread(cq of ep%d, %v)", r.Port, r.Timeout) }
+
+func (r Block) serve(h *Host, _ *Reply) error {
+	q, done := h.ports[r.Port].queue, make(chan awakening, 1)
+	q.blocked = done
+	go func() {
+		start := time.Now()
+		list, err := q.ReadBlocking(r.Timeout)
+		for errors.Is(err, fabric.ErrInterrupted) {
+			list, err = q.ReadBlocking(r.Timeout)
+		}
+		done <- awakening{list, err, time.Since(start)}
+	}()
+	return nil
+}
+
+func (h *Host) collect(q *queue, reply *Reply) error {
+	select {
+	case a := <-q.blocked:
+		q.blocked, reply.Blocked = nil, a.after
+		return h.record(reply, a.list, a.err)
+	default:
+		reply.Waiting = true
+		return nil
+	}
+}
+
+// Signal calls fi_cq_signal.
+type Signal struct{ Port int }
+
+func (r Signal) String() string { return fmt.Sprintf("fi_cq_signal(cq of ep%d)", r.Port) }
+
+func (r Signal) serve(h *Host, _ *Reply) error { return h.ports[r.Port].queue.Signal() }

@@ -1,0 +1,143 @@
+package fabric
+
+/*
+#include <errno.h>
+#include <sys/mman.h>
+#include "binding.h"
+
+// The address is a hint, since MAP_FIXED would destroy whatever took it meanwhile.
+static int remap(void *base, size_t size) {
+	if (munmap(base, size))
+		return -1;
+	void *p = mmap(base, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (p != base && p != MAP_FAILED) {
+		munmap(p, size);
+		errno = EEXIST;
+	}
+	return p == base ? 0 : -1;
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"net/netip"
+	"runtime"
+	"unsafe"
+)
+
+// Codes that only the conformance cases tell apart.
+const (
+	ErrNoKey        Errno = C.FI_ENOKEY
+	ErrNoMessage    Errno = C.FI_ENOMSG
+	ErrNotSupported Errno = C.FI_EOPNOTSUPP
+	ErrOther        Errno = C.FI_EOTHER
+	ErrTooSmall     Errno = C.FI_ETOOSMALL
+)
+
+// SourceIP is the device's own IP address, if it has one.
+func (i *Info) SourceIP() netip.Addr {
+	if !i.usesIP() {
+		return netip.Addr{}
+	}
+	return socketIP(i.source)
+}
+
+// RecvSegments is the receive side's iov_limit.
+func (i *Info) RecvSegments() int {
+	defer runtime.KeepAlive(i)
+	return int(i.raw.rx_attr.iov_limit)
+}
+
+// TagFormat is mem_tag_format.
+func (i *Info) TagFormat() uint64 {
+	defer runtime.KeepAlive(i)
+	return uint64(i.raw.ep_attr.mem_tag_format)
+}
+
+// LimitQueues makes the transmit and receive queues no deeper than size.
+func (i *Info) LimitQueues(size int) {
+	defer runtime.KeepAlive(i)
+	i.TxSize, i.RxSize = min(i.TxSize, size), min(i.RxSize, size)
+	i.raw.tx_attr.size, i.raw.rx_attr.size = C.size_t(i.TxSize), C.size_t(i.RxSize)
+}
+
+// SetDefaultFlags sets the flags of the calls that take none.
+func (i *Info) SetDefaultFlags(flags uint64) {
+	defer runtime.KeepAlive(i)
+	i.raw.tx_attr.op_flags, i.raw.rx_attr.op_flags = C.uint64_t(flags), C.uint64_t(flags)
+}
+
+// SetThreadSafe asks for FI_THREAD_SAFE, which every provider must support.
+func (i *Info) SetThreadSafe() {
+	defer runtime.KeepAlive(i)
+	i.raw.domain_attr.threading = C.FI_THREAD_SAFE
+}
+
+// GetOption reads an endpoint option into the first size bytes of value, and
+// returns the size that the provider reports.
+func (e *Endpoint) GetOption(option int, value []byte, size int) (int, error) {
+	length := C.size_t(size)
+	rc := C.fi_getopt(&e.raw.fid, C.FI_OPT_ENDPOINT, C.int(option), unsafe.Pointer(&value[0]), &length)
+	return int(length), check("fi_getopt", int(rc))
+}
+
+// SetOption sets an endpoint option.
+func (e *Endpoint) SetOption(option int, value []byte) error {
+	rc := C.fi_setopt(&e.raw.fid, C.FI_OPT_ENDPOINT, C.int(option), unsafe.Pointer(&value[0]), C.size_t(len(value)))
+	return check("fi_setopt", int(rc))
+}
+
+// DefaultFlags reads the default flags of one direction, Send or Recv.
+func (e *Endpoint) DefaultFlags(direction uint64) (uint64, error) {
+	rc := C.fi_control(&e.raw.fid, C.FI_GETOPSFLAG, unsafe.Pointer(&direction))
+	return direction, check("fi_control(FI_GETOPSFLAG)", int(rc))
+}
+
+// SetDefaultFlags replaces the default flags of the direction among them.
+func (e *Endpoint) SetDefaultFlags(flags uint64) error {
+	return check("fi_control(FI_SETOPSFLAG)", int(C.fi_control(&e.raw.fid, C.FI_SETOPSFLAG, unsafe.Pointer(&flags))))
+}
+
+// NameInto is Name into the first size bytes of name. It returns the size needed.
+func (e *Endpoint) NameInto(name []byte, size int) (int, error) {
+	length := C.size_t(size)
+	rc := C.fi_getname(&e.raw.fid, unsafe.Pointer(&name[0]), &length)
+	return int(length), check("fi_getname", int(rc))
+}
+
+// LookupInto reads a peer's address as NameInto reads the endpoint's.
+func (av *AV) LookupInto(addr Addr, name []byte, size int) (int, error) {
+	length := C.size_t(size)
+	rc := C.fi_av_lookup(av.raw, C.fi_addr_t(addr), unsafe.Pointer(&name[0]), &length)
+	return int(length), check("fi_av_lookup", int(rc))
+}
+
+// RegisterAs is Register with a key of the caller's choice.
+func (e *Endpoint) RegisterAs(b []byte, access, key uint64) (MR, error) {
+	last := e.domain.lastKey
+	defer func() { e.domain.lastKey = last }()
+	e.domain.lastKey = key - 1
+	return e.Register(b, access)
+}
+
+// Address is where the memory starts.
+func (m *Memory) Address() uintptr { return addressOf(m.Bytes) }
+
+// Remap replaces the memory with fresh pages at the same address. After an
+// error it is gone, and must not be closed.
+func (m *Memory) Remap() error {
+	if rc, err := C.remap(m.base, m.mapped); rc != 0 {
+		return fmt.Errorf("mapping memory again at the same address: %w", err)
+	}
+	return nil
+}
+
+// SourceAddress is the device's own address, as Query.Peer takes it.
+func (i *Info) SourceAddress() []byte { return i.source }
+
+// OwnsContexts reports whether the provider keeps its state in each operation's context.
+func (i *Info) OwnsContexts() bool {
+	defer runtime.KeepAlive(i)
+	return i.raw.mode&(C.FI_CONTEXT|C.FI_CONTEXT2) != 0
+}
