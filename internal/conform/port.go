@@ -164,10 +164,9 @@ func (o *op) ends() host.Entry {
 }
 
 // succeeds waits for a good completion.
-func (o *op) succeeds() host.Entry {
+func (o *op) succeeds() {
 	e := o.ends()
 	o.port.t.expect(e.Code == 0, o.String()+" to succeed", "%v", e)
-	return e
 }
 
 // once checks the number of completions so far.

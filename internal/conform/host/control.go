@@ -56,7 +56,8 @@ func (r ReadName) String() string {
 func (r ReadName) serve(h *Host, reply *Reply) (err error) {
 	// A provider that ignores the size must not write beyond our memory.
 	const longest = 512
-	p, size := h.ports[r.Port], 0
+	var size int
+	p := h.ports[r.Port]
 	reply.Bytes = blank(max(r.Size, longest))
 	if r.Addr == fabric.AnyAddr {
 		size, err = p.endpoint.NameInto(reply.Bytes, r.Size)
