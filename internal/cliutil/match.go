@@ -3,6 +3,7 @@ package cliutil
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -25,7 +26,8 @@ func Suggest(word string, choices []string) string {
 	for _, choice := range choices {
 		lower := strings.ToLower(choice)
 		distance := levenshtein.ComputeDistance(word, lower)
-		if letters >= 3 && strings.HasPrefix(lower, word) {
+		// Stopping short and swapping letters are each one slip.
+		if letters >= 3 && (strings.HasPrefix(lower, word) || distance == 2 && sameLetters(word, lower)) {
 			distance = min(distance, 1)
 		}
 		if distance < bestDistance {
@@ -36,4 +38,8 @@ func Suggest(word string, choices []string) string {
 		return ""
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
+}
+
+func sameLetters(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b))))
 }

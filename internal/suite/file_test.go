@@ -1,0 +1,137 @@
+package suite
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"fabt/internal/result"
+)
+
+func loadText(t *testing.T, text string, vars map[string]string) (*Suite, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "my.yaml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Load(path, vars)
+}
+
+func TestBuiltinSuitesReadBack(t *testing.T) {
+	for _, name := range Names() {
+		builtin, _ := Load(name, nil)
+		if name == Sweep {
+			continue
+		}
+		var text bytes.Buffer
+		if err := builtin.WriteYAML(&text); err != nil {
+			t.Fatal(err)
+		}
+		read, err := loadText(t, text.String(), nil)
+		if diff := cmp.Diff(builtin, read); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", name, err, diff)
+		}
+	}
+}
+
+const example = `format: 1
+vars:
+  sizes: [8, 1MiB]
+  limit: 90
+defaults:
+  timeout: ${limit}
+  env: {FI_LOG_LEVEL: warn}
+steps:
+  - &smoke
+    name: smoke
+    matrix:
+      modes: [[], [wait, reregister]]
+    priority: 2
+  - name: ping/${size}
+    matrix:
+      size: ${sizes}
+    latency: Yes
+    verify: off
+    needs: smoke/*
+    nodes: gpu*
+    timeout: 2m
+    env:
+      FI_TAG: is ${size}
+  - <<: *smoke
+    name: again
+    matrix: {provider: ["tcp;ofi_rxm"]}
+`
+
+func TestAFileAsPeopleSaveIt(t *testing.T) {
+	warn := map[string]string{"FI_LOG_LEVEL": "warn"}
+	ping := func(name string, size int64) Step {
+		return Step{
+			Name: "ping/" + name, Workload: Workload{Size: size, Latency: true, Unverified: true}, Measure: result.RoundTrip,
+			Needs: []string{"smoke/default", "smoke/wait,reregister"}, Nodes: []string{"gpu*"}, Timeout: 2 * time.Minute,
+			Env: map[string]string{"FI_LOG_LEVEL": "warn", "FI_TAG": "is " + name},
+		}
+	}
+	want := &Suite{Name: "my", Steps: []Step{
+		{Name: "smoke/default", Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: result.Duration},
+		{Name: "smoke/wait,reregister", Modes: []Mode{Wait, Reregister}, Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: result.Duration},
+		ping("8", 8), ping("1MiB", 1<<20),
+		{Name: "again/tcp;ofi_rxm", Provider: "tcp;ofi_rxm", Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: result.Duration},
+	}}
+	for form, text := range map[string]string{
+		"plain": example, "Windows": "\ufeff" + strings.ReplaceAll(example, "\n", "\r\n"), "marked": "---\n" + example + "---\n",
+		"UTF-16": "\xff\xfe" + strings.Join(strings.Split(example, ""), "\x00") + "\x00",
+	} {
+		got, err := loadText(t, text, nil)
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", form, err, diff)
+		}
+	}
+	got, err := loadText(t, example, map[string]string{"sizes": "64k"})
+	if err == nil {
+		err = got.Only([]string{"ping/*"})
+	}
+	if err != nil || len(got.Steps) != 3 || got.Steps[2].Workload.Size != 65536 {
+		t.Errorf("with --var and --only: %v, %+v", err, got)
+	}
+}
+
+func TestMistakesAreLocated(t *testing.T) {
+	hundred := "[" + strings.Repeat("1,", 100) + "]"
+	for text, want := range map[string]string{
+		"":                                  "my.yaml is empty",
+		"format: 2\nfuture: 1":              "my.yaml:1: the file has format 2",
+		"step: []":                          `my.yaml:1: unknown key "step"; did you mean "steps"?`,
+		"steps: []":                         `my.yaml:1: a suite needs "steps"`,
+		"steps:\n- size: 1":                 "my.yaml:2: the step needs a name",
+		"steps:\n- name: a\n\tsize: 1":      "indent with spaces",
+		"steps:\n- name: a\n  szie: 1":      `my.yaml:3: unknown key "szie"; did you mean "size"?`,
+		"steps:\n- name: a\n  name: b":      `my.yaml:3: "name" is given twice, first at line 2`,
+		"steps:\n- name: a\n- name: a":      `my.yaml:3: the name "a" is taken by the step at line 2`,
+		"steps:\n- name: a\n  size:":        "my.yaml:3: a value is missing",
+		"steps:\n- name: a\n  size: 2g":     "my.yaml:3: size: \"2g\" is not from 1B to 1GiB",
+		"steps:\n- name: a\n  size: [1, 2]": "my.yaml:3: size takes one value",
+		"steps:\n- name: a\n  modes: wiat":  `did you mean "wait"?`,
+		"steps:\n- name: a\n  soak: maybe":  `my.yaml:3: soak: "maybe" is neither yes nor no`,
+		"steps:\n- name: ${nope}":           `my.yaml:2: there is no variable "nope"`,
+		"steps:\n- {name: a, needs: b}":     `my.yaml:2: needs: no step matches "b"`,
+		"steps:\n- {name: a, needs: a}":     "cycle (a needs a)",
+		"steps: &s\n- *s":                   "refer to themselves",
+		"steps:\n- name: a\n---\nsteps: []": "a second document starts here",
+		"steps:\n- {name: a, needs: b}\n- {name: b, needs: c}\n- {name: c, needs: b}":                             "my.yaml:3: the needs go round in a cycle (b needs c needs b)",
+		"steps:\n- {name: a, env: {LD_PRELOAD: x}}":                                                               `not "LD_PRELOAD"`,
+		"steps:\n- {name: a, modes: cancel, bytes: 1}":                                                            "takes no bytes",
+		"steps:\n- {name: a, matrix: {szie: [1]}}":                                                                `did you mean "size"?`,
+		"steps:\n- {name: a, size: 1, matrix: {size: [1]}}":                                                       "both in the matrix and in the step",
+		"steps:\n- {name: a, matrix: {size: " + hundred + ", depth: " + hundred + ", sessions: " + hundred + "}}": "more than 100000 steps",
+		strings.Repeat("#", 1<<20+1):                                                                              "larger than the limit of 1MiB",
+	} {
+		if _, err := loadText(t, text, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.80q:\n got %v\nwant %s", text, err, want)
+		}
+	}
+}
