@@ -1,22 +1,106 @@
-// Package expect owns files of known failures.
+// Package expect owns files of known failures: reading them, and marking the
+// steps that they name as xfail or xpass.
 package expect
 
 import (
-	"errors"
+	"cmp"
+	"slices"
+	"strings"
 
+	"fabt/internal/cliutil"
+	"fabt/internal/outcome"
 	"fabt/internal/result"
 )
 
 // File lists known failures.
-type File struct{}
+type File struct{ entries []entry }
 
-var errUnbuilt = errors.New("this build cannot read expectation files")
+// entry is one known failure. An empty list matches anything.
+type entry struct {
+	steps, providers []string
+	versions         []versionRange
+	causes           []outcome.Cause
+	reason           string
+	// intermittent means that a pass is no surprise.
+	intermittent bool
+}
 
-// Load reads a file.
-func Load(string) (*File, error) { return nil, errUnbuilt }
+// Apply marks the known failures in a document, in place of any earlier marks.
+// The first entry that fits a step gives its reason.
+func (f *File) Apply(doc *result.Document) {
+	versions := libraryVersions(doc)
+	for i := range doc.Steps {
+		step := &doc.Steps[i]
+		unmark(step)
+		if step.Result != outcome.OK && (step.Result != outcome.Fail || interrupted(doc, step)) {
+			continue
+		}
+		libfabric := cmp.Or(step.Libfabric, versions[step.Library])
+		at := slices.IndexFunc(f.entries, func(e entry) bool { return e.names(step, libfabric) && e.foresees(step) })
+		switch {
+		case at < 0:
+		case step.Result == outcome.Fail:
+			step.Result, step.Expected = outcome.XFail, f.entries[at].reason
+		default:
+			step.Result, step.Expected = outcome.XPass, f.entries[at].reason
+		}
+	}
+}
 
-// Parse reads a file's text.
-func Parse(string, []byte) (*File, error) { return nil, errUnbuilt }
+func unmark(step *result.Step) {
+	step.Expected = ""
+	switch step.Result {
+	case outcome.XFail:
+		step.Result = outcome.Fail
+	case outcome.XPass:
+		step.Result = outcome.OK
+	}
+}
 
-// Apply marks the known failures in a document.
-func (*File) Apply(*result.Document) {}
+// interrupted reports whether a failure says nothing about the step itself.
+func interrupted(doc *result.Document, step *result.Step) bool {
+	if step.Cause == outcome.Timeout && doc.State != result.Finished {
+		return doc.Reason == "" || step.Detail == doc.Reason
+	}
+	return step.Cause == outcome.Cancelled || step.Cause == outcome.NodeLost
+}
+
+// libraryVersions serves a step that crashed before it could name its version.
+// It has, for each library of the run, the version on which all else agrees.
+func libraryVersions(doc *result.Document) map[string]string {
+	versions := map[string]string{}
+	note := func(library, version string) {
+		switch known, seen := versions[library]; {
+		case version == "":
+		case !seen:
+			versions[library] = version
+		case known != version:
+			versions[library] = ""
+		}
+	}
+	for i := range doc.Steps {
+		note(doc.Steps[i].Library, doc.Steps[i].Libfabric)
+	}
+	for i := range doc.Nodes {
+		note("", doc.Nodes[i].Libfabric)
+	}
+	return versions
+}
+
+func (e *entry) names(step *result.Step, libfabric string) bool {
+	provider := strings.ToLower(step.Provider)
+	return anyOf(e.steps, func(pattern string) bool { return cliutil.Glob(pattern, step.Name) }) &&
+		anyOf(e.providers, func(pattern string) bool { return cliutil.Glob(strings.ToLower(pattern), provider) }) &&
+		anyOf(e.versions, func(r versionRange) bool { return r.holds(libfabric) })
+}
+
+func (e *entry) foresees(step *result.Step) bool {
+	if step.Result == outcome.OK {
+		return !e.intermittent
+	}
+	return len(e.causes) == 0 || slices.Contains(e.causes, step.Cause)
+}
+
+func anyOf[T any](list []T, matches func(T) bool) bool {
+	return len(list) == 0 || slices.ContainsFunc(list, matches)
+}

@@ -1,0 +1,129 @@
+package expect
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"fabt/internal/cliutil"
+	"fabt/internal/outcome"
+	"fabt/internal/yamlfile"
+)
+
+// Format is the newest version of the file that this build reads.
+const Format = 1
+
+// Load reads a file.
+func Load(path string) (*File, error) {
+	data, err := yamlfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+// Parse reads a file's text. Its errors give the name and a line.
+func Parse(name string, data []byte) (*File, error) {
+	source, err := yamlfile.Parse(name, data)
+	if err != nil {
+		return nil, err
+	}
+	if source.Root.Kind != yaml.MappingNode {
+		return nil, source.Errorf(source.Root, `expected "format: 1", then a list under "failures:"`)
+	}
+	if err := source.CheckFormat(Format); err != nil {
+		return nil, err
+	}
+	top, err := source.Fields(source.Root, "format", "failures")
+	if err != nil {
+		return nil, err
+	}
+	list := top["failures"]
+	if list == nil {
+		return nil, source.Errorf(source.Root, `"failures" is missing`)
+	}
+	file := &File{}
+	if list.ShortTag() == "!!null" { // the last known failure has been mended
+		return file, nil
+	}
+	for _, node := range source.Items(list) {
+		e, err := readEntry(source, node)
+		if err != nil {
+			return nil, err
+		}
+		file.entries = append(file.entries, e)
+	}
+	return file, nil
+}
+
+func readEntry(source *yamlfile.File, node *yaml.Node) (entry, error) {
+	var e entry
+	fields, err := source.Fields(node, "step", "provider", "libfabric", "cause", "intermittent", "reason")
+	if err != nil {
+		return e, err
+	}
+	for _, key := range []string{"step", "reason"} {
+		if fields[key] == nil {
+			return e, source.Errorf(node, "this failure has no %q", key)
+		}
+	}
+	if e.reason, err = source.Text(fields["reason"]); err != nil {
+		return e, err
+	}
+	if e.reason = strings.Join(strings.Fields(e.reason), " "); e.reason == "" {
+		return e, source.Errorf(fields["reason"], "the reason is empty")
+	}
+	if flag := fields["intermittent"]; flag != nil && flag.Decode(&e.intermittent) != nil {
+		return e, source.Errorf(flag, "intermittent is true or false")
+	}
+	return e, errors.Join(
+		readList(source, fields["step"], &e.steps, parsePattern),
+		readList(source, fields["provider"], &e.providers, parsePattern),
+		readList(source, fields["libfabric"], &e.versions, parseRange),
+		readList(source, fields["cause"], &e.causes, parseCause))
+}
+
+// readList reads one value or several. An empty list is refused, since it would match everything.
+func readList[T any](source *yamlfile.File, node *yaml.Node, into *[]T, parse func(string) (T, error)) error {
+	items := source.Items(node)
+	if node != nil && len(items) == 0 {
+		return source.Errorf(node, "the list is empty")
+	}
+	for _, item := range items {
+		text, err := source.Text(item)
+		if err != nil {
+			return err
+		}
+		value, err := parse(strings.TrimSpace(text))
+		if err != nil {
+			return source.Errorf(item, "%v", err)
+		}
+		*into = append(*into, value)
+	}
+	return nil
+}
+
+func parsePattern(text string) (string, error) {
+	if _, err := path.Match(text, ""); err != nil || text == "" {
+		return "", fmt.Errorf("%q is not a name or a pattern", text)
+	}
+	return text, nil
+}
+
+var excusable = []string{
+	string(outcome.Corrupt), string(outcome.Crash), string(outcome.Hang), string(outcome.Violation), string(outcome.Leak),
+	string(outcome.PeerLost), string(outcome.Timeout), string(outcome.Limit), string(outcome.Unsupported),
+	string(outcome.Setup), string(outcome.Injected),
+}
+
+func parseCause(text string) (outcome.Cause, error) {
+	if cause := strings.ToLower(text); slices.Contains(excusable, cause) {
+		return outcome.Cause(cause), nil
+	}
+	return "", fmt.Errorf("%q is not a cause that can be expected (those are %s)%s",
+		text, strings.Join(excusable, ", "), cliutil.Suggest(text, excusable))
+}
