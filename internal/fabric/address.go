@@ -138,14 +138,17 @@ func routeTo(peer []byte) netip.Addr {
 }
 
 // addressRank prefers the routed address, then those that other nodes can reach.
+// verbs also offers InfiniBand addresses, which do not work over RoCE.
 func (i *Info) addressRank(route netip.Addr) int {
 	switch ip := socketIP(i.source); {
-	case !i.usesIP() || ip == route:
+	case !i.usesIP():
+		return 3
+	case ip == route:
 		return 0
 	case ip.IsLoopback() && ip.Is4():
-		return 3
-	case ip.IsLoopback() || ip.IsLinkLocalUnicast():
 		return 4
+	case ip.IsLoopback() || ip.IsLinkLocalUnicast():
+		return 5
 	case ip.Is4():
 		return 1
 	}

@@ -7,6 +7,17 @@ static const int guarded[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGINT, SIGTERM}
 #define GUARDED (sizeof guarded / sizeof *guarded)
 static struct sigaction saved[GUARDED];
 
+// libinfinipath, which some builds of libfabric pull in, installs handlers as it
+// loads. Go would pass a crash on to them, and they write a file and exit 1.
+// This runs after that library's start-up and before Go's.
+__attribute__((constructor)) static void drop_foreign_handlers(void) {
+	for (unsigned i = 0; i < GUARDED; i++) {
+		struct sigaction now;
+		if (!sigaction(guarded[i], 0, &now) && now.sa_handler != SIG_IGN)
+			signal(guarded[i], SIG_DFL);
+	}
+}
+
 static void save_signals(void) {
 	for (unsigned i = 0; i < GUARDED; i++)
 		sigaction(guarded[i], 0, &saved[i]);

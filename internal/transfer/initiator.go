@@ -129,6 +129,10 @@ func (i *initiator) issue() error {
 		if size == 0 {
 			break
 		}
+		if i.writeData && size < i.work().Size {
+			// A partly filled buffer is never advertised again, so only delivery can confirm it.
+			i.writeData, i.kind, i.flags = false, fabric.OpWrite, fabric.DeliveryComplete
+		}
 		slot := i.rma.slot(i.rma.built)
 		op := &i.ops.All[opRMA+slot]
 		op.Reset(i.kind, i.channel.peer, i.flags, uint64(size))

@@ -60,11 +60,15 @@ func (s *server) handle(r report) {
 	}
 }
 
-func (s *server) admit(hello wire.Initial) {
+func serverSession(hello wire.Initial, number int, reregister bool) *session {
 	if !hello.Extended {
 		hello.Workload = classicWorkload
 	}
-	next := &session{hello: hello, server: true, number: s.joined, reregister: s.config.Reregister}
+	return &session{hello: hello, server: true, number: number, reregister: reregister}
+}
+
+func (s *server) admit(hello wire.Initial) {
+	next := serverSession(hello, s.joined, s.config.Reregister)
 	switch {
 	case s.full:
 		next.extra, next.refusal = true, failf(outcome.Limit, "the session limit is reached (fabtget -n %d)", s.config.Sessions)
@@ -81,7 +85,7 @@ func (s *server) admit(hello wire.Initial) {
 		s.joined++
 		s.full = hello.Last || (!hello.Soak && s.joined == s.config.Sessions)
 		next.reregister = next.reregister || (hello.Soak && soakReregisters(hello.Workload))
-		next.refusal = s.reserve(window(hello.Workload))
+		next.refusal = s.reserve(window(*next.work()))
 	}
 	s.start(next)
 }

@@ -1,0 +1,12 @@
+.PHONY: bench test-verbs
+
+# The speed targets of docs/performance.md. BENCH picks some by name, as `go test -run` does.
+# Without FABT_BENCH_LIBFABRIC it measures on libfabric 2.6 where micromamba can install that.
+BENCH ?= .
+bench:
+	library=$${FABT_BENCH_LIBFABRIC-$$(scripts/libfabric-version.sh 2.6.0 || true)}; \
+	FABT_BENCH_LIBFABRIC=$$library $(WITH_LIBFABRIC) $(GO) test -tags bench -count 1 -timeout 30m -v -run '$(BENCH)' ./test/bench
+
+# Every mode on verbs;ofi_rxm, in a guest with a Soft-RoCE device.
+test-verbs: build
+	test/verbs/run.sh

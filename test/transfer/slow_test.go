@@ -1,0 +1,23 @@
+//go:build slow
+
+package transfer
+
+import (
+	"strings"
+	"testing"
+
+	"fabt/internal/outcome"
+)
+
+func TestLargeStreamsVerify(t *testing.T) {
+	mode{"", "--size 1M --bytes 5GiB", 5 << 30}.run(t, programs)
+	mode{"", "--size 1GiB --bytes 2GiB --op read", 2 << 30}.run(t, programs)
+}
+
+func TestASoakFlagsSteadyGrowthOnBothSides(t *testing.T) {
+	get, put := faulty.With("FABT_PLANT=leak").Pair(t, "--soak", "--soak --seed 1 --duration 30")
+	get.MustFail(t, outcome.Leak, "memory grew steadily")
+	if put.Cause != outcome.Leak || !strings.Contains(put.Detail, "memory grew steadily") {
+		t.Errorf("got %+v", put.Outcome)
+	}
+}
