@@ -100,7 +100,7 @@ func gravestFirst(c *result.Comparison, wanted func(*result.Difference) bool) []
 func resultChanges(c *result.Comparison) table {
 	t := table{Caption: "Results", Columns: []column{{Title: "step"}, {Title: "base"}, {Title: "new"}, {Title: "change"}, {Title: "detail"}}}
 	for _, d := range gravestFirst(c, func(d *result.Difference) bool { return d.Measure == "" && d.Change != result.Unchanged }) {
-		row := cells(qualified(d.Name, d.Iface, ""), cmp.Or(string(d.BaseResult), none), cmp.Or(string(d.NewResult), none))
+		row := cells(qualified(d.Name, d.Iface, d.Library), cmp.Or(string(d.BaseResult), none), cmp.Or(string(d.NewResult), none))
 		t.Rows = append(t.Rows, append(row, changeCell(d), cell{Text: cmp.Or(d.Detail, none)}))
 	}
 	return t
@@ -113,7 +113,7 @@ func speedChanges(c *result.Comparison) table {
 		Columns: append(columns("step", "base", "spread", "new", "spread", "samples", "time", "p"), column{Title: "change"}),
 	}
 	for _, d := range gravestFirst(c, func(d *result.Difference) bool { return d.Measure != "" }) {
-		row := cells(qualified(d.Name, d.Iface, ""), quantity(d.Measure, d.Base.Median), spread(d.Base),
+		row := cells(qualified(d.Name, d.Iface, d.Library), quantity(d.Measure, d.Base.Median), spread(d.Base),
 			quantity(d.Measure, d.New.Median), spread(d.New), fmt.Sprintf("%d+%d", d.Base.Samples, d.New.Samples),
 			fmt.Sprintf("%+.1f%%", d.Slowdown*100), pValue(d))
 		t.Rows = append(t.Rows, append(row, changeCell(d)))

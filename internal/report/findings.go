@@ -36,7 +36,7 @@ func (v *view) accounts(title string, wanted func(*result.Step) bool) section {
 		case len(s.Entries) < mostEntries:
 			s.Entries = append(s.Entries, v.account(step))
 		default:
-			rest.add(because(step.Cause, step.Detail), step)
+			rest.add(result.Because(step.Cause, step.Detail), step)
 		}
 	}
 	if len(rest.reasons) > 0 {
@@ -65,10 +65,10 @@ func (v *view) account(s *result.Step) entry {
 	}
 	tail, cut := cutLog(f.LogTail)
 	e := entry{Title: label(s), Tone: toneOf(s.Result), LogTail: tail, Repeat: f.Repeat, Items: []item{
-		{"cause", because(cause, detail)}, {"where", where}, {"using", using(s)}, {"manual", s.Reference},
+		{"cause", result.Because(cause, detail)}, {"where", where}, {"using", using(s)}, {"manual", s.Reference},
 	}}
 	for i, a := range s.Earlier {
-		e.Items = append(e.Items, item{fmt.Sprintf("attempt %d", i+1), fmt.Sprintf("on %s: %s", result.Names(a.Nodes), cmp.Or(because(a.Cause, a.Detail), string(a.Result)))})
+		e.Items = append(e.Items, item{fmt.Sprintf("attempt %d", i+1), fmt.Sprintf("on %s: %s", result.Names(a.Nodes), cmp.Or(result.Because(a.Cause, a.Detail), string(a.Result)))})
 	}
 	e.Items = withText(append(e.Items, item{"log", v.logPointer(f, cut)}))
 	return e
@@ -91,13 +91,6 @@ func using(s *result.Step) string {
 		parts = append(parts, i.Term+" "+i.Text)
 	}
 	return strings.Join(parts, ", ")
-}
-
-func because(cause outcome.Cause, detail string) string {
-	if cause == "" || detail == "" {
-		return string(cause) + detail
-	}
-	return string(cause) + ": " + detail
 }
 
 func withText(items []item) []item {
@@ -147,7 +140,7 @@ func listed(title string, r outcome.Result, reason func(*result.Step) string) pa
 var (
 	skipped = listed("Skipped", outcome.Skip, func(s *result.Step) string { return cmp.Or(s.Detail, string(s.Cause)) })
 	notRun  = listed("Not run", outcome.NotRun, func(s *result.Step) string {
-		return cmp.Or(because(s.Cause, s.Detail), "the run did not get this far")
+		return cmp.Or(result.Because(s.Cause, s.Detail), "the run did not get this far")
 	})
 	knownFailures = listed("Known failures (xfail)", outcome.XFail, func(s *result.Step) string {
 		return fmt.Sprintf("%s (%s)", s.Expected, cmp.Or(s.Cause, "no cause"))

@@ -20,10 +20,10 @@ func significant(x float64) string {
 	return strconv.FormatFloat(x, 'f', decimals, 64)
 }
 
-// scaled writes x in the largest of the units, each step times the last, that it fills.
-func scaled(x, step float64, units ...string) string {
-	for len(units) > 1 && x >= step {
-		x, units = x/step, units[1:]
+// scaled writes x in the largest of the units, each 1000 times the last, that it fills.
+func scaled(x float64, units ...string) string {
+	for len(units) > 1 && x >= 999.5 {
+		x, units = x/1000, units[1:]
 	}
 	return significant(x) + " " + units[0]
 }
@@ -32,18 +32,18 @@ func byteCount(n float64) string {
 	if n < 1000 {
 		return fmt.Sprintf("%.0f B", n)
 	}
-	return scaled(n, 1000, "B", "kB", "MB", "GB", "TB")
+	return scaled(n, "B", "kB", "MB", "GB", "TB")
 }
 
-func duration(seconds float64) string { return scaled(seconds*1e6, 1000, "us", "ms", "s") }
+func duration(seconds float64) string { return scaled(seconds*1e6, "us", "ms", "s") }
 
 // quantity writes a measure's figure with its unit.
 func quantity(m result.Measure, x float64) string {
 	switch m {
 	case result.Bandwidth:
-		return scaled(x, 1000, "B/s", "kB/s", "MB/s", "GB/s")
+		return scaled(x, "B/s", "kB/s", "MB/s", "GB/s")
 	case result.MessageRate:
-		return scaled(x, 1000, "op/s", "kop/s", "Mop/s")
+		return scaled(x, "op/s", "kop/s", "Mop/s")
 	}
 	return duration(x)
 }

@@ -42,9 +42,11 @@ var Changes = []Change{
 
 // Difference compares one step of the two sides.
 type Difference struct {
-	Name   string `json:"name"`
-	Iface  string `json:"iface,omitempty"`
-	Change Change `json:"change"`
+	Name  string `json:"name"`
+	Iface string `json:"iface,omitempty"`
+	// Library is set when two A/B runs are compared.
+	Library string `json:"library,omitempty"`
+	Change  Change `json:"change"`
 	// Regression is true when this difference fails the run.
 	Regression bool `json:"regression"`
 	// A result is empty on the side that lacks the step.

@@ -38,6 +38,15 @@ func (m Measure) Of(s *Sample) float64 {
 // IsRate reports whether a higher figure is the faster one.
 func (m Measure) IsRate() bool { return m == Bandwidth || m == MessageRate }
 
+// Slowdown is the extra time, as a fraction, that the same work takes at the
+// figure next than at base.
+func (m Measure) Slowdown(base, next float64) float64 {
+	if m.IsRate() {
+		return base/next - 1
+	}
+	return next/base - 1
+}
+
 // Values returns a figure of each of the step's samples that has it.
 func (s *Step) Values(figure func(*Sample) float64) []float64 {
 	values := make([]float64, 0, len(s.Samples))

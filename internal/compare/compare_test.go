@@ -1,0 +1,179 @@
+package compare
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"fabt/internal/outcome"
+	"fabt/internal/result"
+)
+
+// The samples here are synthetic and seeded.
+
+func run(steps ...result.Step) *result.Document {
+	return &result.Document{Suite: "classic", State: result.Finished, Steps: steps}
+}
+
+// noisyRun has log-normal durations. Its first step takes factor times as long as the others.
+func noisyRun(random *rand.Rand, steps, samples int, sigma, factor float64) *result.Document {
+	doc := run()
+	for i := range steps {
+		s := result.Step{Name: fmt.Sprint("put/", i), Result: outcome.OK, Measure: result.Duration}
+		for range samples {
+			s.Samples = append(s.Samples, result.Sample{Seconds: factor * math.Exp(random.NormFloat64()*sigma), Bytes: 1000})
+		}
+		doc.Steps, factor = append(doc.Steps, s), 1
+	}
+	return doc
+}
+
+func mustCompare(t *testing.T, base, next *result.Document) *result.Comparison {
+	t.Helper()
+	c, err := Runs(base, next, DefaultThreshold)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestAlarmRates(t *testing.T) {
+	const trials = 100
+	for _, c := range []struct {
+		name          string
+		sigma, factor float64
+		least, most   int
+	}{
+		{"unchanged, with samples that differ by half", 0.25, 1, 0, trials / 20},
+		{"a link slowed by 30%", 0.10, 1 / 0.7, trials * 19 / 20, trials},
+		{"a sure slowdown under the threshold", 0.005, 1.07, 0, 0},
+		{"a sure slowdown over the threshold", 0.005, 1.13, trials, trials},
+		{"faster", 0.02, 0.5, 0, 0},
+	} {
+		random, alarms := rand.New(rand.NewPCG(6, 6)), 0
+		for range trials {
+			if mustCompare(t, noisyRun(random, 13, 10, c.sigma, 1), noisyRun(random, 13, 10, c.sigma, c.factor)).Regressed() {
+				alarms++
+			}
+		}
+		if t.Logf("%s: %d of %d", c.name, alarms, trials); alarms < c.least || alarms > c.most {
+			t.Errorf("%s: want %d to %d alarms", c.name, c.least, c.most)
+		}
+	}
+}
+
+func TestTheSamplesAskedForAreEnough(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for steps, needed := range map[int]int{1: 4, 13: 6, 100: 8} {
+		for _, n := range []int{0, 1, needed - 1} {
+			c := mustCompare(t, noisyRun(random, steps, n, 0.01, 1), noisyRun(random, steps, n, 0.01, 2))
+			if c.Regressed() || c.Steps[0].Change != result.TooFewSamples || c.SamplesNeeded != needed {
+				t.Errorf("%d steps of %d samples: %s, and %d needed", steps, n, c.Steps[0].Change, c.SamplesNeeded)
+			}
+		}
+		for _, sigma := range []float64{0, 0.01} {
+			if c := mustCompare(t, noisyRun(random, steps, needed, sigma, 1), noisyRun(random, steps, needed, sigma, 2)); c.Regressions() != 1 {
+				t.Errorf("%d steps of %d samples: %+v", steps, needed, c.Steps[0])
+			}
+		}
+	}
+}
+
+func TestRatesAndWorkloads(t *testing.T) {
+	step := func(measure result.Measure, bytes int64, figure float64) *result.Document {
+		s := result.Step{Name: "a", Result: outcome.OK, Measure: measure}
+		for i := range 5 {
+			x := figure + float64(i)/1000
+			s.Samples = append(s.Samples, result.Sample{Seconds: x, Bytes: bytes, BytesPerSecond: x, OpsPerSecond: x, Latency: outcome.Latency{P50: x}})
+		}
+		return run(s)
+	}
+	for measure, want := range map[result.Measure][2]result.Change{
+		result.Bandwidth: {result.Slower, result.Slower}, result.MessageRate: {result.Slower, result.Slower},
+		result.RoundTrip: {result.Faster, result.Faster}, result.Duration: {result.Faster, result.OtherWorkload},
+		"": {result.Unchanged, result.Unchanged},
+	} {
+		for i, bytes := range []int64{1000, 700} {
+			if got := mustCompare(t, step(measure, 1000, 10), step(measure, bytes, 7)).Steps[0]; got.Change != want[i] {
+				t.Errorf("%q of %d bytes: %+v, want %s", measure, bytes, got, want[i])
+			}
+		}
+	}
+}
+
+func TestStepsOfSetDurationAreJudgedByBandwidth(t *testing.T) {
+	moving := func(bytes int64) *result.Document {
+		s := result.Step{Name: "a", Result: outcome.OK, Measure: result.Duration}
+		for i := range int64(5) {
+			s.Samples = append(s.Samples, result.Sample{Seconds: 1, Bytes: bytes + i, BytesPerSecond: float64(bytes + i)})
+		}
+		return run(s)
+	}
+	if d := mustCompare(t, moving(1000), moving(700)).Steps[0]; d.Change != result.Slower || d.Measure != result.Bandwidth {
+		t.Errorf("got %+v", d)
+	}
+}
+
+func TestChangesOfResult(t *testing.T) {
+	// "!" marks a regression, and "?" one under --strict.
+	for _, line := range []string{
+		"ok ok unchanged", "ok flaky unchanged", "skip skip unchanged", "ok fail newly-failing !", "skip fail newly-failing !",
+		"ok not-run newly-failing !", "ok novel newly-failing !", "ok xfail newly-failing", "ok skip newly-skipped ?",
+		"fail skip newly-skipped ?", "fail ok fixed", "xfail xpass fixed", "fail fail still-failing", "xfail xfail still-failing",
+		"ok - missing ?", "- ok added", "skip ok added", "- fail added !", "not-run fail added !", "not-run not-run still-failing",
+	} {
+		words := append(strings.Fields(line), "")
+		var docs [2]*result.Document
+		for i := range docs {
+			if docs[i] = run(result.Step{Name: "shared", Result: outcome.OK}); words[i] != "-" {
+				docs[i].Steps = append(docs[i].Steps, result.Step{Name: "a", Result: outcome.Result(words[i])})
+			}
+		}
+		for _, strict := range []bool{false, true} {
+			docs[1].Strict = strict
+			d := mustCompare(t, docs[0], docs[1]).Steps[1]
+			if string(d.Change) != words[2] || d.Regression != (words[3] == "!" || words[3] == "?" && strict) {
+				t.Errorf("%s, strict %v: %+v", line, strict, d)
+			}
+		}
+	}
+}
+
+func TestForeignBaselines(t *testing.T) {
+	for want, spoil := range map[string]func(*result.Document){
+		`of suite "perf"`: func(d *result.Document) { d.Suite = "perf" },
+		"incomplete":      func(d *result.Document) { d.State = result.Running },
+		"sweeps":          func(d *result.Document) { d.Sweep = &result.Sweep{} },
+		"A/B":             func(d *result.Document) { d.Libraries = []string{"a", "b"} },
+		"ran none":        func(d *result.Document) { d.Steps[0].Name = "b" },
+		"none of":         func(d *result.Document) { d.Steps[0].Result = outcome.NotRun },
+	} {
+		base, planned := run(result.Step{Name: "a", Result: outcome.OK}), run(result.Step{Name: "a", Result: outcome.NotRun})
+		mustCompare(t, base, planned)
+		spoil(base)
+		if _, err := Runs(base, planned, DefaultThreshold); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestLibraries(t *testing.T) {
+	doc := run(result.Step{Name: "a", Library: "/old", Libfabric: "1.22", Result: outcome.OK},
+		result.Step{Name: "a", Library: "/new", Libfabric: "2.6", Result: outcome.Fail, Cause: outcome.Crash, Detail: "SIGSEGV"})
+	doc.Libraries = []string{"/old", "/new"}
+	got, err := Libraries(doc, DefaultThreshold)
+	want := &result.Comparison{
+		Base: "/old", New: "/new", Threshold: DefaultThreshold, Alpha: alpha,
+		Steps: []result.Difference{
+			{Name: "a", Change: result.NewlyFailing, Regression: true, BaseResult: outcome.OK, NewResult: outcome.Fail, Detail: "crash: SIGSEGV"},
+		},
+		Environment: []result.Setting{{Name: "libfabric", Base: "1.22", New: "2.6"}, {Name: "library", Base: "/old", New: "/new"}},
+	}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
