@@ -1,26 +1,20 @@
 package conform
 
 import (
-	"crypto/rand"
-	"crypto/subtle"
 	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"net/netip"
 	"os"
-	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"fabt/internal/conform/host"
-	"fabt/internal/fabric"
 	"fabt/internal/outcome"
 	"fabt/internal/version"
 )
-
-// addressPrefix starts an address of the form case/IP:PORT/TOKEN.
-const addressPrefix = "case/"
 
 // greeting is fabtget's answer to the right token.
 type greeting struct {
@@ -35,28 +29,49 @@ type order struct {
 	Verdict *outcome.Outcome
 }
 
-// channel is the connection between the two sides.
+// channel is the connection between the two sides. It blocks in the kernel: on
+// a locked thread, Go's poller would add two thread switches to each message.
 type channel struct {
-	net.Conn
+	*os.File
 	in      *gob.Decoder
 	out     *gob.Encoder
-	timeout time.Duration
+	oneNode bool
 }
 
-// newChannel gives the other side time to report a hang of its own first.
-func newChannel(conn net.Conn, stall time.Duration) *channel {
-	return &channel{Conn: conn, in: gob.NewDecoder(conn), out: gob.NewEncoder(conn), timeout: stall + 2*time.Second}
+// newChannel takes over conn. It gives the other side time to report a hang of its own first.
+func newChannel(conn *net.TCPConn, stall time.Duration) (*channel, error) {
+	oneNode := conn.LocalAddr().(*net.TCPAddr).IP.Equal(conn.RemoteAddr().(*net.TCPAddr).IP)
+	file, err := conn.File()
+	if err = errors.Join(err, conn.Close()); err != nil {
+		return nil, err
+	}
+	fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	timeout := unix.NsecToTimeval((stall + 2*time.Second).Nanoseconds())
+	err = errors.Join(unix.SetNonblock(fd, false),
+		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout),
+		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, &timeout))
+	file = os.NewFile(uintptr(fd), "side channel")
+	return &channel{File: file, in: gob.NewDecoder(file), out: gob.NewEncoder(file), oneNode: oneNode}, err
 }
 
-func send[T any](c *channel, message T) error {
-	return errors.Join(c.SetWriteDeadline(time.Now().Add(c.timeout)), c.out.Encode(message))
-}
+func send[T any](c *channel, message T) error { return plainly(c.out.Encode(message)) }
 
 func receive[T any](c *channel) (message T, err error) {
-	if err = c.SetReadDeadline(time.Now().Add(c.timeout)); err == nil {
-		err = c.in.Decode(&message)
+	err = c.in.Decode(&message)
+	return message, plainly(err)
+}
+
+func plainly(err error) error {
+	switch {
+	case errors.Is(err, unix.EAGAIN):
+		return errors.New("it stopped answering")
+	case errors.Is(err, io.EOF), errors.Is(err, unix.ECONNRESET), errors.Is(err, unix.EPIPE):
+		return errors.New("it closed the connection")
 	}
-	return message, err
+	return err
 }
 
 func (p *process) serve(publish func(string) error) outcome.Outcome {
@@ -69,8 +84,11 @@ func (p *process) serve(publish func(string) error) outcome.Outcome {
 	} else if err != nil {
 		return failure(outcome.Setup, "%v", err)
 	}
-	defer conn.Close() //nolint:errcheck // the verdict does not depend on it
-	c := newChannel(conn, p.StallTimeout)
+	c, err := newChannel(conn, p.StallTimeout)
+	if err != nil {
+		return failure(outcome.Setup, "%v", err)
+	}
+	defer c.Close() //nolint:errcheck // the verdict does not depend on it
 	err = send(c, greeting{version.Number(), p.Case.Name, p.info.Provider, p.info.SourceAddress()})
 	for err == nil {
 		var o order
@@ -87,95 +105,6 @@ func (p *process) serve(publish func(string) error) outcome.Outcome {
 	return failure(outcome.PeerLost, "lost fabtput: %v", err)
 }
 
-// admit publishes an address, and returns the first connection that has its token.
-func (p *process) admit(publish func(string) error) (net.Conn, error) {
-	ip, err := channelIP(p.info, p.Iface)
-	if err != nil {
-		return nil, err
-	}
-	listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(netip.AddrPortFrom(ip, 0)))
-	if err != nil {
-		return nil, err
-	}
-	defer listener.Close() //nolint:errcheck // nothing is written to a listener
-	token := rand.Text()
-	if err := publish(addressPrefix + listener.Addr().String() + "/" + token); err != nil {
-		return nil, err
-	}
-	admitted, failed := make(chan net.Conn, 1), make(chan error, 1)
-	go func() { failed <- screen(listener, token, p.StallTimeout, admitted) }()
-	select {
-	case conn := <-admitted:
-		return conn, nil
-	case err := <-failed:
-		return nil, err
-	case <-time.After(p.JoinTimeout):
-		return nil, os.ErrDeadlineExceeded
-	}
-}
-
-// screen checks connections side by side, so that a silent one holds up no other.
-func screen(listener net.Listener, token string, timeout time.Duration, admitted chan<- net.Conn) error {
-	for {
-		conn, err := listener.Accept()
-		if err != nil {
-			return err
-		}
-		go func() {
-			shown := make([]byte, len(token))
-			_ = conn.SetReadDeadline(time.Now().Add(timeout)) // the read fails too
-			if _, err := io.ReadFull(conn, shown); err == nil && subtle.ConstantTimeCompare(shown, []byte(token)) == 1 {
-				select {
-				case admitted <- conn:
-					return
-				default:
-				}
-			}
-			_ = conn.Close() // a stranger
-		}()
-	}
-}
-
-// channelIP is the address of the device in use. One without IP takes the
-// named interface, else the first that other nodes can reach.
-func channelIP(info *fabric.Info, name string) (netip.Addr, error) {
-	if info.Quirks.Local {
-		return netip.AddrFrom4([4]byte{127, 0, 0, 1}), nil
-	}
-	if ip := info.SourceIP(); ip.IsLoopback() || ip.IsGlobalUnicast() {
-		return ip, nil
-	}
-	addrs, err := net.InterfaceAddrs()
-	if iface, unknown := net.InterfaceByName(name); unknown == nil {
-		addrs, err = iface.Addrs()
-	}
-	if err != nil {
-		return netip.Addr{}, err
-	}
-	var loopback netip.Addr
-	for _, addr := range addrs {
-		prefix, _ := netip.ParsePrefix(addr.String()) // the zero value matches neither
-		if ip := prefix.Addr(); ip.IsGlobalUnicast() {
-			return ip, nil
-		} else if ip.IsLoopback() && !loopback.IsValid() {
-			loopback = ip
-		}
-	}
-	if !loopback.IsValid() {
-		return loopback, errors.New("no interface has an IP address for the case's side channel")
-	}
-	return loopback, nil
-}
-
-func parseAddress(address string) (where netip.AddrPort, token string, err error) {
-	rest, prefixed := strings.CutPrefix(address, addressPrefix)
-	rest, token, _ = strings.Cut(rest, "/")
-	if where, err = netip.ParseAddrPort(rest); err != nil || !prefixed || token == "" {
-		return where, "", fmt.Errorf("%q is not an address that `fabtget --case` publishes", address)
-	}
-	return where, token, nil
-}
-
 func (p *process) direct(address string) outcome.Outcome {
 	where, token, err := parseAddress(address)
 	if err != nil {
@@ -185,10 +114,13 @@ func (p *process) direct(address string) outcome.Outcome {
 	if err != nil {
 		return failure(outcome.PeerLost, "cannot reach fabtget: %v", err)
 	}
-	defer conn.Close() //nolint:errcheck // the verdict does not depend on it
-	c := newChannel(conn, p.StallTimeout)
+	c, err := newChannel(conn.(*net.TCPConn), p.StallTimeout)
+	if err != nil {
+		return failure(outcome.Setup, "%v", err)
+	}
+	defer c.Close() //nolint:errcheck // the verdict does not depend on it
 	var hello greeting
-	if _, err = io.WriteString(conn, token); err == nil {
+	if _, err = io.WriteString(c, token); err == nil {
 		hello, err = receive[greeting](c)
 	}
 	if err != nil {
@@ -228,5 +160,5 @@ func (p *process) try(c *channel, hello greeting) outcome.Outcome {
 		}
 		return receive[host.Reply](c)
 	}
-	return newTrial(p.Config, p.info.Quirks.Software, near, far).run(script)
+	return newTrial(p.Config, p.patience(p.info.Quirks.Software, c.oneNode), near, far).run(script)
 }

@@ -106,6 +106,9 @@ func (x *transfer) sample(end role) sample {
 	if x.data {
 		s.allowed |= fabric.RemoteCQData
 	}
+	if x.class == fabric.Tagged { // a tagged message is a message too
+		s.allowed |= fabric.Msg
+	}
 	if x.room != 0 {
 		s.room = x.room
 	}

@@ -12,12 +12,26 @@ import (
 // Providers take different paths for the two.
 var profiles = map[string]bool{"minimal": false, "rich": true}
 
-// eachProfile runs f on a pair with minimal capabilities, then on a rich one.
+// eachProfile runs f each way between a minimal port and a rich one. A provider
+// that takes virtual addresses for RMA may reach the memory directly, unless it
+// must keep an order, so f then runs on an ordered pair too.
 func (t *trial) eachProfile(caps uint64, f func(route)) {
-	for _, rich := range []bool{false, true} {
-		f(t.pair(host.Spec{Caps: caps, Rich: rich}))
+	r := t.mixed(caps)
+	f(r)
+	f(r.back())
+	if caps&fabric.RMA != 0 && r.to.VirtualAddresses {
 		t.reset()
+		f(t.pair(host.Spec{Caps: caps, Ordered: true}))
 	}
+}
+
+// mixed is a pair of a rich initiator and a minimal target.
+func (t *trial) mixed(caps uint64) route {
+	r := route{t, t.open(t.near, host.Spec{Caps: caps, Rich: true}), t.open(t.far, host.Spec{Caps: caps})}
+	r.from.insert(r.to)
+	r.to.insert(r.from)
+	r.greet()
+	return r
 }
 
 // variants lists a transfer through each call and in each order of arrival. The

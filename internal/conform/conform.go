@@ -10,7 +10,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"fabt/internal/conform/catalog"
@@ -29,10 +31,25 @@ type Config struct {
 	Log io.Writer
 }
 
+// patience is how long a completion may take, after the last other one. A
+// network loses packets, and hardware has retry timers that run for seconds.
+func (c Config) patience(software, oneNode bool) time.Duration {
+	const least = 500 * time.Millisecond
+	switch {
+	case !software:
+		return max(c.StallTimeout, least)
+	case !oneNode:
+		return max(c.StallTimeout/4, least)
+	default:
+		return max(c.StallTimeout/20, least)
+	}
+}
+
 // process is one side's part in a case.
 type process struct {
 	Config
-	ended chan outcome.Outcome
+	// current is the call into libfabric that has not returned yet.
+	current atomic.Pointer[call]
 
 	mu   sync.Mutex
 	info *fabric.Info
@@ -51,14 +68,14 @@ func Direct(ctx context.Context, config Config, address string) outcome.Outcome 
 
 // run returns without waiting for work, which may be stuck in the provider.
 func run(ctx context.Context, config Config, work func(*process) outcome.Outcome) outcome.Outcome {
-	p := &process{Config: config, ended: make(chan outcome.Outcome, 1)}
-	go func() { p.end(work(p)) }()
-	var o outcome.Outcome
-	select {
-	case o = <-p.ended:
-	case <-ctx.Done():
-		o = failure(outcome.Cancelled, "%v", context.Cause(ctx))
-	}
+	p := &process{Config: config}
+	ended := make(chan outcome.Outcome, 1)
+	go func() {
+		runtime.LockOSThread()
+		fabric.KeepHeap()
+		ended <- work(p)
+	}()
+	o := p.watch(ctx, ended)
 	fabric.RemoveSharedMemory()
 	o.Libfabric, o.Library = fabric.Version(), fabric.Library()
 	o.Released = fabric.OpenHandles() == 0
@@ -70,17 +87,10 @@ func run(ctx context.Context, config Config, work func(*process) outcome.Outcome
 	return o
 }
 
-// end keeps the first outcome.
-func (p *process) end(o outcome.Outcome) {
-	select {
-	case p.ended <- o:
-	default:
-	}
-}
-
 // choose settles on the provider and device that a transfer would take.
 func (p *process) choose(provider string, peer []byte) error {
-	defer p.watch("fi_getinfo").Stop()
+	defer p.current.Store(nil)
+	p.current.Store(&call{name: "fi_getinfo"})
 	if err := fabric.Prepare(provider); err != nil {
 		return err
 	}
@@ -94,21 +104,19 @@ func (p *process) choose(provider string, peer []byte) error {
 	return nil
 }
 
-// watch ends the case unless the timer is stopped within the stall timeout.
-func (p *process) watch(call string) *time.Timer {
-	return time.AfterFunc(p.StallTimeout, func() {
-		p.end(failure(outcome.Hang, "expected %s to return; observed that it had not after %v [%s]", call, p.StallTimeout, p.Case.Reference))
-	})
-}
-
 // carryOut makes a request of this process's own host.
 func (p *process) carryOut(request host.Request) host.Reply {
-	call := "a read of the completion queue"
+	c := call{name: "a read of the completion queue"}
 	if s, ok := request.(fmt.Stringer); ok {
-		call = s.String()
-		fmt.Fprintln(p.Log, call)
+		c.name = s.String()
+		fmt.Fprintln(p.Log, c.name)
 	}
-	defer p.watch(call).Stop()
+	switch request.(type) {
+	case host.Poll, host.Post, host.Cancel:
+		c.brief = p.info.Quirks.Software
+	}
+	defer p.current.Store(nil)
+	p.current.Store(&c)
 	return p.host.Serve(request)
 }
 

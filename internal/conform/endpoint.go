@@ -33,19 +33,24 @@ var discards = map[string]func(route){
 	},
 	"unexpected": func(r route) {
 		r.greet()
-		r.sendUnheeded()
+		r.sendUnheeded(small, medium)
 		r.closes(r.to, "unexpected messages queued")
+	},
+	"unexpected-large": func(r route) {
+		r.greet()
+		r.sendUnheeded(large)
+		r.closes(r.to, "large unexpected messages queued")
 	},
 	"strangers": func(r route) {
 		stranger := route{r.trial, r.open(r.near, host.Spec{Caps: fabric.Msg | fabric.Tagged}), r.to}
 		stranger.from.insert(r.to)
 		stranger.greet()
-		stranger.sendUnheeded()
+		stranger.sendUnheeded(small, medium)
 		r.closes(r.to, "unexpected messages queued from a sender that was never inserted")
 	},
 	"sends": func(r route) {
 		r.greet()
-		r.sendUnheeded()
+		r.sendUnheeded(small, medium, large)
 		r.closes(r.from, "sends that no receive has matched")
 	},
 	"mid-message": func(r route) {
@@ -57,8 +62,8 @@ var discards = map[string]func(route){
 }
 
 // sendUnheeded sends messages for which no receive is posted.
-func (r route) sendUnheeded() {
-	for _, size := range []int{small, medium, large} {
+func (r route) sendUnheeded(sizes ...int) {
+	for _, size := range sizes {
 		r.from.offer([]*op{r.prepare(tagged.of(size)).send, r.prepare(msg.of(size)).send})
 		r.settle()
 	}

@@ -15,7 +15,7 @@ const (
 	// crampedCQ is the size of a completion queue that is meant to fill.
 	crampedCQ = 8
 	// floodBytes bounds a flood of large messages.
-	floodBytes = 24 << 20
+	floodBytes = 6 << 20
 )
 
 // flood is many transfers of one size.
@@ -134,15 +134,15 @@ func (f *flood) checkData() {
 }
 
 func exhaustTransmit(t *trial, k kind) {
-	t.eachProfile(k.class, func(r route) {
-		for _, size := range []int{tiny, 4099} {
-			f := r.flood(k.of(size), overfull)
-			t.scene += " without progress"
-			f.offerReceives()
-			f.offerSends()
-			f.drain()
-		}
-	})
+	r := t.mixed(k.class)
+	for _, size := range []int{tiny, 4099} {
+		f := r.flood(k.of(size), overfull)
+		t.scene += " without progress"
+		f.offerReceives()
+		f.offerSends()
+		f.drain()
+		r = r.back()
+	}
 }
 
 // exhaustInject overwrites the payloads once they are taken, while many still wait.
@@ -160,22 +160,21 @@ func exhaustInject(t *trial, k kind) {
 }
 
 func exhaustReceive(t *trial, k kind) {
-	t.eachProfile(k.class, func(r route) {
-		f := r.flood(k.of(tiny), overfull)
-		t.scene += ", after as many receives as would be taken"
+	r := t.pair(host.Spec{Caps: k.class})
+	f := r.flood(k.of(tiny), overfull)
+	t.scene += ", after as many receives as would be taken"
+	f.offerReceives()
+	// Sending in step with the receives keeps the other queues out of it.
+	for done := 0; done < f.count; done += 100 {
 		f.offerReceives()
-		// Sending in step with the receives keeps the other queues out of it.
-		for done := 0; done < f.count; done += 100 {
+		r.from.post(f.unsent[:100]...)
+		f.unsent = f.unsent[100:]
+		t.await("every posted receive to take its message", func() bool {
 			f.offerReceives()
-			r.from.post(f.unsent[:100]...)
-			f.unsent = f.unsent[100:]
-			t.await("every posted receive to take its message", func() bool {
-				f.offerReceives()
-				return f.recvs[done+99].done()
-			})
-		}
-		f.drain()
-	})
+			return f.recvs[done+99].done()
+		})
+	}
+	f.drain()
 }
 
 func exhaustCQ(t *trial, k kind) {

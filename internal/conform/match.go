@@ -5,8 +5,6 @@ import (
 	"fabt/internal/fabric"
 )
 
-var matches = map[string]script{"ignore-bits": ignoreBits, "directed": directed}
-
 // ignoreBits sends a tag that differs from the receive's in ignored bits, past a
 // receive that ignores none.
 func ignoreBits(t *trial) {
@@ -26,25 +24,23 @@ func ignoreBits(t *trial) {
 }
 
 // directed lets the wrong sender's message come first.
-func directed(t *trial) {
-	spec := host.Spec{Caps: fabric.Msg | fabric.Tagged | fabric.DirectedRecv}
+func directed(t *trial, k kind) {
+	spec := host.Spec{Caps: k.class | fabric.DirectedRecv}
 	first := t.pair(spec)
 	second := first.second(spec)
-	for _, k := range []kind{msg, tagged} {
-		for _, unexpected := range []bool{false, true} {
-			early, late := first.prepare(k.of(small)), second.prepare(k.of(small))
-			late.send.Call.Tag, late.recv.Call.Tag = early.send.Call.Tag, early.send.Call.Tag
-			early.direct()
-			late.direct()
-			late.unexpected = unexpected
-			first.from.post(early.send)
-			t.settle()
-			late.start()
-			t.scene += ", directed to the second of two senders"
-			late.complete()
-			first.to.post(early.recv)
-			early.complete()
-		}
+	for _, unexpected := range []bool{false, true} {
+		early, late := first.prepare(k.of(small)), second.prepare(k.of(small))
+		late.send.Call.Tag, late.recv.Call.Tag = early.send.Call.Tag, early.send.Call.Tag
+		early.direct()
+		late.direct()
+		late.unexpected = unexpected
+		first.from.post(early.send)
+		t.settle()
+		late.start()
+		t.scene += ", directed to the second of two senders"
+		late.complete()
+		first.to.post(early.recv)
+		early.complete()
 	}
 }
 

@@ -29,12 +29,13 @@ func (r route) eachShape(p plan) {
 }
 
 func vectors(t *trial, k kind, size int) {
-	t.eachProfile(k.class, func(r route) {
-		r.eachShape(k.of(size))
-		if size == small { // also the sizes that are copied, not inlined
-			r.eachShape(k.of(1021))
-		}
-	})
+	r := t.pair(host.Spec{Caps: k.class})
+	if r.eachShape(k.of(size)); size == small { // also a size that is copied, not inlined
+		r.eachShape(k.of(1021))
+	}
+	if !k.isMessage() && r.to.VirtualAddresses {
+		t.pair(host.Spec{Caps: k.class, Ordered: true}).eachShape(k.of(size))
+	}
 }
 
 func hollowVectors(t *trial, k kind) {
@@ -88,13 +89,11 @@ func (x *transfer) again() {
 
 // closedKey uses the key first, so that a provider that remembers it has it.
 func closedKey(t *trial, k kind) {
-	t.eachProfile(fabric.RMA, func(r route) {
-		x := r.move(k.of(small))
-		x.again()
-		x.isRefused(func(_ *transfer, theirs *region) string {
-			theirs.deregister()
-			return "with the key of a region that has been closed"
-		})
+	x := t.pair(host.Spec{Caps: fabric.RMA, Ordered: true}).move(k.of(small))
+	x.again()
+	x.isRefused(func(_ *transfer, theirs *region) string {
+		theirs.deregister()
+		return "with the key of a region that has been closed"
 	})
 }
 

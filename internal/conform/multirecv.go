@@ -60,19 +60,24 @@ func (p *pool) holds(e host.Entry, payload []byte) {
 }
 
 // poolRoute opens a pair for multi-receives, and returns the target's threshold.
-// It is set after fi_enable, since setting it before has cases of its own.
+// It keeps the provider's own if it can, since setting one has cases of its own.
 func (t *trial) poolRoute() (route, int) {
 	r := t.pair(host.Spec{Caps: multiRecvCaps})
-	set := r.to.ask(host.SetOption{Port: r.to.id, Option: minMultiRecv})
-	if set.Failed == nil {
-		return r, threshold
+	got := r.to.ask(host.GetOption{Port: r.to.id, Option: minMultiRecv})
+	if least := binary.NativeEndian.Uint64(got.Bytes); got.Failed == nil && least >= alignment && least <= large {
+		return r, int(least)
 	}
-	got := r.to.must(host.GetOption{Port: r.to.id, Option: minMultiRecv})
-	least := int(binary.NativeEndian.Uint64(got.Bytes))
-	if least < alignment {
-		t.skip(fmt.Sprintf("FI_OPT_MIN_MULTI_RECV is fixed at %d", least))
-	}
-	return r, least
+	t.reset()
+	return t.thresholdRoute(), threshold
+}
+
+// thresholdRoute opens a pair whose target has the threshold.
+func (t *trial) thresholdRoute() route {
+	return t.tuned(host.Spec{Caps: multiRecvCaps}, false, func(p *port) {
+		if reply := p.ask(host.SetOption{Port: p.id, Option: minMultiRecv}); reply.Failed != nil {
+			t.skip("FI_OPT_MIN_MULTI_RECV cannot be set: " + reply.Failed.Error())
+		}
+	})
 }
 
 // filling is more messages than one pool holds, and fewer than two do.
@@ -82,8 +87,8 @@ type filling struct {
 }
 
 func (r route) fill(k kind, least int, unexpected bool) filling {
-	size := least*3/4 + 5
-	f := filling{pools: [2]*pool{r.to.newPool(least + 3*size + size/2), r.to.newPool(16 * least)}}
+	size := min(least, threshold)*3/4 + 5
+	f := filling{pools: [2]*pool{r.to.newPool(least + 3*size + size/2), r.to.newPool(least + 16*size)}}
 	r.scene = fmt.Sprintf("6 messages of %d bytes into two multi-receive buffers, the first of %d bytes, with a threshold of %d",
 		size, f.pools[0].size, least)
 	if !unexpected {
@@ -106,10 +111,10 @@ func (r route) fill(k kind, least int, unexpected bool) filling {
 }
 
 func multiRecvCompletions(t *trial, c check) {
+	r, least := t.poolRoute()
+	k := msg
+	k.data = r.from.DataSize > 0 || strings.HasSuffix(t.config.Case.Name, "data")
 	for _, unexpected := range []bool{false, true} {
-		r, least := t.poolRoute()
-		k := msg
-		k.data = r.from.DataSize > 0 || strings.HasSuffix(t.Case.Name, "data")
 		f := r.fill(k, least, unexpected)
 		t.settle()
 		sent := f.sent
@@ -121,7 +126,21 @@ func multiRecvCompletions(t *trial, c check) {
 				c(t, sample{Entry: e, op: p.op, data: x.send.Call.Data, size: x.size, room: x.size, payload: func() { p.holds(e, x.payload) }})
 			}
 		}
-		t.reset()
+		f.useUp(r, least)
+	}
+}
+
+// useUp gets the second pool out of the way by filling it.
+func (f filling) useUp(r route, least int) {
+	p := f.pools[1]
+	for range p.size/(least/2) + 1 {
+		if slices.ContainsFunc(p.entries, isRelease) {
+			return
+		}
+		before := len(p.entries)
+		r.from.post(r.prepare(msg.of(least / 2)).send)
+		r.await("a completion for each message", func() bool { return len(p.entries) > before })
+		r.settle()
 	}
 }
 
@@ -152,17 +171,17 @@ func (f filling) releasedAt(least int) {
 func releaseAfterBoth(t *trial) {
 	first, least := t.poolRoute()
 	second := first.second(host.Spec{Caps: multiRecvCaps})
-	long, short := first.prepare(msg.of(huge)), second.prepare(msg.of(least))
-	p := first.to.newPool(huge + 2*least - 1)
+	long, short := first.prepare(msg.of(huge)), second.prepare(msg.of(small))
+	p, spare := first.to.newPool(huge+least+small-1), first.to.newPool(huge+least)
 	t.scene = "a short message that overtakes a long one, into the same multi-receive buffer"
-	first.to.post(p.op)
+	first.to.post(p.op, spare.op)
 	first.from.post(long.send)
 	first.from.habit = host.Away
 	t.settle()
 	second.from.post(short.send)
 	t.settle()
 	first.from.habit = host.Reading
-	t.await("a completion for each message", func() bool { return len(p.messages()) >= 2 })
+	t.await("a completion for each message", func() bool { return len(p.messages())+len(spare.messages()) >= 2 })
 	long.send.succeeds()
 	p.released()
 }

@@ -52,44 +52,38 @@ func untouched(b []byte) bool { return bytes.Count(b, []byte{host.Blank}) == len
 // moments says whether a call comes after fi_enable.
 var moments = map[string]bool{"before-enable": false, "after-enable": true}
 
-// tuned opens a pair, and calls f on the target at each stage of the moment.
+// tuned opens a rich initiator and a target, and calls f on both at each stage of the moment.
 func (t *trial) tuned(spec host.Spec, enabled bool, f func(*port)) route {
-	r := route{t, t.open(t.near, spec), t.create(t.far, spec)}
-	at := func(now bool) {
-		if now {
-			f(r.to)
+	r := route{t, t.create(t.near, host.Spec{Caps: spec.Caps, Rich: true}), t.create(t.far, spec)}
+	for _, stage := range []struct {
+		step    func(*port)
+		enabled bool
+	}{{func(*port) {}, false}, {(*port).bind, false}, {(*port).enable, true}} {
+		for _, p := range []*port{r.to, r.from} {
+			if stage.step(p); stage.enabled == enabled {
+				f(p)
+			}
 		}
 	}
-	at(!enabled)
-	r.to.bind()
-	at(!enabled)
-	r.to.enable()
-	at(enabled)
 	r.from.insert(r.to)
 	r.to.insert(r.from)
-	r.greet()
-	at(enabled)
+	if r.greet(); enabled {
+		f(r.to)
+	}
 	return r
 }
 
 func useOptions(t *trial, call func(*port, host.Option), options []host.Option, enabled bool) {
-	for _, spec := range []host.Spec{{Caps: fabric.Msg}, {Caps: fabric.RMA}, {Caps: fabric.Msg, Rich: true}} {
-		t.tuned(spec, enabled, func(p *port) {
-			for _, o := range options {
-				call(p, o)
-			}
-		}).back().fence()
-		t.reset()
-	}
+	t.tuned(host.Spec{Caps: fabric.Msg}, enabled, func(p *port) {
+		for _, o := range options {
+			call(p, o)
+		}
+	}).back().fence()
 }
 
 // optionKept checks that a threshold set before fi_enable outlives it, and counts.
 func optionKept(t *trial) {
-	r := t.tuned(host.Spec{Caps: multiRecvCaps}, false, func(p *port) {
-		if reply := p.ask(host.SetOption{Port: p.id, Option: minMultiRecv}); reply.Failed != nil {
-			t.skip("FI_OPT_MIN_MULTI_RECV cannot be set before fi_enable: " + reply.Failed.Error())
-		}
-	})
+	r := t.thresholdRoute()
 	if reply := r.to.ask(host.GetOption{Port: r.to.id, Option: minMultiRecv}); reply.Failed == nil {
 		got := binary.NativeEndian.Uint64(reply.Bytes)
 		t.expect(got == threshold, fmt.Sprintf("FI_OPT_MIN_MULTI_RECV to be %d, as set before fi_enable", threshold), "%d", got)

@@ -83,7 +83,7 @@ func (p *port) poll() {
 			o.entries = append(o.entries, e)
 		}
 		if i < 4 {
-			fmt.Fprintf(t.Log, "  ep%d reads op%d %v\n", p.id, e.Op, e)
+			fmt.Fprintf(t.config.Log, "  ep%d reads op%d %v\n", p.id, e.Op, e)
 		}
 	}
 	p.log = append(p.log, p.polled.Entries...)
@@ -111,8 +111,8 @@ func (p *port) newOp(call fabric.Call, r *region, segments ...host.Segment) *op 
 // offer posts operations without progress, and returns those that are left
 // after the first -FI_EAGAIN.
 func (p *port) offer(ops []*op) []*op {
-	const batch = 128
-	for len(ops) > 0 {
+	// A queue that is nearly full is not worth a long request.
+	for batch := 4; len(ops) > 0; batch = min(4*batch, 256) {
 		request := host.Post{Port: p.id}
 		for _, o := range ops[:min(len(ops), batch)] {
 			request.Ops = append(request.Ops, o.Op)

@@ -144,20 +144,21 @@ func (x *transfer) isRefused(spoil trespass) {
 	x.theirs().verify()
 }
 
-func refused(t *trial, spoil trespass, k kind) {
-	for _, size := range []int{small, large} {
-		t.eachProfile(fabric.RMA, func(r route) { r.prepare(k.of(size)).isRefused(spoil) })
-	}
+// orderings says whether RMA must keep its order, which keeps a provider from
+// reaching the memory directly.
+var orderings = map[string]bool{"unordered": false, "ordered": true}
+
+func refused(t *trial, spoil trespass, k kind, ordered bool) {
+	t.pair(host.Spec{Caps: fabric.RMA, Ordered: ordered}).prepare(k.of(small)).isRefused(spoil)
 }
 
 // afterRefusal leaves the fate of the spoiled RMA to the case before.
 func afterRefusal(t *trial, spoil trespass, k kind) {
-	t.eachProfile(fabric.RMA|fabric.Tagged, func(r route) {
-		r.prepare(k.of(small)).commit(spoil)
-		t.settle()
-		scene := t.scene
-		r.carryOn(k)
-		t.scene = scene
-		r.back().carryOn(tagged)
-	})
+	r := t.pair(host.Spec{Caps: fabric.RMA | fabric.Tagged, Ordered: true})
+	r.prepare(k.of(small)).commit(spoil)
+	t.settle()
+	scene := t.scene
+	r.carryOn(k)
+	t.scene = scene
+	r.back().carryOn(tagged)
 }

@@ -44,7 +44,8 @@ var families = map[string]family{
 	"completion/selective/*/*": with2(kinds, selections, selective),
 	"completion/inject/*":      with(kinds, inject),
 	"completion/peek/*":        choose(peeks),
-	"completion/match/*":       choose(matches),
+	"completion/ignore-bits":   plain(ignoreBits),
+	"completion/directed/*":    with(kinds, directed),
 
 	"truncate/*/*/*":                      with3(kinds, sizeClasses, checks, truncated),
 	"truncate/multi-recv/flag-multi-recv": plain(truncatedMultiRecv),
@@ -64,7 +65,7 @@ var families = map[string]family{
 	"exhaust/unexpected/*/*": with2(kinds, sizeClasses, exhaustUnexpected),
 
 	"recover/truncation/*/*/*": with3(kinds, sizeClasses, arrivals, afterTruncation),
-	"recover/refused/*/*":      with2(trespasses, kinds, refused),
+	"recover/refused/*/*/*":    with3(trespasses, kinds, orderings, refused),
 	"recover/carry-on/*/*":     with2(trespasses, kinds, afterRefusal),
 
 	"wait/idle/*":             with(pasts, idle),

@@ -156,7 +156,7 @@ func (r route) second(spec host.Spec) route {
 // greet is fence for a first contact, which may take a while.
 func (r route) greet() {
 	usual := r.patience
-	r.patience = max(usual, r.StallTimeout/4)
+	r.patience = max(usual, r.config.StallTimeout/4)
 	r.fence()
 	r.patience = usual
 }

@@ -3,7 +3,6 @@ package conform
 import (
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -16,12 +15,12 @@ import (
 const (
 	// settleRounds lets whatever is on its way arrive. Each round is a round trip
 	// on the side channel, so they stretch with the network's latency.
-	settleRounds = 8
+	settleRounds = 5
 	// briskRounds without a completion pass before await begins to pause.
-	briskRounds = 200
+	briskRounds = 100
 	// leastRounds must pass as well as the patience, so that a starved or
 	// suspended process does not blame the provider.
-	leastRounds = 600
+	leastRounds = 400
 	// mostEntries is far more than any case causes.
 	mostEntries = 100_000
 )
@@ -32,41 +31,43 @@ type side func(host.Request) (host.Reply, error)
 // trial is one run of a script. Its methods end the script at the first
 // failure, as testing.T's Fatal does.
 type trial struct {
-	Config
+	config    Config
 	near, far side
 	// patience is how long a completion may take, after the last other one.
 	patience time.Duration
 	// scene says what the script is doing, for the failure's report.
 	scene string
 
-	ports   []*port
-	ops     map[int]*op
-	lastID  int
-	heard   int
-	random  *rand.ChaCha8
-	verdict outcome.Outcome
+	ports  []*port
+	ops    map[int]*op
+	lastID int
+	heard  int
+	random *rand.ChaCha8
 }
 
-func newTrial(config Config, software bool, near, far side) *trial {
-	t := &trial{Config: config, near: near, far: far, patience: config.StallTimeout, ops: map[int]*op{}}
-	// Only hardware has retry timers that run for seconds.
-	if software {
-		t.patience = max(config.StallTimeout/10, time.Second)
+func newTrial(config Config, patience time.Duration, near, far side) *trial {
+	return &trial{
+		config: config, near: near, far: far, patience: patience,
+		ops: map[int]*op{}, random: rand.NewChaCha8([32]byte{}),
 	}
-	t.random = rand.NewChaCha8([32]byte{})
-	return t
 }
 
-func (t *trial) run(s script) outcome.Outcome {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		s(t)
-		t.reset()
-		t.verdict = outcome.Outcome{Result: outcome.OK}
+// ending is the panic with which stop leaves a script.
+type ending struct{ outcome.Outcome }
+
+func (t *trial) run(s script) (verdict outcome.Outcome) {
+	defer func() {
+		switch v := recover().(type) {
+		case nil:
+		case ending:
+			verdict = v.Outcome
+		default:
+			panic(v)
+		}
 	}()
-	<-done
-	return t.verdict
+	s(t)
+	t.reset()
+	return outcome.Outcome{Result: outcome.OK}
 }
 
 // reset closes everything on both sides.
@@ -76,10 +77,7 @@ func (t *trial) reset() {
 	t.ports, t.scene = nil, ""
 }
 
-func (t *trial) stop(verdict outcome.Outcome) {
-	t.verdict = verdict
-	runtime.Goexit()
-}
+func (t *trial) stop(verdict outcome.Outcome) { panic(ending{verdict}) }
 
 func (t *trial) skip(missing string) {
 	t.stop(outcome.Outcome{Result: outcome.Skip, Cause: outcome.Unsupported, Detail: missing})
@@ -90,7 +88,7 @@ func (t *trial) accuse(cause outcome.Cause, expected, observed string) {
 	if t.scene != "" {
 		detail += "; in " + t.scene
 	}
-	t.stop(failure(cause, "%s [%s]", detail, t.Case.Reference))
+	t.stop(failure(cause, "%s [%s]", detail, t.config.Case.Reference))
 }
 
 // expect fails the case unless ok. The format describes what was observed.

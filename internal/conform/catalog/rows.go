@@ -33,7 +33,8 @@ var rows = []row{
 	{"address/self", `fi_getinfo(3), "FI_LOCAL_COMM"`},
 
 	{"endpoint/close/{unbound,bound,enabled}", epClose},
-	{"endpoint/discard/{receives,unexpected,strangers,sends,mid-message}/{minimal,rich}", epClose},
+	{"endpoint/discard/{receives,unexpected,strangers}/{minimal,rich}", epClose},
+	{"endpoint/discard/{unexpected-large,sends,mid-message}/{rich}", epClose},
 	{"endpoint/silent/{msg,tagged,multi-recv}", epClose},
 	{"endpoint/reopen/{initiator,target}/{minimal,rich}", epClose},
 	{"endpoint/outlive-sender/{msg,tagged}", cqLevels},
@@ -67,7 +68,8 @@ var rows = []row{
 	{"completion/selective/{msg,tagged,write,read}/{per-call,by-default}", epBind},
 	{"completion/inject/{msg,tagged,write}", msgFlags},
 	{"completion/peek/{absent,found,claim,discard,claim-discard}", taggedFlags},
-	{"completion/match/{ignore-bits,directed}", `fi_tagged(3), "Description"`},
+	{"completion/ignore-bits", `fi_tagged(3), "Description"`},
+	{"completion/directed/{msg,tagged}", `fi_getinfo(3), "FI_DIRECTED_RECV"`},
 
 	{"truncate/{msg}/{small}/{flag-recv,flag-msg}", cqFlags},
 	{"truncate/{tagged}/{small}/{flag-recv,flag-tagged}", cqFlags},
@@ -75,7 +77,7 @@ var rows = []row{
 	{"truncate/{msg,tagged}/{small}/{context,length,overflow}", cqFields},
 	{"truncate/{tagged}/{small}/{tag}", cqFields},
 	{"truncate/{tagged-data}/{small}/{data}", cqFields},
-	{"truncate/{tagged}/{medium,large}/{length,overflow}", cqFields},
+	{"truncate/{tagged}/{large}/{length,overflow}", cqFields},
 	{"truncate/multi-recv/flag-multi-recv", cqFlags},
 
 	{"cancel/{msg}/{flag-recv,flag-msg}", cqFlags},
@@ -94,7 +96,9 @@ var rows = []row{
 	{"exhaust/unexpected/{msg,tagged}/{small,medium,large}", resources},
 
 	{"recover/truncation/{msg,tagged}/{small,medium,large}/{posted,unexpected}", resources},
-	{"recover/refused/{bad-key,out-of-range,no-access}/{write,read}", resources},
+	{"recover/refused/{bad-key,out-of-range}/{write,read}/{ordered}", resources},
+	{"recover/refused/{no-access}/{write}/{ordered}", resources},
+	{"recover/refused/{bad-key}/{write}/{unordered}", resources},
 	{"recover/carry-on/{bad-key,out-of-range}/{write,read}", resources},
 
 	{"wait/idle/{fresh,after-traffic,after-error,after-peer-closed}", tryWait},

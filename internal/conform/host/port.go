@@ -28,8 +28,9 @@ const (
 // Spec describes a port.
 type Spec struct {
 	Caps uint64
-	// Rich adds whichever other capabilities and orderings the provider has.
-	Rich bool
+	// Rich adds whichever other capabilities the provider has, and Ordered
+	// FI_ORDER_SAW if it has that.
+	Rich, Ordered bool
 	// CQSize and Peers default to ample.
 	CQSize, Peers int
 	Format        fabric.Format
@@ -42,10 +43,10 @@ type Spec struct {
 
 // Limits is what the provider granted.
 type Limits struct {
-	Caps, TagFormat, MaxMessage                uint64
-	InjectSize, DataSize                       int
-	SendSegments, RecvSegments, RemoteSegments int
-	ProviderKeys, OwnsContexts                 bool
+	Caps, TagFormat, MaxMessage                  uint64
+	InjectSize, DataSize                         int
+	SendSegments, RecvSegments, RemoteSegments   int
+	ProviderKeys, VirtualAddresses, OwnsContexts bool
 }
 
 // port is an endpoint and what it is bound to. Each has a domain of its own,
@@ -91,11 +92,12 @@ func limitsOf(info *fabric.Info) Limits {
 	return Limits{
 		Caps: info.Caps, TagFormat: info.TagFormat(), MaxMessage: info.MaxMessage,
 		InjectSize: info.InjectSize, DataSize: dataSize(info),
-		SendSegments:   min(info.LocalSegments, fabric.MaxRequestSegments),
-		RecvSegments:   min(info.RecvSegments(), fabric.MaxRequestSegments),
-		RemoteSegments: min(info.RemoteSegments, fabric.MaxRequestSegments),
-		ProviderKeys:   info.MRMode&fabric.MRProvKey != 0,
-		OwnsContexts:   info.OwnsContexts(),
+		SendSegments:     min(info.LocalSegments, fabric.MaxRequestSegments),
+		RecvSegments:     min(info.RecvSegments(), fabric.MaxRequestSegments),
+		RemoteSegments:   min(info.RemoteSegments, fabric.MaxRequestSegments),
+		ProviderKeys:     info.MRMode&fabric.MRProvKey != 0,
+		VirtualAddresses: info.MRMode&fabric.MRVirtAddr != 0,
+		OwnsContexts:     info.OwnsContexts(),
 	}
 }
 
@@ -132,8 +134,8 @@ func (h *Host) furnish(p *port) error {
 }
 
 var extras = []fabric.Query{
-	{Caps: fabric.Msg}, {Caps: fabric.Tagged}, {Caps: fabric.RMA}, {Caps: fabric.MultiRecv},
-	{Caps: fabric.Source}, {Caps: fabric.DirectedRecv}, {Order: fabric.SendAfterWrite},
+	{Caps: fabric.Msg}, {Caps: fabric.Tagged}, {Caps: fabric.RMA},
+	{Caps: fabric.MultiRecv}, {Caps: fabric.Source}, {Caps: fabric.DirectedRecv},
 }
 
 // choose finds the host's provider and device with the spec's capabilities.
@@ -141,14 +143,19 @@ func (h *Host) choose(spec Spec) (*fabric.Info, error) {
 	q := h.query
 	q.Caps, q.Order = spec.Caps, fabric.SendAfterSend
 	q.AutoProgress = spec.Wait != NoWait && h.quirks.WaitNeedsAutoProgress
+	var welcome []fabric.Query
 	if spec.Rich {
-		if info := match(widen(q, extras...)); info != nil {
-			return info, nil
-		}
-		for _, extra := range extras {
-			if wider := widen(q, extra); match(wider) != nil {
-				q = wider
-			}
+		welcome = slices.Clone(extras)
+	}
+	if spec.Ordered {
+		welcome = append(welcome, fabric.Query{Order: fabric.SendAfterWrite})
+	}
+	if info := match(widen(q, welcome...)); info != nil {
+		return info, nil
+	}
+	for _, extra := range welcome {
+		if wider := widen(q, extra); match(wider) != nil {
+			q = wider
 		}
 	}
 	if info := match(q); info != nil {

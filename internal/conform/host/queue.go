@@ -58,6 +58,9 @@ func openQueue(d *fabric.Domain, spec Spec) (*queue, error) {
 	return &queue{Reader: reader}, err
 }
 
+// reads is how often a poll tries an empty queue, since one read may move a single packet.
+const reads = 6
+
 // Habit is how a program attends to its completion queue.
 type Habit int
 
@@ -88,7 +91,10 @@ func (r Poll) serve(h *Host, reply *Reply) (err error) {
 	case q.blocked != nil:
 		return h.collect(q, reply)
 	case r.Habit == Hoarding:
-		return q.Progress()
+		for i := 0; i < reads && err == nil; i++ {
+			err = q.Progress()
+		}
+		return err
 	case r.Habit == Sleeping:
 		if reply.Waiting, err = q.asleep(); reply.Waiting || err != nil {
 			return err
@@ -113,8 +119,8 @@ func (q *queue) asleep() (asleep bool, err error) {
 
 // drain reads until the queue is empty, or has given more than any case expects.
 func (h *Host) drain(q *queue, habit Habit, reply *Reply) (err error) {
-	for before := -1; before < len(reply.Entries) && len(reply.Entries) < ampleCQ; {
-		before = len(reply.Entries)
+	for empty := 0; empty < reads && len(reply.Entries) < ampleCQ; empty++ {
+		before := len(reply.Entries)
 		var list []fabric.Completion
 		var sources []fabric.Addr
 		if habit == ReadingFrom {
@@ -127,6 +133,9 @@ func (h *Host) drain(q *queue, habit Habit, reply *Reply) (err error) {
 		}
 		for i, source := range sources {
 			reply.Entries[before+i].Source = source
+		}
+		if len(reply.Entries) > before {
+			empty = 0
 		}
 	}
 	return nil

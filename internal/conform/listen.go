@@ -1,0 +1,108 @@
+package conform
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"os"
+	"strings"
+	"time"
+
+	"fabt/internal/fabric"
+)
+
+// addressPrefix starts an address of the form case/IP:PORT/TOKEN.
+const addressPrefix = "case/"
+
+// admit publishes an address, and returns the first connection that has its token.
+func (p *process) admit(publish func(string) error) (*net.TCPConn, error) {
+	ip, err := channelIP(p.info, p.Iface)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(netip.AddrPortFrom(ip, 0)))
+	if err != nil {
+		return nil, err
+	}
+	defer listener.Close() //nolint:errcheck // nothing is written to a listener
+	token := rand.Text()
+	if err := publish(addressPrefix + listener.Addr().String() + "/" + token); err != nil {
+		return nil, err
+	}
+	admitted, failed := make(chan *net.TCPConn, 1), make(chan error, 1)
+	go func() { failed <- screen(listener, token, p.StallTimeout, admitted) }()
+	select {
+	case conn := <-admitted:
+		return conn, nil
+	case err := <-failed:
+		return nil, err
+	case <-time.After(p.JoinTimeout):
+		return nil, os.ErrDeadlineExceeded
+	}
+}
+
+// screen checks connections side by side, so that a silent one holds up no other.
+func screen(listener *net.TCPListener, token string, timeout time.Duration, admitted chan<- *net.TCPConn) error {
+	for {
+		conn, err := listener.AcceptTCP()
+		if err != nil {
+			return err
+		}
+		go func() {
+			shown := make([]byte, len(token))
+			_ = conn.SetReadDeadline(time.Now().Add(timeout)) // the read fails too
+			if _, err := io.ReadFull(conn, shown); err == nil && subtle.ConstantTimeCompare(shown, []byte(token)) == 1 {
+				select {
+				case admitted <- conn:
+					return
+				default:
+				}
+			}
+			_ = conn.Close() // a stranger
+		}()
+	}
+}
+
+// channelIP is the address of the device in use. One without IP takes the
+// named interface, else the first that other nodes can reach.
+func channelIP(info *fabric.Info, name string) (netip.Addr, error) {
+	if info.Quirks.Local {
+		return netip.AddrFrom4([4]byte{127, 0, 0, 1}), nil
+	}
+	if ip := info.SourceIP(); ip.IsLoopback() || ip.IsGlobalUnicast() {
+		return ip, nil
+	}
+	addrs, err := net.InterfaceAddrs()
+	if iface, unknown := net.InterfaceByName(name); unknown == nil {
+		addrs, err = iface.Addrs()
+	}
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	var loopback netip.Addr
+	for _, addr := range addrs {
+		prefix, _ := netip.ParsePrefix(addr.String()) // the zero value matches neither
+		if ip := prefix.Addr(); ip.IsGlobalUnicast() {
+			return ip, nil
+		} else if ip.IsLoopback() && !loopback.IsValid() {
+			loopback = ip
+		}
+	}
+	if !loopback.IsValid() {
+		return loopback, errors.New("no interface has an IP address for the case's side channel")
+	}
+	return loopback, nil
+}
+
+func parseAddress(address string) (where netip.AddrPort, token string, err error) {
+	rest, prefixed := strings.CutPrefix(address, addressPrefix)
+	rest, token, _ = strings.Cut(rest, "/")
+	if where, err = netip.ParseAddrPort(rest); err != nil || !prefixed || token == "" {
+		return where, "", fmt.Errorf("%q is not an address that `fabtget --case` publishes", address)
+	}
+	return where, token, nil
+}
