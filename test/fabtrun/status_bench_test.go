@@ -1,0 +1,67 @@
+package fabtrun
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"fabt/internal/outcome"
+	"fabt/internal/result"
+	"fabt/internal/run"
+	"fabt/internal/rundir"
+	"fabt/internal/suite"
+)
+
+// BenchmarkStatus times the whole command on journals of made-up steps, whose
+// records are as long as real ones.
+func BenchmarkStatus(b *testing.B) {
+	for _, steps := range []int{10_000, 100_000, 200_000} {
+		b.Run(fmt.Sprint(steps), func(b *testing.B) {
+			dir := b.TempDir()
+			if err := recordSteps(dir, steps); err != nil {
+				b.Fatal(err)
+			}
+			for b.Loop() {
+				out, err := exec.Command(filepath.Join(bin, "fabtrun"), "status", dir).CombinedOutput()
+				if err != nil || !strings.Contains(string(out), fmt.Sprintf("%d finished", steps)) {
+					b.Fatalf("%v\n%s", err, out)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*steps), "µs/step")
+		})
+	}
+}
+
+func recordSteps(path string, steps int) error {
+	dir, err := rundir.Create(path)
+	if err != nil {
+		return err
+	}
+	epoch, err := dir.Claim("bench", nil)
+	if err != nil {
+		return err
+	}
+	const at = 1_800_000_000_000
+	stats := outcome.Stats{
+		BytesPerSecond: 2612345678.1234, OpsPerSecond: 39861.23456789, Operations: 63334, LocalSegments: 253334,
+		RemoteSegments: 253334, Registrations: 1, CPUSeconds: 0.512345, PeakMemory: 51234567,
+	}
+	sample := &result.Sample{
+		Seconds: 0.551234567, TransferSeconds: 0.501234567, Bytes: 7_600_000,
+		BytesPerSecond: stats.BytesPerSecond, OpsPerSecond: stats.OpsPerSecond, Get: stats, Put: stats,
+	}
+	plan := &run.Plan{RunID: "bench"}
+	records := []run.Record{{At: at, Plan: plan}, {At: at, Terms: &run.Terms{}}}
+	for i := 1; i <= steps; i++ {
+		plan.Settings.Steps = append(plan.Settings.Steps, suite.Step{
+			Name: fmt.Sprint("bandwidth/write/", i), Measure: result.Bandwidth, Workload: suite.Workload{Op: "write", Size: int64(i)},
+		})
+		records = append(records,
+			run.Record{At: at, Start: &run.Start{Attempt: i, Step: i, Nodes: []string{"node0001", "node0002"}}},
+			run.Record{At: at, End: &run.End{Attempt: i, Result: outcome.OK, Provider: "tcp", Device: "eth0", Libfabric: "2.6", Sample: sample}})
+	}
+	return errors.Join(epoch.Write(nil, records), epoch.Close())
+}
