@@ -4,7 +4,7 @@
 PREFIX ?= /usr/local
 GO ?= go
 LINTER := .cache/golangci-lint-v2.15.0/golangci-lint
-COMMIT ?= $(shell git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null || echo unknown)
+COMMIT ?= $(shell cat .commit 2>/dev/null || git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null || echo unknown)
 STAMP := -ldflags '-X fabt/internal/version.commit=$(COMMIT)'
 WITH_LIBFABRIC := scripts/with-libfabric.sh
 # Every build tag in the tree, so that vet sees all the code.
@@ -40,9 +40,12 @@ lint: $(LINTER)
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst golangci-lint-,,$(notdir $(@D)))
 
+ROOT = $(DESTDIR)$(PREFIX)
 install: build
-	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install bin/fabtget bin/fabtput bin/fabtrun "$(DESTDIR)$(PREFIX)/bin"
+	install -d "$(ROOT)/bin" "$(ROOT)/share/doc/fabt"
+	install bin/fabtget bin/fabtput bin/fabtrun "$(ROOT)/bin"
+	umask 022 && $(WITH_LIBFABRIC) $(GO) run ./packaging/generate "$(ROOT)/share"
+	find README.md LICENSE docs batch expect -type f -exec install -D -m 644 {} "$(ROOT)/share/doc/fabt/{}" ';'
 
 clean:
 	rm -rf bin dist

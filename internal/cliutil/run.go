@@ -77,7 +77,7 @@ func normalise(app *cli.App, args []string) ([]string, error) {
 	for _, o := range options {
 		flag := findFlag(flags, o.name)
 		if flag == nil {
-			return nil, fmt.Errorf("%s does not take %s", owner, dashed(o.name))
+			return nil, fmt.Errorf("%s does not take %s", owner, Dashed(o.name))
 		}
 		// One spelling for each flag: urfave/cli refuses to see two.
 		arg := "--" + flag.Names()[0]
@@ -113,7 +113,7 @@ func scan(flags []cli.Flag, args []string) (options []option, words []string, er
 		last := &found[len(found)-1]
 		if !last.hasValue && takesValue(findFlag(flags, last.name)) {
 			if i++; i == len(args) {
-				return nil, nil, fmt.Errorf("%s needs a value", dashed(last.name))
+				return nil, nil, fmt.Errorf("%s needs a value", Dashed(last.name))
 			}
 			last.value, last.hasValue = args[i], true
 		}
@@ -160,7 +160,8 @@ func takesValue(flag cli.Flag) bool {
 	return ok && documented.TakesValue()
 }
 
-func dashed(name string) string {
+// Dashed spells a flag's name as it is typed.
+func Dashed(name string) string {
 	if len(name) == 1 {
 		return "-" + name
 	}
@@ -172,7 +173,7 @@ func flagNames(flags []cli.Flag) []string {
 	for _, flag := range flags {
 		for _, name := range flag.Names() {
 			if len(name) > 1 {
-				names = append(names, dashed(name))
+				names = append(names, Dashed(name))
 			}
 		}
 	}
