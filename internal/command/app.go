@@ -128,6 +128,12 @@ fabtrun client --connect n1:7300 --secret-file ~/.fabt-secret`,
 	}, {
 		Name: "agent", Usage: "work for the coordinator that launched this process", Hidden: true,
 		Flags: agentFlags(), Action: launchedAgent,
+	}, {
+		Name: "doctor", Usage: "show what each node can run, and what is in the way",
+		UsageText: "fabtrun doctor\nfabtrun doctor --launcher slurm",
+		Flags: slices.Concat(fabricFlags(), launchFlags(), listenFlags(),
+			[]cli.Flag{dirFlag(), joinTimeoutFlag(), formatFlag("text or json")}),
+		Action: doctorCommand,
 	}}
 }
 
