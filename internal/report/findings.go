@@ -29,11 +29,15 @@ func flaky(v *view) section {
 
 func (v *view) accounts(title string, wanted func(*result.Step) bool) section {
 	s := section{Title: title}
+	most := mostEntries
+	if v.doc.Sweep != nil {
+		most = mostSweepFailures
+	}
 	var rest byReason
 	for i := range v.doc.Steps {
 		switch step := &v.doc.Steps[i]; {
 		case !wanted(step):
-		case len(s.Entries) < mostEntries:
+		case len(s.Entries) < most:
 			s.Entries = append(s.Entries, v.account(step))
 		default:
 			rest.add(result.Because(step.Cause, step.Detail), step)

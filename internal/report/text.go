@@ -16,7 +16,7 @@ import (
 
 // textParts puts the worst news last, where a terminal leaves the reader.
 var textParts = []part{
-	untitled(results), key, exercised, whatRan, notes, skipped, knownFailures, unexpectedPasses,
+	suspects, untitled(results), key, exercised, whatRan, notes, skipped, knownFailures, unexpectedPasses,
 	flaky, failures, notRun, comparison, warnings,
 }
 
@@ -101,6 +101,7 @@ func (w textWriter) section(s section) error {
 			return err
 		}
 	}
+	w.grids(indent, s.Grids)
 	if len(s.Items) > 0 {
 		w.items(indent, s.Items)
 		fmt.Fprintln(w)

@@ -29,6 +29,7 @@ type section struct {
 	Title      string
 	Paragraphs []string
 	Tables     []table
+	Grids      []grid
 	Items      []item
 	Entries    []entry
 	// Folded sections start closed, where the format can do that.
@@ -36,11 +37,14 @@ type section struct {
 }
 
 func (s *section) empty() bool {
-	return len(s.Paragraphs)+len(s.Tables)+len(s.Items)+len(s.Entries) == 0
+	return len(s.Paragraphs)+len(s.Tables)+len(s.Grids)+len(s.Items)+len(s.Entries) == 0
 }
 
 // sections runs the parts and keeps what they have to say.
 func (v *view) sections(parts []part) []section {
+	if v.doc.Sweep != nil && !v.comparing {
+		parts = sweepParts
+	}
 	var all []section
 	for _, p := range parts {
 		if s := p(v); !s.empty() {

@@ -123,8 +123,14 @@ func (m *Machine) random(x *execution, purpose int) *rand.Rand {
 }
 
 // joinTimeout is how long fabtget waits for its clients. They are started at
-// once, but loading a provider can be slow.
-func (x *execution) joinTimeout() time.Duration { return max(30*time.Second, 3*x.stall) }
+// once, but loading a provider can be slow. A sweep expects dead links, and pays
+// this for each test of one.
+func (x *execution) joinTimeout() time.Duration {
+	if x.step.test != nil {
+		return x.stall
+	}
+	return max(30*time.Second, 3*x.stall)
+}
 
 func (t *task) start(address string) {
 	if !t.due {

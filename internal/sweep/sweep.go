@@ -16,11 +16,10 @@ import (
 
 // The defaults of Config, and the shape of each test.
 const (
-	defaultDuration     = 250 * time.Millisecond
-	defaultStallTimeout = 5 * time.Second
-	latencyDuration     = 100 * time.Millisecond
-	writeSize           = 64 << 10
-	writeDepth          = 16
+	defaultDuration = 250 * time.Millisecond
+	latencyDuration = 100 * time.Millisecond
+	writeSize       = 64 << 10
+	writeDepth      = 16
 )
 
 // Config is what the user asked of a sweep. Zero values mean the defaults. The
@@ -162,7 +161,7 @@ func (s *Sweep) Step(t Test) suite.Step {
 		Measure:      result.Bandwidth,
 		Workload:     suite.Workload{Size: writeSize, Depth: writeDepth},
 		Clients:      1,
-		StallTimeout: cmp.Or(s.cfg.StallTimeout, defaultStallTimeout),
+		StallTimeout: s.cfg.StallTimeout,
 	}
 	duration := cmp.Or(s.cfg.Duration, defaultDuration)
 	switch {

@@ -1,0 +1,142 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"fabt/internal/launch"
+	"fabt/internal/result"
+)
+
+// mostSweepFailures bounds the failures told in full. One dead node makes dozens,
+// and its suspect has told the story.
+const mostSweepFailures = 2
+
+// sweepParts replaces a format's parts for a sweep, whose matrix says more than a
+// table of its steps could.
+var sweepParts = []part{
+	suspects, sweepMatrices, whatRan, skipped, knownFailures, unexpectedPasses, flaky, failures, notRun, comparison, warnings,
+}
+
+// suspects names what a sweep blames, and how to keep jobs away from it.
+func suspects(v *view) section {
+	s := section{Title: "Suspects", Items: exclusions(v.doc.Suspects)}
+	for _, suspect := range v.doc.Suspects[:min(len(v.doc.Suspects), mostRows)] {
+		e := entry{Title: suspectTitle(&suspect), Tone: bad}
+		for _, line := range suspect.Evidence {
+			e.Items = append(e.Items, item{"evidence", line})
+		}
+		s.Entries = append(s.Entries, e)
+	}
+	switch more := len(v.doc.Suspects) - mostRows; {
+	case more > 0:
+		s.Entries = append(s.Entries, entry{Title: fmt.Sprintf("and %d more (--format json has them all)", more), Tone: bad})
+	case len(s.Entries) > 0 || v.doc.Sweep == nil:
+	case v.doc.State == result.Finished:
+		s.Paragraphs = []string{"none"}
+	default:
+		s.Paragraphs = []string{"none so far, but the sweep has not finished"}
+	}
+	return s
+}
+
+// suspectTitle reads like "link n2 -> n5 on eth1 is slow".
+func suspectTitle(s *result.Suspect) string {
+	subject := s.Kind + " " + launch.Compress(s.Nodes)
+	switch {
+	case s.Kind == result.KindDevice:
+		subject = "device " + s.Device + " of " + launch.Compress(s.Nodes)
+	case s.Kind == result.KindLink && len(s.Nodes) > 2:
+		subject = "something among " + launch.Compress(s.Nodes)
+	case s.Kind == result.KindLink && s.OneWay:
+		subject = "link " + strings.Join(s.Nodes, " -> ")
+	case s.Kind == result.KindLink:
+		subject = "link " + strings.Join(s.Nodes, " <-> ")
+	}
+	if s.Device != "" && s.Kind != result.KindDevice {
+		subject += " on " + s.Device
+	}
+	title := subject + " is " + s.Symptom
+	if s.Symptom == result.SymptomCorrupt {
+		title = subject + " corrupts data"
+	}
+	if s.Undecided {
+		title += " (the evidence cannot say where the fault lies)"
+	}
+	return title
+}
+
+// exclusions lists the blamed nodes for sbatch. A link blames neither of its
+// nodes, so a second list adds one node of each, to keep jobs off them too.
+func exclusions(all []result.Suspect) []item {
+	var nodes []string
+	var links [][]string
+	for _, s := range all {
+		if s.Kind != result.KindLink {
+			nodes = append(nodes, s.Nodes...)
+		} else if len(s.Nodes) == 2 && !s.Undecided {
+			links = append(links, s.Nodes)
+		}
+	}
+	var items []item
+	add := func(term string) {
+		items = append(items, item{term, "sbatch --exclude=" + shellescape.Quote(launch.Compress(nodes))})
+	}
+	if len(nodes) > 0 {
+		add("to avoid the nodes")
+	}
+	if ends := coverLinks(links, nodes); len(ends) > 0 {
+		term := "to avoid the links"
+		if len(nodes) > 0 {
+			term += " too"
+		}
+		nodes = append(nodes, ends...)
+		add(term)
+	}
+	return items
+}
+
+// coverLinks picks few nodes, beyond those given, so that each link has one.
+func coverLinks(links [][]string, given []string) []string {
+	degree, covered := map[string]int{}, map[string]bool{}
+	for _, node := range slices.Concat(links...) {
+		degree[node]++
+	}
+	for _, node := range given {
+		covered[node] = true
+	}
+	var picked []string
+	for _, l := range links {
+		if !covered[l[0]] && !covered[l[1]] {
+			node := slices.MaxFunc(l, func(a, b string) int { return cmp.Compare(degree[a], degree[b]) })
+			picked, covered[node] = append(picked, node), true
+		}
+	}
+	return picked
+}
+
+// sweepMatrices tells how far the sweep came, and shows every link.
+func sweepMatrices(v *view) section {
+	sweep := v.doc.Sweep
+	if sweep == nil {
+		return section{}
+	}
+	rounds := result.Plural(sweep.Planned, "round")
+	if sweep.Rounds < sweep.Planned {
+		rounds = fmt.Sprintf("%d of %s", sweep.Rounds, rounds)
+	}
+	if sweep.Sampled {
+		rounds += " (a sample of the pairs)"
+	}
+	summary := fmt.Sprintf("%s, %s, %s and %s", result.Plural(len(sweep.Nodes), "node"), rounds,
+		result.Plural(sweep.Tests-sweep.Retests, "test"), result.Plural(sweep.Retests, "retest"))
+	s := section{Title: "Sweep", Paragraphs: append([]string{summary}, sweep.Notes...)}
+	for i := range sweep.Matrices {
+		s.Grids = append(s.Grids, grid{&sweep.Matrices[i], sweep.Nodes})
+	}
+	return s
+}

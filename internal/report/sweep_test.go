@@ -1,0 +1,130 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"fabt/internal/outcome"
+	"fabt/internal/result"
+)
+
+// swept is a synthetic sweep in which the second node is slow, and the link from
+// the first to the last is down.
+func swept(nodes int, noise float64) *result.Document {
+	doc, random := document("sweep", result.Step{Name: "sweep/n1->n2/bandwidth", Result: outcome.OK}), rand.New(rand.NewPCG(1, 1))
+	m := result.Matrix{Measure: result.Bandwidth, Median: 2e10, Limit: 1.6e10}
+	doc.Sweep = &result.Sweep{Rounds: nodes - 1, Planned: nodes - 1, Tests: 3*nodes*(nodes-1)/2 + 12, Retests: 12}
+	for from := range nodes {
+		states, values := make([]byte, nodes), make([]float32, nodes)
+		for to := range nodes {
+			state, share := result.LinkOK, math.Exp(noise*random.NormFloat64())
+			switch {
+			case from == to:
+				state, share = result.LinkUntested, 0
+			case from == 1 || to == 1:
+				state, share = result.LinkSlow, share/2
+			case from == 0 && to == nodes-1:
+				state, share = result.LinkDown, 0
+			}
+			states[to], values[to] = byte(state), float32(share*m.Median)
+		}
+		m.States, m.Values = append(m.States, string(states)), append(m.Values, values)
+		doc.Sweep.Nodes = append(doc.Sweep.Nodes, fmt.Sprint("n", from+1))
+	}
+	doc.Sweep.Matrices = []result.Matrix{m}
+	doc.Suspects = []result.Suspect{
+		{Kind: "node", Nodes: []string{"n2"}, Symptom: "slow", Evidence: []string{"half the median"}},
+		{Kind: "link", Nodes: []string{"n1", fmt.Sprint("n", nodes)}, Symptom: "down", OneWay: true, Evidence: []string{"no answer"}},
+	}
+	return doc
+}
+
+func TestASweepOpensWithItsSuspects(t *testing.T) {
+	const want = `Suspects:
+  to avoid the nodes:     sbatch --exclude=n2
+  to avoid the links too: sbatch --exclude='n[1-2]'
+
+  node n2 is slow
+    evidence: half the median
+
+  link n1 -> n4 is down
+    evidence: no answer
+
+Sweep:
+  4 nodes, 3 rounds, 18 tests and 12 retests
+
+  bandwidth: median 20 GB/s, slow below 16 GB/s
+          1    2    3    4
+  1 n1        50* 100    D
+  2 n2   50*       50*  50*
+  3 n3  100   50*      100
+  4 n4  100   50* 100
+`
+	if got := render(t, "text", swept(4, 0), Options{}); !strings.HasPrefix(got, want) {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestAMatrixFitsATerminalAndLosesNoFault(t *testing.T) {
+	for _, nodes := range []int{12, 16, 17, 64, 65, 300} {
+		doc := swept(nodes, 0)
+		lines := grid{&doc.Sweep.Matrices[0], doc.Sweep.Nodes}.draw()
+		var all string
+		for _, line := range lines {
+			var text string
+			for _, c := range line {
+				text += c.Text
+			}
+			if all += text; len(text) > 78 {
+				t.Fatalf("%d nodes: a line is %d wide", nodes, len(text))
+			}
+		}
+		if len(lines) > mostMarks+1 || strings.Count(all, "D") != 1 {
+			t.Errorf("%d nodes: %d lines, with %d dead links", nodes, len(lines), strings.Count(all, "D"))
+		}
+	}
+}
+
+func TestSuspectTitles(t *testing.T) {
+	one, two := []string{"n1"}, []string{"n2", "n1"}
+	for want, s := range map[string]result.Suspect{
+		"device ib1 of n1 is down":            {Kind: "device", Nodes: one, Device: "ib1", Symptom: "down"},
+		"link n2 <-> n1 on ib0 corrupts data": {Kind: "link", Nodes: two, Device: "ib0", Symptom: "corrupt"},
+		"something among n[1-3] is slow (the evidence cannot say where the fault lies)": {
+			Kind: "link", Nodes: append(two, "n3"), Symptom: "slow", Undecided: true},
+	} {
+		if got := suspectTitle(&s); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestExclusionsAreFewAndDecided(t *testing.T) {
+	link := func(a, b string) result.Suspect { return result.Suspect{Kind: "link", Nodes: []string{a, b}} }
+	undecided := link("x", "y")
+	undecided.Undecided = true
+	got := exclusions([]result.Suspect{link("a", "hub"), link("b", "hub"), undecided})
+	if len(got) != 1 || got[0] != (item{"to avoid the links", "sbatch --exclude=hub"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+// A saved document may have been edited, and a host may call itself anything.
+func TestAHostileSweepStaysText(t *testing.T) {
+	const name = "</script><b onload=x>\x1b[2J\n```$(id)"
+	for _, nodes := range []int{4, 70} {
+		doc := swept(nodes, 0)
+		m := &doc.Sweep.Matrices[0]
+		doc.Sweep.Nodes[0], doc.Suspects[0].Nodes[0], m.Device = name, name, name
+		m.States, m.Values = []string{"<\x1b\xff"}, [][]float32{{-1}}
+		for _, format := range Formats {
+			got := render(t, format, doc, Options{})
+			if strings.Contains(got, "\x1b") || strings.Contains(got, "\n```$") || format == "html" && strings.Contains(got, "<b onload") {
+				t.Errorf("%d nodes: the name got out in %s", nodes, format)
+			}
+		}
+	}
+}

@@ -1,0 +1,18 @@
+# Whole sweeps. The tests run in the lab, and need root.
+.PHONY: test-sweep-quick test-sweep bench-sweep
+
+SWEEP_TEST = $(GO) test -tags cluster -count 1 -timeout 30m ./test/sweep
+
+test-cluster: test-sweep-quick
+
+test-sweep-quick: build lab-packages
+	$(SWEEP_TEST) -run '^TestQuick'
+
+test-sweep: build lab-packages
+	$(GO) test -tags slow ./internal/sweep
+	$(SWEEP_TEST) -v
+
+# The transfers are simulated. 1,024 nodes need about 1 GB under TMPDIR.
+SWEEP_NODES ?= 128,256,512,1024
+bench-sweep: build
+	$(GO) test -tags bench -run '^$$' -bench Simulated -benchtime 1x -timeout 2h ./test/sweep -nodes $(SWEEP_NODES)
