@@ -157,7 +157,8 @@ const promptSize = 16 << 10
 
 func (i *initiator) post() error {
 	err := i.flush(&i.rma)
-	if i.rma.posted > 0 {
+	// The slot of a retired operation may already hold a new one.
+	if i.rma.posted > i.retired {
 		i.postedBytes = i.ends[i.rma.slot(i.rma.posted-1)]
 	}
 	return err

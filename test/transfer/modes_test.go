@@ -26,7 +26,9 @@ var modes = map[string]mode{
 	"sessions":   {"-n3", "-k 3 --size 64k --bytes 3000001", 9000003},
 	"large read": {"-r", "-r --size 1M --bytes 5000001 --op read", 5000001},
 	"small":      {"", "-g --size 64 --bytes 200k --verify none", 204800},
-	"latency":    {"", "--latency --bytes 800", 800},
+	// Deeper than the providers' queues, so that they push back.
+	"deep":    {"", "-g --size 64 --bytes 1M --depth 4096", 1 << 20},
+	"latency": {"", "--latency --bytes 800", 800},
 }
 
 func (m mode) run(t *testing.T, r rig.Rig) (get, put rig.Result) {
@@ -59,7 +61,7 @@ func TestModes(t *testing.T) {
 }
 
 func TestOtherProviders(t *testing.T) {
-	each(t, map[string]mode{"shm": modes["sessions"], "udp": modes["classic"], "sockets": modes["wait"]},
+	each(t, map[string]mode{"shm": modes["deep"], "udp": modes["classic"], "sockets": modes["wait"]},
 		func(t *testing.T, provider string, m mode) { m.run(t, programs.On(provider)) })
 }
 

@@ -1,12 +1,12 @@
 package rig
 
 import (
-	"bufio"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // PeerDir returns the folder that a variable names, or skips the test.
@@ -26,20 +26,20 @@ func (r Rig) C(t testing.TB, program, flags string) *exec.Cmd {
 	return Command(t, env, filepath.Join(PeerDir(t, "FABT_FABTSUITE_DIR"), program), strings.Fields(flags)...)
 }
 
-// CGet starts the C fabtget, and returns it with its address.
+// CGet starts the C fabtget, and returns it with its address. It does not flush
+// its output, and makes the address file in its working directory.
 func (r Rig) CGet(t testing.TB, flags string) (*exec.Cmd, string) {
 	t.Helper()
-	cmd := r.C(t, "fabtget", flags)
-	out, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
+	cmd := r.C(t, "fabtget", flags+" -a address")
+	cmd.Dir = t.TempDir()
+	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	address, err := bufio.NewReader(out).ReadString('\n')
-	if err != nil {
-		t.Fatal("the C fabtget printed no address: ", err)
+	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if address, _ := os.ReadFile(filepath.Join(cmd.Dir, "address")); len(address) > 0 {
+			return cmd, strings.TrimSpace(string(address))
+		}
 	}
-	return cmd, strings.TrimSpace(address)
+	t.Fatal("the C fabtget published no address")
+	return nil, ""
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // limit bounds every process.
-const limit = 15 * time.Minute
+const limit = 3 * time.Minute
 
 // Rig is a build of the two programs, and the surroundings that they run in.
 type Rig struct {
