@@ -35,6 +35,10 @@ type format struct {
 var formats = []format{
 	{"text", []string{".txt", ".text", ".log"}, writeText},
 	{"json", []string{".json"}, writeJSON},
+	{"junit", []string{".xml"}, writeJUnit},
+	{"markdown", []string{".md", ".markdown"}, writeMarkdown},
+	{"html", []string{".html", ".htm"}, writeHTML},
+	{"bench", []string{".bench"}, writeBench},
 }
 
 // Formats lists the names that Write takes.

@@ -46,10 +46,8 @@ func writeText(out *bufio.Writer, v *view) error {
 	if v.comparing {
 		parts = []part{comparison}
 	}
-	for _, s := range v.sections(parts) {
-		if err := w.section(s); err != nil {
-			return err
-		}
+	if err := w.sections(v.sections(parts)); err != nil {
+		return err
 	}
 	passed, why := v.verdict()
 	if v.comparing {
@@ -80,6 +78,15 @@ func (w textWriter) paint(text string, t tone) string {
 		return text
 	}
 	return "\x1b[" + colors[t] + "m" + text + "\x1b[0m"
+}
+
+func (w textWriter) sections(all []section) error {
+	for _, s := range all {
+		if err := w.section(s); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // section indents whatever has a title, so that no name or log inside it can

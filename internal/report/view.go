@@ -32,12 +32,14 @@ type section struct {
 	Grids      []grid
 	Items      []item
 	Entries    []entry
+	// Figures are drawn in HTML alone, before the tables.
+	Figures []figure
 	// Folded sections start closed, where the format can do that.
 	Folded bool
 }
 
 func (s *section) empty() bool {
-	return len(s.Paragraphs)+len(s.Tables)+len(s.Grids)+len(s.Items)+len(s.Entries) == 0
+	return len(s.Paragraphs)+len(s.Tables)+len(s.Grids)+len(s.Items)+len(s.Entries)+len(s.Figures) == 0
 }
 
 // sections runs the parts and keeps what they have to say.
@@ -118,6 +120,42 @@ func (v *view) verdict() (passed bool, why string) {
 	}
 	objections := v.doc.Objections()
 	return len(objections) == 0, strings.Join(objections, "; ")
+}
+
+// headline opens the Markdown and HTML reports.
+type headline struct {
+	Word, Subject string
+	Tone          tone
+	Lines         []string
+}
+
+func (v *view) headline() headline {
+	passed, why := v.verdict()
+	h := headline{Word: "FAIL", Subject: "fabt " + subject(v.doc), Tone: verdictTone(passed)}
+	if passed {
+		h.Word = "PASS"
+	}
+	if why != "" {
+		h.Lines = append(h.Lines, strings.ToUpper(why[:1])+why[1:]+".")
+	}
+	if !v.comparing {
+		h.Lines = append(h.Lines, countLine(result.Count(v.doc.Steps)))
+	}
+	return h
+}
+
+// subject says in a few words what ran: "classic on tcp, libfabric 2.6".
+func subject(doc *result.Document) string {
+	text := doc.Suite
+	for _, f := range doc.Environment() {
+		switch f.Name {
+		case "provider":
+			text += " on " + f.Value
+		case "libfabric":
+			text += ", libfabric " + f.Value
+		}
+	}
+	return text
 }
 
 // countLine is the line that log parsers look for.

@@ -1,0 +1,66 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"fabt/internal/result"
+)
+
+// writeBench writes Go's benchmark format: a line for each sample of a step with a speed.
+//
+// benchstat makes a table of each set of "key: value" lines and compares only
+// within one. So the facts that differ between runs are comments, and it sets
+// two files side by side without any flag.
+func writeBench(w *bufio.Writer, v *view) error {
+	for _, f := range facts(v.doc) {
+		fmt.Fprintf(w, "# %s: %s\n", plain(f.Term), plain(f.Text))
+	}
+	if passed, why := v.verdict(); !passed {
+		fmt.Fprintf(w, "# FAIL: %s\n", plain(why))
+	}
+	fmt.Fprintf(w, "suite: %s\nUnit ops/s better=higher\n", plain(v.doc.Suite))
+	for i := range v.doc.Steps {
+		s := &v.doc.Steps[i]
+		if !result.Passed(s.Result) {
+			fmt.Fprintf(w, "# %s: %s\n", plain(label(s)), plain(string(s.Result)))
+			continue
+		}
+		for j := range s.Samples {
+			if figures := benchFigures(s.Measure, &s.Samples[j]); figures != "" {
+				fmt.Fprintf(w, "%s 1 %s\n", benchName(s), figures)
+			}
+		}
+	}
+	return nil
+}
+
+func benchFigures(m result.Measure, x *result.Sample) string {
+	switch {
+	case m.Of(x) <= 0:
+		return ""
+	case m.IsRate():
+		return fmt.Sprintf("%.6g MB/s %.6g ops/s", x.BytesPerSecond/1e6, x.OpsPerSecond)
+	case m == result.RoundTrip:
+		return fmt.Sprintf("%.0f p50-ns %.0f p99-ns %.0f p99.9-ns", x.Latency.P50*1e9, x.Latency.P99*1e9, x.Latency.P999*1e9)
+	case x.TransferSeconds <= 0:
+		return fmt.Sprintf("%.0f ns/op", x.Seconds*1e9)
+	}
+	return fmt.Sprintf("%.0f ns/op %.6g MB/s", x.Seconds*1e9, float64(x.Bytes)/x.TransferSeconds/1e6)
+}
+
+// benchName gives the variant as keys, for benchstat's -col /libfabric.
+func benchName(s *result.Step) string {
+	name := "BenchmarkFabt/" + s.Name
+	for _, key := range withText([]item{{"iface", s.Iface}, {"libfabric", s.Library}}) {
+		name += "/" + key.Term + "=" + strings.ReplaceAll(strings.Trim(key.Text, "/"), "/", "_")
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) {
+			return '_'
+		}
+		return r
+	}, plain(name))
+}

@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"fabt/internal/cliutil"
+	"fabt/internal/outcome"
+	"fabt/internal/result"
+)
+
+// mostFigures bounds the charts of a section, and the rows of the chart of changes.
+const mostFigures = 60
+
+var measureTitles = map[result.Measure]string{
+	result.Bandwidth: "Bandwidth", result.MessageRate: "Operations a second", result.RoundTrip: "Round trip (p50)",
+}
+
+// sizeCharts draws each measure against the size of an operation.
+func sizeCharts(v *view) section {
+	var charts []*chart
+	for _, g := range v.groups {
+		for _, s := range g.steps {
+			if s.Size <= 0 || measureTitles[s.Measure] == "" || len(g.steps) > mostRows || !result.Passed(s.Result) || s.Speed().Samples == 0 {
+				continue
+			}
+			title := qualified(measureTitles[s.Measure], s.Iface, "")
+			if !slices.Contains([]string{"bandwidth", "rate", "latency"}, g.name) {
+				title += ": " + g.name
+			}
+			at := slices.IndexFunc(charts, func(c *chart) bool { return c.title == title })
+			if at < 0 {
+				at, charts = len(charts), append(charts, &chart{title: title, measure: s.Measure, logarithmic: true})
+			}
+			charts[at].addSized(s)
+		}
+	}
+	s := section{Title: "Speed against size"}
+	for _, c := range charts[:min(len(charts), mostFigures)] {
+		slices.SortFunc(c.columns, func(a, b tick) int { return cmp.Compare(a.At, b.At) })
+		for _, line := range c.series {
+			slices.SortStableFunc(line.points, func(a, b point) int { return cmp.Compare(a.at, b.at) })
+		}
+		if c.columns = slices.Compact(c.columns); len(c.columns) > 1 {
+			s.Figures = append(s.Figures, c.figure())
+			s.Paragraphs = []string{"Each point is a median. Its whisker runs from the lowest sample to the highest."}
+		}
+	}
+	return s
+}
+
+func (c *chart) addSized(s *result.Step) {
+	name := cmp.Or(s.Op, "write")
+	if s.Library != "" {
+		name += ", " + s.Library
+	}
+	i := slices.IndexFunc(c.series, func(line series) bool { return line.name == name })
+	if i < 0 {
+		if len(c.series) == len(markers) {
+			return
+		}
+		i, c.series = len(c.series), append(c.series, series{name: name})
+	}
+	at := math.Log2(float64(s.Size))
+	c.columns = append(c.columns, tick{at, cliutil.FormatSize(s.Size)})
+	c.series[i].points = append(c.series[i].points, point{at, s.Speed(), label(s)})
+}
+
+// trend follows each step through the earlier runs and this one.
+func trend(v *view) section {
+	if len(v.History) == 0 {
+		return section{}
+	}
+	runs := append(slices.Clone(v.History), v.doc)
+	slices.SortStableFunc(runs, func(a, b *result.Document) int { return a.Started.Compare(b.Started) })
+	// A pattern such as runs/*.json may well take in this run too.
+	runs = slices.CompactFunc(runs, func(a, b *result.Document) bool {
+		return !a.Started.IsZero() && a.Started.Equal(b.Started) && a.RunID == b.RunID
+	})
+	s := section{Title: "Trend", Tables: []table{runTable(runs)}, Paragraphs: []string{
+		"Each step through the runs in the table below: the median, with a whisker from the lowest sample to the highest. A cross is a failure.",
+	}}
+	steps := make([]map[result.StepKey]*result.Step, len(runs))
+	for i, run := range runs {
+		steps[i] = map[result.StepKey]*result.Step{}
+		for j := range run.Steps {
+			steps[i][run.Key(&run.Steps[j])] = &run.Steps[j]
+		}
+	}
+	for i := range v.doc.Steps {
+		step := &v.doc.Steps[i]
+		if step.Measure == "" {
+			continue
+		}
+		if len(s.Figures) == mostFigures {
+			s.Paragraphs = append(s.Paragraphs, fmt.Sprintf("Only the first %d steps are drawn.", mostFigures))
+			break
+		}
+		if c := trendChart(step, v.doc.Key(step), steps); slices.ContainsFunc(c.series[0].points, func(p point) bool { return p.Samples > 0 }) {
+			s.Figures = append(s.Figures, c.figure())
+		}
+	}
+	return s
+}
+
+func trendChart(step *result.Step, key result.StepKey, runs []map[result.StepKey]*result.Step) *chart {
+	c := &chart{title: label(step), measure: step.Measure}
+	var points []point
+	for i, run := range runs {
+		c.columns = append(c.columns, tick{float64(i), strconv.Itoa(i + 1)})
+		p := point{at: float64(i), note: fmt.Sprint("run ", i+1)}
+		switch s := run[key]; {
+		case s == nil || s.Measure != step.Measure:
+		case failed(s) || s.Result == outcome.XFail:
+			p.note += ": " + result.Because(s.Cause, s.Detail)
+			points = append(points, p)
+		case s.Speed().Samples > 0:
+			p.Summary = s.Speed()
+			points = append(points, p)
+		}
+	}
+	c.series = []series{{points: points}}
+	return c
+}
+
+func runTable(runs []*result.Document) table {
+	t := table{Columns: []column{{Title: "run"}, {Title: "started"}, {Title: "what ran"}, {"succeeded", true}, {"failed", true}, {Title: "verdict"}}}
+	for i, run := range runs {
+		started, counts := none, result.Count(run.Steps)
+		if !run.Started.IsZero() {
+			started = run.Started.UTC().Format("2006-01-02 15:04 UTC")
+		}
+		verdict := cell{Text: string(result.Fail), Tone: bad}
+		if len(run.Objections()) == 0 {
+			verdict = cell{Text: string(result.Pass), Tone: good}
+		}
+		t.Rows = append(t.Rows, append(cells(fmt.Sprintf("%d: %s", i+1, cmp.Or(run.RunID, "no id")), started, subject(run),
+			strconv.Itoa(counts.OK), strconv.Itoa(counts.Failed+counts.NotRun)), verdict))
+	}
+	return t
+}

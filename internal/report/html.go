@@ -1,0 +1,73 @@
+package report
+
+import (
+	"bufio"
+	_ "embed" // for the page's template and style
+	"fmt"
+	"html/template"
+	"strings"
+
+	"fabt/internal/safetext"
+)
+
+// htmlParts puts the worst news first.
+var htmlParts = []part{
+	warnings, failures, notRun, withFigures(comparison, changeFigures), flaky, unexpectedPasses, sizeCharts, results, trend,
+	knownFailures, skipped, notes, whatRan, exercised, key,
+}
+
+// figure is a drawing. Make its body with draw, which escapes the data.
+type figure struct {
+	Caption string
+	Body    template.HTML
+	// Wide figures take the page's whole width. The others share rows.
+	Wide bool
+}
+
+func withFigures(p part, figures func(*view) []figure) part {
+	return func(v *view) section {
+		s := p(v)
+		s.Figures = figures(v)
+		return s
+	}
+}
+
+var (
+	//go:embed page.html
+	pageSource string
+	//go:embed page.css
+	pageStyle string
+
+	page = newTemplate(pageSource)
+)
+
+// newTemplate parses a piece of the page. Text from outside goes through its function plain.
+func newTemplate(source string) *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"plain":   plain,
+		"log":     func(text string) string { return strings.Join(safetext.Lines(text), "\n") },
+		"percent": func(fraction float64) string { return fmt.Sprintf("%.1f%%", fraction*100) },
+		"px":      func(x float64) string { return fmt.Sprintf("%.1f", x) },
+	}).Parse(source))
+}
+
+// draw fills a template in. A drawing that fails leaves its error on the page.
+func draw[T any](t *template.Template, data T) template.HTML {
+	var out strings.Builder
+	if err := t.Execute(&out, data); err != nil {
+		return template.HTML(template.HTMLEscapeString(err.Error()))
+	}
+	return template.HTML(out.String())
+}
+
+func writeHTML(w *bufio.Writer, v *view) error {
+	parts := htmlParts
+	if v.comparing {
+		parts = []part{withFigures(comparison, changeFigures), whatRan}
+	}
+	return page.Execute(w, struct {
+		headline
+		Style    template.CSS
+		Sections []section
+	}{v.headline(), template.CSS(pageStyle), v.sections(parts)})
+}
