@@ -4,15 +4,17 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
+
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
-	"runtime"
+	"slices"
 	"strconv"
+	"sync"
 
+	"github.com/segmentio/encoding/json" // four times as fast as the standard one, which status needs
 	"golang.org/x/sync/errgroup"
 
 	"fabt/internal/run"
@@ -31,10 +33,16 @@ func (r *reader) damaged(line int, what error) error {
 	return fmt.Errorf("the journal %s is damaged at line %d: %w", r.path, line, what)
 }
 
-// next returns the next line's data, or nil at the end. A crash can tear only the
-// last line, and that one was never acknowledged.
+// next returns the next line's data, valid until the next call, or nil at the end.
+// A crash can tear only the last line, and that one was never acknowledged.
 func (r *reader) next() ([]byte, error) {
-	line, err := r.in.ReadBytes('\n')
+	line, err := r.in.ReadSlice('\n')
+	if errors.Is(err, bufio.ErrBufferFull) {
+		var rest []byte
+		line = slices.Clone(line)
+		rest, err = r.in.ReadBytes('\n')
+		line = append(line, rest...)
+	}
 	if errors.Is(err, io.EOF) {
 		return nil, nil
 	} else if err != nil {
@@ -93,11 +101,14 @@ func ReadHeader(path string) (Header, error) {
 // batch is a stretch of lines. They are decoded side by side and applied in order.
 type batch struct {
 	firstLine int
-	lines     [][]byte
+	text      *bytes.Buffer
 	records   []run.Record
 	err       error
 	decoded   chan struct{}
 }
+
+// texts recycles the batches' text. Fresh memory costs as much as decoding it.
+var texts = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Replay applies a segment's records to state, and returns how many bytes they
 // fill. With a limit above zero, it must find exactly that many and reads no more.
@@ -115,7 +126,7 @@ func Replay(path string, limit int64, state *run.State) (int64, error) {
 	if _, err := r.header(); err != nil {
 		return 0, err
 	}
-	batches := make(chan *batch, 2*runtime.GOMAXPROCS(0))
+	batches := make(chan *batch, 64) // decoding goes on while a long plan holds up the rest
 	group, ctx := errgroup.WithContext(context.Background())
 	group.Go(func() error { return r.split(ctx, batches) })
 	group.Go(func() error { return r.apply(batches, state) })
@@ -134,16 +145,19 @@ func (r *reader) split(ctx context.Context, batches chan<- *batch) error {
 	const batchBytes = 256 << 10
 	defer close(batches)
 	for more := true; more; {
-		b := &batch{firstLine: r.line + 1, decoded: make(chan struct{})}
+		b := &batch{firstLine: r.line + 1, text: texts.Get().(*bytes.Buffer), decoded: make(chan struct{})}
+		b.text.Reset()
 		for end := r.bytes + batchBytes; more && r.bytes < end; {
 			data, err := r.next()
 			if err != nil {
 				return err
 			}
 			if more = data != nil; more {
-				b.lines = append(b.lines, data)
+				b.text.Write(data)
+				b.text.WriteByte('\n')
 			}
 		}
+		b.records = make([]run.Record, r.line+1-b.firstLine)
 		go r.decode(b)
 		select {
 		case batches <- b:
@@ -156,8 +170,10 @@ func (r *reader) split(ctx context.Context, batches chan<- *batch) error {
 
 func (r *reader) decode(b *batch) {
 	defer close(b.decoded)
-	b.records = make([]run.Record, len(b.lines))
-	for i, line := range b.lines {
+	defer texts.Put(b.text)
+	var line []byte
+	for i, rest := 0, b.text.Bytes(); i < len(b.records); i++ {
+		line, rest, _ = bytes.Cut(rest, []byte("\n"))
 		if err := json.Unmarshal(line, &b.records[i]); err != nil {
 			b.err = r.damaged(b.firstLine+i, err)
 			return
