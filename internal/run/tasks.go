@@ -101,6 +101,10 @@ func (m *Machine) addTask(x *execution, n *node, side suite.Side) *task {
 	}
 	if side == suite.Put {
 		params.Workload, params.Own, params.Seed = st.Workload, cmp.Or(st.Sessions, 1), m.payloadSeed(x)
+		if st.Streams() {
+			// Left alone, fabtput would give up before a late signal.
+			params.Workload.Duration = x.cancelAfter + x.noticeLimit() + 2*x.joinTimeout()
+		}
 	}
 	t := &task{node: n}
 	t.ID, t.Params = fmt.Sprintf("%d.%d", x.attempt.Attempt, len(x.tasks)), params
