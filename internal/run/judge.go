@@ -71,7 +71,28 @@ func (x *execution) judge() (*End, *task) {
 		return end, timed
 	}
 	end.Result, end.Cause, end.Detail = finding.Result, finding.Cause, finding.Detail
+	if t := x.straggler(); t != nil && culprit == x.server() && waitedInVain(end.Cause) {
+		culprit = t
+		end.Detail += fmt.Sprintf("; %s moved nothing, while other clients did", t)
+	}
 	return end, culprit
+}
+
+func waitedInVain(cause outcome.Cause) bool {
+	return cause == outcome.Timeout || cause == outcome.Hang || cause == outcome.PeerLost
+}
+
+// straggler finds a client that never got going although another node's did. The
+// server has then shown that it works, and must not be blamed for waiting.
+func (x *execution) straggler() *task {
+	clients := x.tasks[1:]
+	moved := func(t *task) bool { return t.status.Flowing || t.ended() && t.status.Result.Outcome.Bytes > 0 }
+	for _, t := range clients {
+		if t.due && !moved(t) && slices.ContainsFunc(clients, func(o *task) bool { return o.node != t.node && moved(o) }) {
+			return t
+		}
+	}
+	return nil
 }
 
 // firstCause finds the first thing that went wrong. Messages from different nodes
