@@ -109,6 +109,10 @@ func (r *reader) serve(config agent.Config) error {
 func (r *reader) dial(limit time.Duration, cancel <-chan string) (rendezvous.Link, error) {
 	dir := &rundir.Dir{Path: r.path("dir")}
 	if !r.given("connect") {
+		// A directory fresh from mkdir may be open to the group, until its first user closes it.
+		if _, err := rundir.Create(dir.Path); err != nil {
+			return nil, err
+		}
 		return rendezvous.DialDir(dir.Mail())
 	}
 	secret, err := coord.GivenSecret(r.String("secret-file"))

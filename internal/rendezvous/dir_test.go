@@ -36,7 +36,7 @@ func TestLeftoversAreNeverDelivered(t *testing.T) {
 	peer := strings.Repeat("A", peerLength)
 	for _, folder := range []string{hubInbox, peer} {
 		s := sender{dir: filepath.Join(dir, "7", folder)}
-		must(makeDir(s.dir))
+		must(MakeDir(s.dir))
 		if err := s.post(peer, 99, []byte("stale")); err != nil {
 			t.Fatal(err)
 		}
@@ -93,7 +93,7 @@ func TestADirectoryOpenToOthersIsRefused(t *testing.T) {
 	}
 	for want, change := range spoil {
 		dir := mailDir(t)
-		if mode := must(makeDir(filepath.Dir(dir))).Mode().Perm(); mode != fs.FileMode(0o700) {
+		if mode := must(MakeDir(filepath.Dir(dir))).Mode().Perm(); mode != fs.FileMode(0o700) {
 			t.Errorf("a new run directory has mode %v", mode)
 		}
 		if err := change(filepath.Dir(dir)); err != nil {

@@ -131,7 +131,7 @@ const lookupPatience = 70 * time.Second
 // above it are ours alone: whoever can write there can direct the agents.
 func openMail(dir string) error {
 	for _, d := range []string{filepath.Dir(dir), dir} {
-		info, err := makeDir(d)
+		info, err := MakeDir(d)
 		if err != nil {
 			return err
 		}
@@ -145,9 +145,9 @@ func openMail(dir string) error {
 	return nil
 }
 
-// makeDir is os.MkdirAll for a directory that another node may be making too,
+// MakeDir is os.MkdirAll for a private directory that another node may be making too,
 // while this one still believes that it is missing.
-func makeDir(dir string) (fs.FileInfo, error) {
+func MakeDir(dir string) (fs.FileInfo, error) {
 	for deadline := time.Now().Add(lookupPatience); ; time.Sleep(50 * time.Millisecond) {
 		err := os.MkdirAll(dir, 0o700)
 		if err == nil {

@@ -27,6 +27,7 @@ import (
 	"time"
 
 	"fabt/internal/journal"
+	"fabt/internal/rendezvous"
 	"fabt/internal/run"
 )
 
@@ -79,7 +80,7 @@ func Open(path string) (*Dir, error) {
 // Create opens a directory for a coordinator, making it if need be. It is made
 // private unless it holds other things, and what we put in it always is.
 func Create(path string) (*Dir, error) {
-	if err := os.MkdirAll(path, 0o700); err != nil {
+	if _, err := rendezvous.MakeDir(path); err != nil {
 		return nil, fmt.Errorf("cannot make the run directory: %w", err)
 	}
 	d, err := Open(path)
