@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -28,17 +27,6 @@ func NodeName() string {
 // JobID returns the scheduler's id for the job that this process is in, or "".
 func JobID() string {
 	return cmp.Or(os.Getenv("SLURM_JOB_ID"), os.Getenv("PBS_JOBID"))
-}
-
-// Rank returns this process's rank, if srun or mpiexec started it.
-func Rank() (int, bool) {
-	text := cmp.Or(os.Getenv("PALS_RANKID"), os.Getenv("OMPI_COMM_WORLD_RANK"), os.Getenv("PMI_RANK"), os.Getenv("PMIX_RANK"))
-	// A batch script has SLURM_PROCID too, but no step; salloc's shell has a step with a reserved id.
-	if _, err := strconv.ParseUint(os.Getenv("SLURM_STEP_ID"), 10, 31); err == nil && text == "" {
-		text = os.Getenv("SLURM_PROCID")
-	}
-	rank, err := strconv.ParseUint(text, 10, 31)
-	return int(rank), err == nil
 }
 
 func slurmNodes() string {

@@ -163,25 +163,13 @@ func TestNewSaysWhatIsMissing(t *testing.T) {
 	}
 }
 
-func TestRankAndNodeName(t *testing.T) {
-	for _, c := range []struct {
-		env       string
-		rank      int // -1 for none
-		slurmName bool
-	}{
-		{"SLURM_PROCID=0", -1, true}, // a batch script
-		{"SLURM_PROCID=0 SLURM_STEP_ID=4294967290", -1, true},
-		{"SLURM_PROCID=2 SLURM_STEP_ID=0", 2, true},
-		{"SLURM_PROCID=0 SLURM_STEP_ID=0 PMI_RANK=1 MPI_LOCALRANKID=0", 1, false},
-		{"SLURM_PROCID=0 OMPI_COMM_WORLD_RANK=3", 3, false},
-		{"PALS_RANKID=4", 4, false},
+func TestSlurmsNameIsNotTrustedUnderMpiexec(t *testing.T) {
+	for env, want := range map[string]bool{
+		"SLURM_PROCID=2": true, "MPI_LOCALRANKID=0": false, "OMPI_COMM_WORLD_RANK=3": false, "PALS_RANKID=4": false,
 	} {
-		site(t, nil, append(strings.Fields(c.env), "SLURMD_NODENAME=slurms-name")...)
-		if rank, ok := Rank(); ok != (c.rank >= 0) || ok && rank != c.rank {
-			t.Errorf("%s: rank %d, %v", c.env, rank, ok)
-		}
-		if got := NodeName(); (got == "slurms-name") != c.slurmName {
-			t.Errorf("%s: name %s", c.env, got)
+		site(t, nil, env, "SLURMD_NODENAME=slurms-name")
+		if got := NodeName(); (got == "slurms-name") != want {
+			t.Errorf("with %s the name is %s", env, got)
 		}
 	}
 }
