@@ -15,7 +15,7 @@
 set -o pipefail
 
 export FABTSUITE_DIR=${FABTSUITE_DIR:-$PWD/fabtrun-$SLURM_JOB_ID}
-steps=$(fabtrun list | awk '$1 ~ /^[0-9]+$/ {print $1}') || exit 2
+steps=$(fabtrun list --format text | awk '$1 ~ /^[0-9]+$/ {print $1}') || exit 2
 
 stopped=
 trap 'stopped=yes' TERM

@@ -3,7 +3,7 @@
 set -eu
 missing=
 for package in iproute2 nftables procps bindfs slurmctld slurmd slurm-client munge \
-	openssh-server openssh-client mpich; do
+	openssh-server openssh-client openssl mpich; do
 	[ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing="$missing $package"
 done
 [ -n "$missing" ] || exit 0
