@@ -11,7 +11,7 @@ WITH_LIBFABRIC := scripts/with-libfabric.sh
 TAGS := faults,cluster,verbs,bench,slow
 RACE = $(shell $(GO) build -race -o /dev/null ./internal/version 2>/dev/null && echo -race)
 
-.PHONY: build run test test-slow test-versions lint install clean
+.PHONY: build run test test-kills test-versions bench-status lint install clean
 
 build:
 	$(WITH_LIBFABRIC) $(GO) build $(STAMP) -o bin/ ./fabtget ./fabtput
@@ -22,6 +22,12 @@ run: build
 
 test:
 	$(WITH_LIBFABRIC) $(GO) test $(RACE) ./...
+
+test-kills:
+	FABT_KILLS=50 $(WITH_LIBFABRIC) $(GO) test -count 1 -run TestKillAndResume ./test/fabtrun
+
+bench-status:
+	$(WITH_LIBFABRIC) $(GO) test -run '^$$' -bench Status -benchtime 5x ./test/fabtrun
 
 # The classic suite on other releases of libfabric, with the same build.
 VERSIONS ?= 2.6.0
