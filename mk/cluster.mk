@@ -9,4 +9,4 @@ test-cluster: build lab-packages
 	go test -tags cluster -count 1 -p 1 -timeout 20m ./test/lab ./test/cluster
 
 bench-orchestration: build lab-packages
-	go test -tags cluster -run '^$$' -bench Orchestration -benchtime 10x ./test/cluster
+	go test -tags cluster -run '^$$' -bench Orchestration -benchtime 2x ./test/cluster

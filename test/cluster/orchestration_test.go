@@ -4,62 +4,67 @@ package cluster
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"fabt/test/lab"
 )
 
-// Each script runs $0 steps of one byte. Both roles share a host, so that the
-// scripts differ only in what stands between the two programs.
+// standIn takes the place of fabtget and fabtput, whose start varies by more than
+// is to be measured. It moves nothing, and waits long enough for polling to slow down.
+// fabtget waits before its address and both wait after it, which makes standInTime.
 const (
-	piped = `for i in $(seq "$0"); do
-		fabtget -w --provider tcp --iface lo | { read -r a && fabtput -w --provider tcp --iface lo --bytes 1 "$a"; } || exit
-	done`
-	orchestrated = `fabtrun client %s &
-		fabtrun server --dir run$$ %s --suite ./step.yaml --provider tcp --iface lo --repeat "$0" && wait $!`
-	oneStep = "steps:\n  - name: byte\n    bytes: 1\n"
+	standIn = `#!/bin/sh
+[ "$1" != --probe ] || exec "$0.real" "$@"
+sleep 0.2
+case $0 in *get) echo '{"address":"00"}' >&3; sleep 0.2 ;; esac
+echo '{"flowing":true}
+{"outcome":{"result":"ok","provider":"stand-in","bytes":1,"transfer_seconds":0.2}}' >&3
+`
+	standInTime = 400 * time.Millisecond
 )
 
-// BenchmarkOrchestration reports what fabtrun adds to a step: the time of one more
-// step under fabtrun, less that of the same two programs joined by a pipe. It takes
-// the median over interleaved rounds.
+// BenchmarkOrchestration reports what fabtrun adds to a step between two hosts: the
+// messages, the journal, the logs and the starting of both processes.
 func BenchmarkOrchestration(b *testing.B) {
-	const few, many = 1, 11
-	l := lab.Up(b, lab.Options{Nodes: 1})
+	const steps = 20
+	l := lab.Up(b, lab.Options{Nodes: 2})
 	l.Env = append(l.Env, "FABTSUITE_SECRET="+secret)
-	l.WriteFile("step.yaml", oneStep)
-	perStep := func(script string) float64 {
-		took := func(steps int) time.Duration {
-			began := time.Now()
-			l.Must("n1", "bash", "-o", "pipefail", "-c", script, fmt.Sprint(steps))
-			return time.Since(began)
+	l.Must("head", "mv", l.Bin+"/fabtget", l.Bin+"/fabtget.real")
+	l.Install(l.WriteFile("fabtget", standIn), l.WriteFile("fabtput", standIn))
+
+	perStep := func(serves, joins string) time.Duration {
+		client := l.Start("n2", strings.Fields("fabtrun client "+joins)...)
+		server := l.Start("n1", strings.Fields(fmt.Sprint(
+			"fabtrun server --dir run --only put/default --bytes 1 ", serves, " --repeat ", steps+1))...)
+		begun := func(n int) time.Time {
+			l.Await(fmt.Sprint("step ", n), patience, func() bool { return strings.Count(server.Stderr(), "phase put") >= n })
+			return time.Now()
 		}
-		return (took(many) - took(few)).Seconds() * 1000 / (many - few)
+		first := begun(1)
+		took := begun(steps + 1).Sub(first)
+		for _, p := range []*lab.Process{server, client} {
+			if r := p.Wait(patience); r.Status != 0 {
+				b.Fatal(r)
+			}
+		}
+		return took/steps - standInTime
 	}
 
-	var programs, dir, tcp []float64
+	var dir, tcp, rounds time.Duration
 	for b.Loop() {
-		alone := perStep(piped)
-		programs = append(programs, alone)
-		dir = append(dir, perStep(fmt.Sprintf(orchestrated, "--dir run$$", ""))-alone)
-		tcp = append(tcp, perStep(fmt.Sprintf(orchestrated, connect, listen))-alone)
+		dir += perStep("", "--dir run")
+		tcp += perStep(listen, connect)
+		rounds++
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(programs), "programs-ms/step")
-	for _, added := range []struct {
-		name       string
-		ms, target float64
-	}{{"dir", median(dir), 100}, {"tcp", median(tcp), 20}} {
-		b.ReportMetric(added.ms, added.name+"-added-ms/step")
-		if added.ms >= added.target {
-			b.Errorf("%s adds %.1f ms a step; the target is under %.0f", added.name, added.ms, added.target)
+	report := func(name string, added, target time.Duration) {
+		b.ReportMetric(added.Seconds()*1000, name+"-ms/step")
+		if added >= target {
+			b.Errorf("%s adds %v a step; the target is under %v", name, added, target)
 		}
 	}
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+	report("dir", dir/rounds, 100*time.Millisecond)
+	report("tcp", tcp/rounds, 20*time.Millisecond)
 }
