@@ -188,7 +188,7 @@ func readingCommands() []*cli.Command {
 	}, {
 		Name: "compare", Usage: "list what broke or slowed between two runs",
 		UsageText: "fabtrun compare BASE NEW\nfabtrun compare last-week.json /shared/run1 --format markdown",
-		Flags:     append(outputFlags(), thresholdFlag()),
+		Flags:     append(outputFlags(), thresholdFlag(), switchFlag(judging, "strict", "also fail on a newly skipped or missing step")),
 		Action:    compareCommand,
 	}}
 }

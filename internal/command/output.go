@@ -77,19 +77,20 @@ func (o *output) writeAll(doc *result.Document) error {
 	for _, f := range o.files {
 		file, err := os.Create(f.path)
 		if err == nil {
-			err = errors.Join(o.writeTo(file, f.format, doc, false), file.Close())
+			err = errors.Join(o.writeTo(file, f.format, doc), file.Close())
 		}
 		errs = append(errs, err)
 	}
-	if err := errors.Join(append(errs, o.writeTo(os.Stdout, o.format, doc, coloured(os.Stdout)))...); err != nil {
+	if err := errors.Join(append(errs, o.writeTo(os.Stdout, o.format, doc))...); err != nil {
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
 	return nil
 }
 
-func (o *output) writeTo(file *os.File, format string, doc *result.Document, color bool) error {
+func (o *output) writeTo(file *os.File, format string, doc *result.Document) error {
+	columns, _, _ := term.GetSize(int(file.Fd())) // 0 for what is not a terminal
 	return buffered(file, func(w io.Writer) error {
-		return o.write(w, format, doc, report.Options{Color: color, History: o.history})
+		return o.write(w, format, doc, report.Options{Color: coloured(file), Columns: columns, History: o.history})
 	})
 }
 

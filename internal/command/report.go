@@ -54,7 +54,7 @@ func reportCommand(c *cli.Context) error {
 // rejudge applies the flags that bear on a verdict. Without them a saved pass must
 // still follow from the steps, and a saved failure stands.
 func (r *reader) rejudge(doc *result.Document) {
-	stands := doc.Verdict == result.Fail && !r.given("expect") && !r.given("baseline")
+	stands := doc.Verdict == result.Fail && !r.given("expect") && !r.given("baseline") && !r.given("threshold")
 	doc.Strict = doc.Strict || r.Bool("strict")
 	if r.given("expect") {
 		known, err := expect.Load(r.String("expect"))
@@ -68,9 +68,29 @@ func (r *reader) rejudge(doc *result.Document) {
 			doc.Comparison, err = compare.Runs(base, doc, r.threshold())
 		}
 		r.check("baseline", err)
+	} else {
+		r.recompare(doc)
 	}
 	if doc.Judge(); stands {
 		doc.Verdict = result.Fail
+	}
+}
+
+// recompare lets the flags bear on an A/B run, which holds its own baseline.
+func (r *reader) recompare(doc *result.Document) {
+	switch {
+	case len(doc.Libraries) != 2 || doc.Comparison == nil:
+		if r.given("threshold") && doc.Comparison != nil && r.threshold() != doc.Comparison.Threshold {
+			r.check("threshold", errors.New("to judge the run by another threshold, give its --baseline again"))
+		}
+	case r.given("threshold") || r.given("expect") || r.Bool("strict"):
+		threshold := doc.Comparison.Threshold
+		if r.given("threshold") {
+			threshold = r.threshold()
+		}
+		var err error
+		doc.Comparison, err = compare.Libraries(doc, threshold)
+		r.check("libfabric", err)
 	}
 }
 
@@ -87,6 +107,7 @@ func compareCommand(c *cli.Context) error {
 	if err := errors.Join(r.err, baseErr, err); err != nil {
 		return err
 	}
+	doc.Strict = doc.Strict || r.Bool("strict")
 	if doc.Comparison, err = compare.Runs(base, doc, threshold); err != nil {
 		return err
 	}

@@ -143,9 +143,17 @@ func (r *reader) baseline(settings *run.Settings) {
 		r.refuse("give --baseline or a second --libfabric, not both")
 		return
 	}
+	if settings.Sweep != nil {
+		r.refuse("a sweep is judged against its own median, so it takes no --baseline; give --min-bandwidth or --max-latency")
+		return
+	}
 	base, err := loadDocument(r.String("baseline"), "")
-	if err == nil && settings.Sweep == nil && !settings.Ifaces.All {
-		_, err = compare.Runs(base, &result.Document{Format: result.Format, Suite: settings.Suite, Steps: run.Listing(settings)}, settings.Threshold)
+	if err == nil {
+		planned := &result.Document{Format: result.Format, Suite: settings.Suite, Steps: run.Listing(settings)}
+		if settings.Ifaces.All {
+			planned.Steps = base.Steps // the devices are not known yet
+		}
+		_, err = compare.Runs(base, planned, settings.Threshold)
 	}
 	r.check("baseline", err)
 	settings.Baseline = base

@@ -55,14 +55,13 @@ func comparison(v *view) section {
 	if c == nil {
 		return section{}
 	}
-	s := section{Title: "Comparison", Paragraphs: []string{fmt.Sprintf("Base: %s. New: %s.", c.Base, c.New)}}
+	s := section{Title: "Comparison", Paragraphs: []string{"Base: " + c.Base, "New: " + c.New}}
 	if !v.comparing {
 		s.Paragraphs = append(s.Paragraphs, comparisonLine(c)+".")
 	}
 	if n := tally(c)[result.TooFewSamples]; n > 0 {
-		s.Paragraphs = append(s.Paragraphs, fmt.Sprintf(
-			"Too few samples to judge the speed of %s. %d on each side would do: run both with --repeat %[2]d or more.",
-			result.Plural(n, "step"), c.SamplesNeeded))
+		s.Paragraphs = append(s.Paragraphs, fmt.Sprintf("Too few samples to judge the speed of %s.", result.Plural(n, "step")),
+			fmt.Sprintf("%d on each side would do: run both with --repeat %[1]d.", c.SamplesNeeded))
 	}
 	for _, t := range []table{resultChanges(c), speedChanges(c), settingChanges(c)} {
 		if len(t.Rows) > mostRows {
@@ -98,7 +97,7 @@ func gravestFirst(c *result.Comparison, wanted func(*result.Difference) bool) []
 }
 
 func resultChanges(c *result.Comparison) table {
-	t := table{Caption: "Results", Columns: []column{{Title: "step"}, {Title: "base"}, {Title: "new"}, {Title: "change"}, {Title: "detail"}}}
+	t := table{Caption: "Results", Prose: true, Columns: []column{{Title: "step"}, {Title: "base"}, {Title: "new"}, {Title: "change"}, {Title: "detail"}}}
 	for _, d := range gravestFirst(c, func(d *result.Difference) bool { return d.Measure == "" && d.Change != result.Unchanged }) {
 		row := cells(qualified(d.Name, d.Iface, d.Library), cmp.Or(string(d.BaseResult), none), cmp.Or(string(d.NewResult), none))
 		t.Rows = append(t.Rows, append(row, changeCell(d), cell{Text: cmp.Or(d.Detail, none)}))
@@ -108,9 +107,9 @@ func resultChanges(c *result.Comparison) table {
 
 func speedChanges(c *result.Comparison) table {
 	t := table{
-		Caption: fmt.Sprintf("Speed: medians. A step has changed when the same work takes over %.4g%% more or less time and p is at most %g.",
-			c.Threshold*100, c.Alpha),
-		Columns: append(columns("step", "base", "spread", "new", "spread", "samples", "time", "p"), column{Title: "change"}),
+		Caption:  fmt.Sprintf("Speed, as medians. A change is over %.4g%% in time for the same work, with p at most %g.", c.Threshold*100, c.Alpha),
+		Optional: []string{"spread", "samples"},
+		Columns:  append(columns("step", "base", "spread", "new", "spread", "samples", "time", "p"), column{Title: "change"}),
 	}
 	for _, d := range gravestFirst(c, func(d *result.Difference) bool { return d.Measure != "" }) {
 		row := cells(qualified(d.Name, d.Iface, d.Library), quantity(d.Measure, d.Base.Median), spread(d.Base),
@@ -132,7 +131,7 @@ func pValue(d *result.Difference) string {
 }
 
 func settingChanges(c *result.Comparison) table {
-	t := table{Caption: "Environment", Columns: []column{{Title: "setting"}, {Title: "base"}, {Title: "new"}}}
+	t := table{Caption: "Environment", Prose: true, Columns: []column{{Title: "setting"}, {Title: "base"}, {Title: "new"}}}
 	for _, s := range c.Environment {
 		t.Rows = append(t.Rows, cells(s.Name, cmp.Or(s.Base, "(not set)"), cmp.Or(s.New, "(not set)")))
 	}

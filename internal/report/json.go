@@ -35,7 +35,9 @@ func writeJSON(w *bufio.Writer, v *view) error {
 func published(doc *result.Document) *result.Document {
 	out := *doc
 	out.Format = result.Format
-	out.Judge()
+	if out.Verdict != result.Fail {
+		out.Judge()
+	}
 	out.Nodes, out.Suspects = orEmpty(out.Nodes), orEmpty(slices.Clone(out.Suspects))
 	for i := range out.Suspects {
 		out.Suspects[i].Nodes = orEmpty(out.Suspects[i].Nodes)

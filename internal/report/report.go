@@ -21,6 +21,8 @@ import (
 type Options struct {
 	// Color lets the text report use terminal colours.
 	Color bool
+	// Columns is the width of the terminal that the text report goes to, or 0.
+	Columns int
 	// History holds earlier runs, oldest first, for the HTML page's trend.
 	History []*result.Document
 }

@@ -94,7 +94,7 @@ func (g *group) timedRow() func(*result.Step) []cell {
 			// Rounded down, as fabtsuite does; the addend keeps 0.29/1.00 at 29.
 			ratio = fmt.Sprintf("%.0f", math.Floor(seconds/base*100+1e-9))
 		}
-		return []cell{{Text: fmt.Sprintf("%.2f", seconds), Bar: seconds / longest}, {Text: ratio}}
+		return []cell{{Text: fmt.Sprintf("%.2f", seconds), Bar: seconds / longest, Mark: base / longest}, {Text: ratio}}
 	}
 }
 
@@ -132,27 +132,42 @@ func countTable(groups []*group) table {
 }
 
 // exercised shows what each step really did, from the programs' own counters.
-func exercised(v *view) section {
-	t := table{Columns: columns("step", "bytes", "operations", "segments/op", "registrations", "cpu (s)", "memory (MB)")}
+func exercised(v *view) section { return v.counters(timed, rated, latencies) }
+
+// speedCounters is exercised for a terminal, which cannot fold it away.
+func speedCounters(v *view) section { return v.counters(rated, latencies) }
+
+// counters has a table for each device and library.
+func (v *view) counters(layouts ...layout) section {
+	s := section{Title: "What each step did", Folded: true}
 	for _, g := range v.groups {
-		if g.counted() {
+		if g.counted() || !slices.Contains(layouts, g.layout) {
 			continue
 		}
-		for _, s := range g.steps {
-			if len(s.Samples) == 0 || !result.Passed(s.Result) {
+		for _, step := range g.steps {
+			if len(step.Samples) == 0 || !result.Passed(step.Result) {
 				continue
 			}
-			if x := &s.Samples[len(s.Samples)-1]; x.Get.Operations+x.Put.Operations > 0 {
-				t.Rows = append(t.Rows, exercisedRow(label(s), x))
+			if x := &step.Samples[len(step.Samples)-1]; x.Get.Operations+x.Put.Operations > 0 {
+				s.addCounters(variant(g.iface, g.library), exercisedRow(step.Name, x))
 			}
 		}
 	}
-	if len(t.Rows) == 0 {
-		return section{}
+	if len(s.Tables) > 0 {
+		s.Paragraphs = []string{"Counters of the last sample. Segments are local/remote; the other pairs are fabtget/fabtput."}
 	}
-	return section{Title: "What each step did", Tables: []table{t}, Folded: true, Paragraphs: []string{
-		"Counters of the last sample. Segments are local/remote; the other pairs are fabtget/fabtput.",
-	}}
+	return s
+}
+
+func (s *section) addCounters(caption string, row []cell) {
+	at := slices.IndexFunc(s.Tables, func(t table) bool { return t.Caption == caption })
+	if at < 0 {
+		at, s.Tables = len(s.Tables), append(s.Tables, table{
+			Caption: caption, Optional: []string{"bytes", "memory (MB)", "registrations", "operations"},
+			Columns: columns("step", "bytes", "operations", "segments/op", "registrations", "cpu (s)", "memory (MB)"),
+		})
+	}
+	s.Tables[at].Rows = append(s.Tables[at].Rows, row)
 }
 
 func exercisedRow(name string, x *result.Sample) []cell {

@@ -6,9 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/renderer"
-	"github.com/olekukonko/tablewriter/tw"
+	"github.com/mitchellh/go-wordwrap"
 
 	"fabt/internal/result"
 	"fabt/internal/safetext"
@@ -16,7 +14,7 @@ import (
 
 // textParts puts the worst news last, where a terminal leaves the reader.
 var textParts = []part{
-	suspects, untitled(results), key, exercised, whatRan, notes, skipped, knownFailures, unexpectedPasses,
+	suspects, untitled(results), key, speedCounters, whatRan, notes, skipped, knownFailures, unexpectedPasses,
 	flaky, failures, notRun, comparison, warnings,
 }
 
@@ -33,15 +31,19 @@ const (
 	timeoutLine = "*** A timeout occurred before all tests were run. ***"
 	// mostTermWidth is the widest term that shares a line with its text.
 	mostTermWidth = 28
+	// textWidth is the width that the report is laid out for.
+	textWidth = 100
 )
 
 type textWriter struct {
 	*bufio.Writer
 	color bool
+	// columns is the terminal's width, or 0 where lines stay whole for grep.
+	columns int
 }
 
 func writeText(out *bufio.Writer, v *view) error {
-	w := textWriter{out, v.Color}
+	w := textWriter{out, v.Color, min(v.Columns, textWidth)}
 	parts := textParts
 	if v.comparing {
 		parts = []part{comparison}
@@ -55,7 +57,8 @@ func writeText(out *bufio.Writer, v *view) error {
 		return nil
 	}
 	if !passed {
-		fmt.Fprintf(w, "%s %s.\n\n", w.paint("FAIL:", bad), plain(why))
+		w.prose(w.paint("FAIL:", bad)+" ", "      ", why+".")
+		fmt.Fprintln(w)
 	}
 	fmt.Fprintln(w, countLine(result.Count(v.doc.Steps)))
 	if v.doc.State == result.TimedOut {
@@ -98,7 +101,7 @@ func (w textWriter) section(s section) error {
 		indent = "  "
 	}
 	for _, p := range s.Paragraphs {
-		fmt.Fprintln(w, indent+plain(p))
+		w.prose(indent, indent, p)
 	}
 	if len(s.Paragraphs) > 0 {
 		fmt.Fprintln(w)
@@ -128,11 +131,24 @@ func (w textWriter) items(indent string, items []item) {
 	}
 	for _, i := range items {
 		if width > mostTermWidth {
-			fmt.Fprintf(w, "%s%s:\n%[1]s    %[3]s\n", indent, plain(i.Term), plain(i.Text))
+			w.wrap(indent, indent, i.Term+":", textWidth)
+			w.prose(indent+"    ", indent+"    ", i.Text)
 		} else {
-			fmt.Fprintf(w, "%s%-*s %s\n", indent, width, plain(i.Term)+":", plain(i.Text))
+			w.prose(fmt.Sprintf("%s%-*s ", indent, width, plain(i.Term)+":"), indent+strings.Repeat(" ", width+1), i.Text)
 		}
 	}
+}
+
+// prose writes text after first. On a terminal it goes on in lines that start with next, which is as wide.
+func (w textWriter) prose(first, next, text string) { w.wrap(first, next, text, w.columns) }
+
+// wrap breaks lines only at spaces, so a path or a host list can still be copied.
+func (w textWriter) wrap(first, next, text string, columns int) {
+	text = plain(text)
+	if room := columns - len(next); room >= mostTermWidth {
+		text = strings.ReplaceAll(wordwrap.WrapString(text, uint(room)), "\n", "\n"+next)
+	}
+	fmt.Fprintln(w, first+text)
 }
 
 func (w textWriter) entry(indent string, e entry) {
@@ -143,76 +159,4 @@ func (w textWriter) entry(indent string, e entry) {
 	if e.Repeat != "" {
 		fmt.Fprintf(w, "%srepeat: %s\n", indent, plain(e.Repeat))
 	}
-}
-
-func (w textWriter) table(indent string, t table) error {
-	var titles []string
-	var align tw.CellAlignment
-	for _, c := range t.Columns {
-		titles = append(titles, plain(c.Title))
-		side := tw.AlignLeft
-		if c.Numeric {
-			side = tw.AlignRight
-		}
-		align.PerColumn = append(align.PerColumn, side)
-	}
-	var drawn strings.Builder
-	grid := newGrid(&drawn, align)
-	grid.Header(titles)
-	for _, row := range t.Rows {
-		texts := make([]string, len(row))
-		for i, c := range row {
-			texts[i] = plain(c.Text)
-		}
-		if err := grid.Append(texts); err != nil {
-			return err
-		}
-	}
-	if err := grid.Render(); err != nil {
-		return err
-	}
-	if t.Caption != "" {
-		fmt.Fprintln(w, indent+plain(t.Caption))
-	}
-	lines := strings.Split(strings.TrimRight(drawn.String(), "\n"), "\n")
-	for i, line := range lines {
-		if row := i - (len(lines) - len(t.Rows)); row >= 0 {
-			line = w.paintRow(line, t.Rows[row])
-		}
-		fmt.Fprintln(w, indent+strings.TrimRight(line, " "))
-	}
-	fmt.Fprintln(w)
-	return nil
-}
-
-// paintRow colours a row once it is drawn, since the grid pads coloured text badly.
-func (w textWriter) paintRow(line string, row []cell) string {
-	var painted strings.Builder
-	for _, c := range row {
-		if before, after, found := strings.Cut(line, plain(c.Text)); found {
-			painted.WriteString(before + w.paint(plain(c.Text), c.Tone))
-			line = after
-		}
-	}
-	return painted.String() + line
-}
-
-// newGrid draws no borders and changes no words: parsers split on white space.
-func newGrid(into *strings.Builder, align tw.CellAlignment) *tablewriter.Table {
-	return tablewriter.NewTable(into,
-		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
-			Borders: tw.BorderNone,
-			Symbols: tw.NewSymbols(tw.StyleASCII),
-			Settings: tw.Settings{
-				Separators: tw.Separators{BetweenColumns: tw.Off, BetweenRows: tw.Off},
-				Lines:      tw.Lines{ShowHeaderLine: tw.On},
-			},
-		})),
-		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
-		tablewriter.WithHeaderAutoFormat(tw.Off),
-		tablewriter.WithHeaderAutoWrap(tw.WrapNone),
-		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithHeaderAlignmentConfig(align),
-		tablewriter.WithRowAlignmentConfig(align),
-	)
 }

@@ -57,7 +57,7 @@ contiguous reregister - - fail
 	wantAll(t, squeezed(text), "cause: corrupt: session 0, offset 4096", "where: fabtget on n1", "log: /runs/4711/logs/7-get.log",
 		"| fabtget: listening", "repeat: fabtrun --provider tcp --only put/reregister", "both programs 0.5 s after",
 		"get/wait: the provider has no wait descriptor", "put/cacheless: scatter was not exercised", "hang: no progress",
-		"get/default 7.60 MB 70000 4.0/3.8 1/1", "FAIL: 1 step failed; 1 step did not run.")
+		"FAIL: 1 step failed; 1 step did not run.")
 }
 
 func TestTextEndings(t *testing.T) {
@@ -69,6 +69,42 @@ func TestTextEndings(t *testing.T) {
 	if text := render(t, "text", doc, Options{}); !strings.HasSuffix(text, " 0 failed\n\n*** A timeout occurred before all tests were run. ***\n") {
 		t.Errorf("a timeout reads:\n%s", text)
 	}
+}
+
+func TestOnlyPerfShowsItsCounters(t *testing.T) {
+	const title = "What each step did"
+	perf := perfRun(1, 1, 1)
+	perf.Steps[0].Samples[0].Put.Operations = 1000
+	if strings.Contains(render(t, "text", mixedRun(), Options{}), title) || !strings.Contains(render(t, "text", perf, Options{}), title) {
+		t.Error("want the counters for perf, and not for classic")
+	}
+}
+
+func TestTextFitsATerminal(t *testing.T) {
+	const longest = "put/contiguous,reregister,cacheless"
+	base, doc := mixedRun(), mixedRun()
+	base.Steps = append(base.Steps, timedStep(longest, 0.11, 0.12, 0.13, 0.14, 0.15, 0.16))
+	doc.Steps = append(doc.Steps, timedStep(longest, 21, 22, 23, 24, 25, 26))
+	base.Steps[6].Result = outcome.OK
+	doc.Nodes[0].Kernel = strings.Repeat("6.1.0 ", 12)
+	long := strings.TrimSpace(strings.Repeat("many words ", 20))
+	doc.Steps[6].Detail, doc.Warnings = long, []string{long}
+	compared(t, base, doc)
+	for _, d := range []*result.Document{doc, compared(t, perfRun(1, 8, 1), perfRun(2, 8, 2))} {
+		for line := range strings.Lines(render(t, "text", d, Options{Columns: 200})) {
+			if len(line) > 100+1 {
+				t.Errorf("too wide: %s", line)
+			}
+		}
+	}
+	wantAll(t, render(t, "text", doc, Options{}), "cause: corrupt: "+long+"\n")
+}
+
+func TestARecordedFailureStands(t *testing.T) {
+	doc := document("classic", timedStep("get/default", 1))
+	doc.Verdict = result.Fail
+	wantAll(t, render(t, "text", doc, Options{}), "FAIL: the run was recorded as failed")
+	wantAll(t, render(t, "json", doc, Options{}), `"verdict": "fail"`)
 }
 
 func TestColorChangesNothingElse(t *testing.T) {
@@ -112,7 +148,7 @@ func TestConformanceListsOnlyWhatIsNotOK(t *testing.T) {
 	}
 	steps[7].Result, steps[7].Cause = outcome.Fail, outcome.Violation
 	text := squeezed(render(t, "text", document("conformance", steps...), Options{}))
-	wantAll(t, text, "cq 300 199 1 100 0 0 0\n", "cq/case7\ncause: violation\n", "manual: fi_cq(3)", "cq/case207 and 92 more:\nno FI_TAGGED")
+	wantAll(t, text, "cq 300 199 1 100 0 0 0\n", "cq/case7\ncause: violation\n", "manual: fi_cq(3)", "92 more:\nno FI_TAGGED")
 	if strings.Contains(text, "case8") || strings.Count(text, "no FI_TAGGED") != 1 {
 		t.Errorf("too much is listed:\n%s", text)
 	}

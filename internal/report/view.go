@@ -60,6 +60,10 @@ type table struct {
 	Caption string
 	Columns []column
 	Rows    [][]cell
+	// Optional has the titles of the columns that the text report may drop for width, in that order.
+	Optional []string
+	// Prose marks a table of long texts, which the text report may list row by row.
+	Prose bool
 }
 
 type column struct {
@@ -79,8 +83,8 @@ const (
 type cell struct {
 	Text string
 	Tone tone
-	// Bar, from 0 to 1, is drawn beside the text in HTML.
-	Bar float64
+	// Bar, from 0 to 1, is drawn beside the text in HTML, with a line across it at Mark.
+	Bar, Mark float64
 }
 
 func cells(texts ...string) []cell {
@@ -119,6 +123,9 @@ func (v *view) verdict() (passed bool, why string) {
 		return !v.doc.Comparison.Regressed(), comparisonLine(v.doc.Comparison)
 	}
 	objections := v.doc.Objections()
+	if len(objections) == 0 && v.doc.Verdict == result.Fail {
+		return false, "the run was recorded as failed"
+	}
 	return len(objections) == 0, strings.Join(objections, "; ")
 }
 
