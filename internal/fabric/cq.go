@@ -6,8 +6,11 @@ package fabric
 #include "binding.h"
 
 // Handles cross as integers on the data path, which spares cgo's pointer checks.
-static ssize_t cq_read(uintptr_t cq, uintptr_t entries, size_t count) {
-	return fi_cq_read((struct fid_cq *)cq, (void *)entries, count);
+static ssize_t cq_read(uintptr_t cq, uintptr_t entries, size_t count, int tries) {
+	ssize_t n;
+	while ((n = fi_cq_read((struct fid_cq *)cq, (void *)entries, count)) == -FI_EAGAIN && --tries > 0)
+		;
+	return n;
 }
 
 static int cq_trywait(struct fid_fabric *fabric, struct fid_cq *cq) {
@@ -100,8 +103,11 @@ func (d *Domain) OpenCQ(size int, wait bool) (*CQ, error) {
 
 // Read drives progress and returns the completions at hand, which last until
 // the next Read. A failed operation comes alone, as a *CompletionError.
-func (cq *CQ) Read() ([]Completion, error) {
-	n := C.cq_read(C.uintptr_t(uintptr(unsafe.Pointer(cq.raw))), C.uintptr_t(uintptr(unsafe.Pointer(cq.entries))), batch)
+func (cq *CQ) Read() ([]Completion, error) { return cq.Spin(1) }
+
+// Spin is Read, tried up to that many times within one call into C.
+func (cq *CQ) Spin(tries int) ([]Completion, error) {
+	n := C.cq_read(C.uintptr_t(uintptr(unsafe.Pointer(cq.raw))), C.uintptr_t(uintptr(unsafe.Pointer(cq.entries))), batch, C.int(tries))
 	switch {
 	case n >= 0:
 		return cq.entries[:n], nil

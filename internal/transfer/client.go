@@ -54,7 +54,7 @@ func (c *client) begin() error {
 func (c *client) newSession(number int, work wire.Workload) *session {
 	return &session{
 		hello:  wire.Initial{Sessions: c.Sessions, Extended: true, Workload: work},
-		number: number, serverAddress: c.Address, reregister: c.Reregister,
+		number: number, peerAddress: c.Address, reregister: c.Reregister,
 	}
 }
 

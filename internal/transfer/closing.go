@@ -95,7 +95,7 @@ func (s *session) close() report {
 		s.fail(err)
 	}
 	ended := &ending{
-		err: s.failure(), cancelled: s.cancelled, extra: s.extra, work: *s.work(),
+		session: s, err: s.failure(), cancelled: s.cancelled, extra: s.extra, work: *s.work(),
 		meter: s.meter, registrations: s.pool.registrations, initiated: s.initiator != nil,
 	}
 	if s.refusal == nil {

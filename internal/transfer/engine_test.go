@@ -95,8 +95,8 @@ func (b *bench) until(done func() bool) {
 func (b *bench) start(w wire.Workload, extended, reregister bool) *session {
 	b.reregister, b.endings = reregister, map[*worker]*ending{}
 	s := &session{
-		hello:         wire.Initial{Sessions: 1, Extended: extended, Workload: withDefaults(w, false)},
-		serverAddress: b.address, reregister: reregister, suitsC: true,
+		hello:       wire.Initial{Sessions: 1, Extended: extended, Workload: withDefaults(w, false)},
+		peerAddress: b.address, reregister: reregister, suitsC: true,
 	}
 	b.add(b.put, s)
 	return s

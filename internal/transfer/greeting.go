@@ -58,7 +58,7 @@ func rmaSlots(info *fabric.Info, w wire.Workload) int {
 }
 
 func (s *session) prepareInitial(name []byte) (err error) {
-	if s.channel.peer, err = s.port.AV.Insert(s.serverAddress); err != nil {
+	if s.channel.peer, err = s.port.AV.Insert(s.peerAddress); err != nil {
 		return fmt.Errorf("bad address: %w", err)
 	}
 	s.hello.Address = name
@@ -69,7 +69,7 @@ func (s *session) prepareInitial(name []byte) (err error) {
 }
 
 func (s *session) prepareAck(name []byte) (err error) {
-	if s.channel.peer, err = s.port.AV.Insert(s.hello.Address); err != nil {
+	if s.channel.peer, err = s.port.AV.Insert(s.peerAddress); err != nil {
 		return failf(outcome.PeerLost, "cannot reach the client: %w", err)
 	}
 	ack := &s.greeter.ack

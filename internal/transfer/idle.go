@@ -88,7 +88,6 @@ func (i *idler) idle(tasks []task, now time.Duration) error {
 	switch idleFor := now - i.since; {
 	case i.epoll >= 0:
 		return i.sleep(tasks)
-	case idleFor < spinTime:
 	case !slices.ContainsFunc(tasks, task.flowing):
 		nap(min(max(idleFor/16, shortestNap), longestNap))
 	case now < i.crowdedUntil:

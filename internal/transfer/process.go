@@ -20,8 +20,6 @@ const (
 	tickInterval = 100 * time.Millisecond
 	// abortGrace is how long a signalled process waits for its workers.
 	abortGrace = 350 * time.Millisecond
-	// shortestHang keeps the watchdog off calls that are merely slow.
-	shortestHang = 2 * time.Second
 )
 
 // report is what a worker tells the process.
@@ -72,7 +70,9 @@ type process struct {
 	halted, retiring bool
 	// abandoned is set when a worker is given up for lost.
 	abandoned bool
-	deadline  <-chan time.Time
+	// choosingFor is how long the search for a provider has taken.
+	choosingFor time.Duration
+	deadline    <-chan time.Time
 }
 
 // watched is the process's view of a worker.
@@ -80,9 +80,10 @@ type watched struct {
 	*worker
 	// sessions is true unless the worker is the listener's.
 	sessions, exited bool
-	load             int
-	lastPulse        int64
-	stuckFor         time.Duration
+	// peers holds the address that each live session began with.
+	peers     map[*session][]byte
+	lastPulse int64
+	stuckFor  time.Duration
 }
 
 func newProcess(c *Config, expected int) *process {
@@ -105,10 +106,10 @@ func (p *process) run(prog program, peer []byte) outcome.Outcome {
 			p.signal(signal)
 		case <-ticker.C:
 			p.watch()
+			p.announce()
 			prog.tick()
 		case <-p.deadline:
-			p.fail(failf(outcome.Hang, "the sessions did not stop in time"))
-			p.abandoned = true
+			p.abandon(failf(outcome.Cancelled, "a second signal cut the cancellation short"))
 		}
 	}
 	p.awaitSignal()
@@ -147,14 +148,15 @@ func (p *process) handle(r report, prog program) {
 			p.notify(outcome.Event{Flowing: true})
 		}
 	case r.ended != nil:
-		p.live, from.load = p.live-1, from.load-1
+		p.live--
+		delete(from.peers, r.ended.session)
 		p.tally.add(r.ended)
 		p.fail(r.ended.err)
 		if r.ended.cancelled && r.ended.err == nil && !p.config.ExpectCancel {
 			p.fail(failf(outcome.PeerLost, "the peer was cancelled, which only -c allows"))
 		}
 	case r.exited:
-		p.live, from.load, from.exited = p.live-from.load, 0, true
+		p.live, from.exited = p.live-len(from.peers), true
 		p.halt(r.err)
 	case r.listenerClosed:
 	default:
@@ -228,31 +230,11 @@ func (p *process) awaitSignal() {
 	}
 }
 
-// watch publishes the running total, and gives up on a worker that is stuck in
-// a call. It counts ticks, so a process that was itself stopped blames nobody.
-func (p *process) watch() {
-	limit := max(patience(p.config.StallTimeout), shortestHang)
-	if p.info == nil && clock() > max(limit, DefaultStallTimeout) {
-		p.fail(failf(outcome.Hang, "fi_getinfo did not return"))
-		p.abandoned = true
-	}
-	for _, w := range p.workers {
-		pulse := w.pulse.Load()
-		if pulse == 0 || pulse != w.lastPulse {
-			w.lastPulse, w.stuckFor = pulse, 0
-		} else if w.stuckFor += tickInterval; w.stuckFor >= limit {
-			p.fail(p.stuck())
-			p.abandoned = true
-		}
-	}
+func (p *process) announce() {
 	if bytes := p.bytes(); bytes > p.announced {
 		p.announced = bytes
 		p.notify(outcome.Event{Bytes: bytes})
 	}
-}
-
-func (p *process) stuck() error {
-	return failf(outcome.Hang, "a call into provider %s did not return within %v", p.info.Provider, max(p.config.StallTimeout, shortestHang))
 }
 
 func (p *process) bytes() (total int64) {
@@ -286,7 +268,7 @@ func (p *process) startWorker(cpu int) (*watched, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &watched{worker: &worker{
+	w := &watched{peers: map[*session][]byte{}, worker: &worker{
 		config: p.config, othersJoin: p.othersJoin, cpu: cpu, reports: p.reports, idler: idler,
 		inbox: make(chan task, 2*MaxSessions),
 	}}
@@ -299,11 +281,11 @@ func (p *process) startWorker(cpu int) (*watched, error) {
 func (p *process) start(s *session) {
 	var best *watched
 	for _, w := range p.workers {
-		if w.sessions && (best == nil || w.load < best.load) {
+		if w.sessions && (best == nil || len(w.peers) < len(best.peers)) {
 			best = w
 		}
 	}
-	best.load++
+	best.peers[s] = s.peerAddress
 	p.live++
 	best.assign(s)
 }

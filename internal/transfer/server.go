@@ -64,7 +64,7 @@ func serverSession(hello wire.Initial, number int, reregister bool) *session {
 	if !hello.Extended {
 		hello.Workload = classicWorkload
 	}
-	return &session{hello: hello, server: true, number: number, reregister: reregister}
+	return &session{hello: hello, server: true, peerAddress: hello.Address, number: number, reregister: reregister}
 }
 
 func (s *server) admit(hello wire.Initial) {

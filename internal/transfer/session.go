@@ -39,9 +39,10 @@ type session struct {
 	refusal error
 	// extra marks a refused session that took none of the server's places.
 	extra bool
-	// serverAddress and suitsC are a client's: whom to greet, and whether a C server would do.
-	serverAddress []byte
-	suitsC        bool
+	// peerAddress is whom to greet.
+	peerAddress []byte
+	// suitsC is true in a client for which a C server would do.
+	suitsC bool
 
 	worker *worker
 	link
@@ -106,7 +107,7 @@ func (s *session) step() (busy, done bool) {
 
 // poll reads one batch of completions.
 func (s *session) poll() (bool, error) {
-	completions, err := s.port.CQ.Read()
+	completions, err := s.port.CQ.Spin(s.worker.tries)
 	if err != nil {
 		return true, s.settleError(err)
 	}

@@ -16,6 +16,7 @@ import (
 
 // ending is what a session leaves behind.
 type ending struct {
+	session                     *session
 	err                         error
 	cancelled, extra, initiated bool
 	work                        wire.Workload
@@ -141,6 +142,9 @@ func (p *process) outcome() outcome.Outcome {
 	o.Sessions.Failed += p.live
 	if p.info != nil {
 		o.Provider, o.Device, o.Stats = p.info.Provider, p.info.Device, p.tally.stats(p.info)
+	}
+	if p.config.Soak {
+		o.Stats.Latency = outcome.Latency{} // of unlike sessions, so it means nothing
 	}
 	for _, w := range p.workers {
 		if w.exited {

@@ -56,6 +56,8 @@ type worker struct {
 	tasks  []task
 	now    time.Duration
 	moved  int64
+	// tries is how often a session reads an empty queue in one step.
+	tries int
 }
 
 func (w *worker) order() order { return order(w.orders.Load()) }
@@ -136,30 +138,38 @@ func (w *worker) accept() bool {
 
 // serve steps the tasks until none is left.
 func (w *worker) serve() {
-	// Reading the clock costs as much as an empty poll, so spinning skips most reads.
-	const spinsPerTick = 16
-	for spins := 0; len(w.tasks) > 0; {
+	for len(w.tasks) > 0 {
 		busy := w.round()
-		if spins++; !busy && spins < spinsPerTick && !w.config.Wait {
-			continue
-		}
-		spins = 0
 		if w.waiting.Load() > 0 {
 			busy = w.accept()
 		}
-		if busy {
+		if w.tries = 1; busy {
 			w.idler.since = w.tick()
-		} else if err := w.idler.idle(w.tasks, w.tick()); err != nil {
-			w.reports <- report{err: err}
-			w.command(abort)
 		} else {
-			w.tick()
+			w.rest()
 		}
 		if w.now-time.Duration(w.pulse.Load()) > time.Millisecond {
 			w.pulse.Store(int64(w.now))
 			w.bytes.Store(w.moved)
 		}
 	}
+}
+
+// rest follows a round without work. A lone session that only waits for its
+// queue notices a completion sooner if it spins in C.
+func (w *worker) rest() {
+	const loneTries = 32
+	if len(w.tasks) == 1 && !w.config.Wait && w.tasks[0].flowing() && !w.tasks[0].queue().blocked {
+		w.tries = loneTries
+	}
+	if w.tick()-w.idler.since < spinTime && !w.config.Wait {
+		return
+	}
+	if err := w.idler.idle(w.tasks, w.now); err != nil {
+		w.reports <- report{err: err}
+		w.command(abort)
+	}
+	w.tick()
 }
 
 // round steps each task once, and says whether any had work.

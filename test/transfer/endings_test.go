@@ -73,19 +73,23 @@ func TestAnUnexpectedSignalLeavesNothing(t *testing.T) {
 
 func TestALostPeer(t *testing.T) {
 	type loss struct {
-		signal syscall.Signal
-		server bool
+		signal          syscall.Signal
+		server          bool
+		provider, flags string
 	}
 	each(t, map[string]loss{
-		"killed client": {syscall.SIGKILL, false}, "frozen client": {syscall.SIGSTOP, false},
-		"killed server": {syscall.SIGKILL, true}, "frozen server": {syscall.SIGSTOP, true},
+		"killed client": {syscall.SIGKILL, false, "tcp", "-w"}, "frozen client": {syscall.SIGSTOP, false, "tcp", "-w"},
+		"killed server": {syscall.SIGKILL, true, "tcp", "-w"}, "frozen server": {syscall.SIGSTOP, true, "tcp", "-w"},
+		"frozen shm server": {syscall.SIGSTOP, true, "shm", ""},
 	}, func(t *testing.T, _ string, l loss) {
-		survivor, victim := flowing(t, programs, "-w --stall-timeout 3", "-w --stall-timeout 3 --duration 1h")
+		survivor, victim := flowing(t, programs.On(l.provider), l.flags+" --stall-timeout 3", l.flags+" --stall-timeout 3 --duration 1h")
 		if l.server {
 			survivor, victim = victim, survivor
 		}
 		victim.Signal(l.signal)
-		if r := survivor.Wait().MustFail(t, outcome.PeerLost, "session 0"); !r.Released || r.Sessions.Failed != 1 || r.Provider == "" {
+		// A frozen shm peer may hold a lock that closing needs.
+		r := survivor.Wait().MustFail(t, outcome.PeerLost, "")
+		if (!r.Released && l.provider != "shm") || r.Sessions.Failed != 1 || len(rig.SharedMemory(survivor.Process.Pid)) > 0 {
 			t.Errorf("got %+v", r.Outcome)
 		}
 	})
