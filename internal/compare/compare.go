@@ -30,7 +30,7 @@ func Runs(base, next *result.Document, threshold float64) (*result.Comparison, e
 	if !slices.ContainsFunc(pairs, func(p pair) bool { return ran(p.base) && p.next != nil }) {
 		return nil, errors.New("the baseline ran none of this run's steps; give both the same --only and --iface")
 	}
-	return compare(base, next, pairs, threshold), nil
+	return compare(base, next, pairs, threshold, false), nil
 }
 
 // Libraries compares the two sides of an A/B run. The first library is the base.
@@ -39,7 +39,7 @@ func Libraries(doc *result.Document, threshold float64) (*result.Comparison, err
 		return nil, fmt.Errorf("an A/B run has two libraries, and this one has %d", len(doc.Libraries))
 	}
 	base, next := side(doc, doc.Libraries[0]), side(doc, doc.Libraries[1])
-	return compare(base, next, pairSteps(base, next), threshold), nil
+	return compare(base, next, pairSteps(base, next), threshold, true), nil
 }
 
 // side is the part of an A/B run that used one library, named after it.
@@ -55,21 +55,16 @@ func side(doc *result.Document, library string) *result.Document {
 	return &part
 }
 
-func compare(base, next *result.Document, pairs []pair, threshold float64) *result.Comparison {
+// compare allows for drift, unless the two sides were interleaved and so shared it.
+func compare(base, next *result.Document, pairs []pair, threshold float64, interleaved bool) *result.Comparison {
 	c := &result.Comparison{
 		Base: cmp.Or(base.RunID, "the baseline"), New: cmp.Or(next.RunID, "this run"), Threshold: threshold, Alpha: alpha,
 		Steps: make([]result.Difference, len(pairs)), Environment: environment(base, next),
 	}
-	var timings []timing
 	for i, p := range pairs {
 		c.Steps[i] = p.difference(next.Strict)
-		if d := &c.Steps[i]; d.Change == result.Unchanged && result.Passed(d.BaseResult) {
-			if t, ok := p.timing(d); ok {
-				timings = append(timings, t)
-			}
-		}
 	}
-	judgeSpeed(c, timings)
+	compareSpeeds(c, pairs, interleaved)
 	return c
 }
 

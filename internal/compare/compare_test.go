@@ -66,6 +66,49 @@ func TestAlarmRates(t *testing.T) {
 	}
 }
 
+// drifting lets the machine's pace move slowly, alike for all the steps of a repetition.
+func drifting(random *rand.Rand, pace *float64, doc *result.Document) *result.Document {
+	for i := range doc.Steps[0].Samples {
+		*pace = 0.7**pace + 0.1*random.NormFloat64()
+		for _, s := range doc.Steps {
+			s.Samples[i].Seconds *= math.Exp(*pace)
+		}
+	}
+	return doc
+}
+
+func TestDriftBetweenRunsIsAllowedFor(t *testing.T) {
+	const trials = 200
+	random, pace := rand.New(rand.NewPCG(7, 7)), 0.0
+	allowed, naive := 0, 0
+	for range trials {
+		base := drifting(random, &pace, noisyRun(random, 3, 10, 0.03, 1))
+		next := drifting(random, &pace, noisyRun(random, 3, 10, 0.03, 1))
+		allowed += min(1, mustCompare(t, base, next).Regressions())
+		naive += min(1, compare(base, next, pairSteps(base, next), DefaultThreshold, true).Regressions())
+	}
+	if t.Logf("of %d: %d false alarms, and %d without the allowance", trials, allowed, naive); allowed > trials/20 || naive <= trials/20 {
+		t.Error("want at most one false alarm in 20, and more without the allowance")
+	}
+}
+
+func TestASlowStartHidesNoSlowTransfer(t *testing.T) {
+	taking := func(start, transfer float64) *result.Document {
+		s := result.Step{Name: "a", Result: outcome.OK, Measure: result.Duration}
+		for i := range 10 {
+			jitter := 1 + float64(i)/500
+			s.Samples = append(s.Samples, result.Sample{Seconds: (start + transfer) * jitter, TransferSeconds: transfer * jitter})
+		}
+		s.Samples[0].Seconds, s.Samples[0].TransferSeconds = 50, 49 // one stall
+		return run(s)
+	}
+	for measure, next := range map[result.Measure]*result.Document{result.TransferTime: taking(1, 0.14), result.Duration: taking(2, 0.1)} {
+		if d := mustCompare(t, taking(1, 0.1), next).Steps[0]; !d.Regression || d.Measure != measure {
+			t.Errorf("want a regression in %s, got %+v", measure, d)
+		}
+	}
+}
+
 func TestTheSamplesAskedForAreEnough(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for steps, needed := range map[int]int{1: 4, 13: 6, 100: 8} {

@@ -10,31 +10,59 @@ import (
 	"fabt/internal/result"
 )
 
-// alpha bounds the chance that noise alone makes any step of a comparison significant.
+// alpha bounds the chance that noise alone makes any step of a comparison a regression.
 const alpha = 0.05
 
-// timing is a step that both sides timed on the same workload.
+// timing is one figure of a step that both sides timed on the same workload.
 type timing struct {
-	*result.Difference
+	result.Difference
+	// at is the step's place in the comparison.
+	at         int
 	base, next []float64
 }
 
-// timing fills in d's figures, or says in d why there are none to compare.
-func (p pair) timing(d *result.Difference) (timing, bool) {
-	measure := measureOf(p.next)
-	if measure == "" && p.base.Measure == "" {
-		return timing{}, false
-	}
-	if was, is := workload(p.base), workload(p.next); was != is {
-		d.Change, d.Detail = result.OtherWorkload, fmt.Sprintf("was %s, is %s", was, is)
-		return timing{}, false
-	}
-	t := timing{d, p.base.Values(measure.Of), p.next.Values(measure.Of)}
-	d.Measure, d.Base, d.New = measure, result.Summarize(t.base), result.Summarize(t.next)
+func (p pair) timing(d result.Difference, at int, measure result.Measure) *timing {
+	t := &timing{d, at, p.base.Values(measure.Of), p.next.Values(measure.Of)}
+	t.Measure, t.Base, t.New = measure, result.Summarize(t.base), result.Summarize(t.next)
 	if len(t.base) > 0 && len(t.next) > 0 {
-		d.Slowdown = measure.Slowdown(d.Base.Median, d.New.Median)
+		t.Slowdown = measure.Slowdown(t.Base.Median, t.New.Median)
 	}
-	return t, true
+	return t
+}
+
+// compareSpeeds judges the steps that passed on both sides.
+//
+// A duration includes the programs' start, which can hide a slower link, so the
+// transfer alone is tested too. Only slowdowns count, which is half of each
+// two-sided test: the two together stay within alpha.
+func compareSpeeds(c *result.Comparison, pairs []pair, interleaved bool) {
+	var own, transfers []*timing
+	for i, p := range pairs {
+		d := &c.Steps[i]
+		if d.Change != result.Unchanged || !result.Passed(d.BaseResult) || p.base.Measure+p.next.Measure == "" {
+			continue
+		}
+		if was, is := workload(p.base), workload(p.next); was != is {
+			d.Change, d.Detail = result.OtherWorkload, fmt.Sprintf("was %s, is %s", was, is)
+			continue
+		}
+		measure := measureOf(p.next)
+		if own = append(own, p.timing(*d, i, measure)); measure == result.Duration {
+			transfers = append(transfers, p.timing(*d, i, result.TransferTime))
+		}
+	}
+	judge(own, len(own), c.Threshold, interleaved)
+	judge(transfers, len(own), c.Threshold, interleaved)
+	for _, t := range own {
+		if c.Steps[t.at] = t.Difference; t.Change == result.TooFewSamples {
+			c.SamplesNeeded = samplesNeeded(len(own))
+		}
+	}
+	for _, t := range transfers {
+		if t.Regression && !c.Steps[t.at].Regression {
+			c.Steps[t.at] = t.Difference
+		}
+	}
 }
 
 // measureOf knows that a step which ran for a set time shows its speed in the bytes that it moved.
@@ -57,30 +85,52 @@ func workload(s *result.Step) string {
 	return text
 }
 
-// judgeSpeed gives each step a Mann-Whitney U test, which assumes nothing about
-// the shape of the noise, and allows for their number by Holm's method.
-func judgeSpeed(c *result.Comparison, timings []timing) {
-	steps := len(timings)
+// judge allows for the number of steps by Holm's method.
+func judge(timings []*timing, steps int, threshold float64, interleaved bool) {
+	drift := map[result.Measure]float64{}
+	if !interleaved {
+		drift = drifts(timings)
+	}
 	for _, t := range timings {
-		t.P = 1
 		if leastP(len(t.base), len(t.next))*float64(steps) > alpha {
-			t.Change, c.SamplesNeeded = result.TooFewSamples, samplesNeeded(steps)
+			t.Change, t.P = result.TooFewSamples, 1
 			continue
 		}
-		t.P = benchmath.AssumeNothing.Compare(sample(t.base), sample(t.next)).P
+		t.Drift = drift[t.Measure]
+		t.P = t.test()
 	}
-	slices.SortStableFunc(timings, func(a, b timing) int { return cmp.Compare(a.P, b.P) })
+	slices.SortStableFunc(timings, func(a, b *timing) int { return cmp.Compare(a.P, b.P) })
 	adjusted := 0.0
 	for rank, t := range timings {
 		adjusted = max(adjusted, min(1, t.P*float64(steps-rank)))
+		slower, faster := exceeds(t.Slowdown, threshold), exceeds(1/(1+t.Slowdown)-1, threshold)
 		switch t.P = adjusted; {
+		case t.Change == result.TooFewSamples || !slower && !faster:
 		case t.P > alpha:
-		case exceeds(t.Slowdown, c.Threshold):
+			t.Change = result.Inconclusive
+		case slower:
 			t.Change, t.Regression = result.Slower, true
-		case exceeds(1/(1+t.Slowdown)-1, c.Threshold):
+		default:
 			t.Change = result.Faster
 		}
 	}
+}
+
+// test returns the p-value of what drift does not explain, by the Mann-Whitney
+// U test, which assumes nothing about the shape of the noise.
+func (t *timing) test() float64 {
+	low, high := sample(t.base), sample(t.next)
+	lowMedian, highMedian := min(t.Base.Median, t.New.Median), max(t.Base.Median, t.New.Median)
+	if lowMedian*(1+t.Drift) >= highMedian {
+		return 1
+	}
+	if t.Base.Median > t.New.Median {
+		low, high = high, low
+	}
+	for i := range low.Values {
+		low.Values[i] *= 1 + t.Drift
+	}
+	return benchmath.AssumeNothing.Compare(low, high).P
 }
 
 // exceeds keeps rounding from making 1.1/1.0 more than 10%.

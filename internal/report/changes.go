@@ -42,7 +42,7 @@ func changeFigures(v *view) []figure {
 	x, ticks := changeScale(timed, c.Threshold)
 	var rows []changeRow
 	for i, d := range timed {
-		name := []rune(plain(qualified(d.Name, d.Iface, d.Library)))
+		name := []rune(plain(timedLabel(d)))
 		if len(name) > mostNameRunes {
 			name = append(name[:mostNameRunes-1], '…')
 		}

@@ -44,7 +44,7 @@ func changeCell(d *result.Difference) cell {
 		c.Text, c.Tone = c.Text+" (regression)", bad
 	case d.Change == result.Fixed || d.Change == result.Faster:
 		c.Tone = good
-	case d.Change == result.Unchanged || d.Change == result.TooFewSamples:
+	case d.Change == result.Unchanged || d.Change == result.TooFewSamples || d.Change == result.Inconclusive:
 		c.Tone = ""
 	}
 	return c
@@ -62,6 +62,10 @@ func comparison(v *view) section {
 	if n := tally(c)[result.TooFewSamples]; n > 0 {
 		s.Paragraphs = append(s.Paragraphs, fmt.Sprintf("Too few samples to judge the speed of %s.", result.Plural(n, "step")),
 			fmt.Sprintf("%d on each side would do: run both with --repeat %[1]d.", c.SamplesNeeded))
+	}
+	if tally(c)[result.Inconclusive] > 0 {
+		s.Paragraphs = append(s.Paragraphs, "An inconclusive step differs by more than the threshold, but so could noise or drift.",
+			"More samples, a quieter machine or an A/B run would tell.")
 	}
 	for _, t := range []table{resultChanges(c), speedChanges(c), settingChanges(c)} {
 		if len(t.Rows) > mostRows {
@@ -108,16 +112,23 @@ func resultChanges(c *result.Comparison) table {
 func speedChanges(c *result.Comparison) table {
 	t := table{
 		Caption:  fmt.Sprintf("Speed, as medians. A change is over %.4g%% in time for the same work, with p at most %g.", c.Threshold*100, c.Alpha),
-		Optional: []string{"spread", "samples"},
+		Optional: []string{"spread", "samples", "p"},
 		Columns:  append(columns("step", "base", "spread", "new", "spread", "samples", "time", "p"), column{Title: "change"}),
 	}
 	for _, d := range gravestFirst(c, func(d *result.Difference) bool { return d.Measure != "" }) {
-		row := cells(qualified(d.Name, d.Iface, d.Library), quantity(d.Measure, d.Base.Median), spread(d.Base),
+		row := cells(timedLabel(d), quantity(d.Measure, d.Base.Median), spread(d.Base),
 			quantity(d.Measure, d.New.Median), spread(d.New), fmt.Sprintf("%d+%d", d.Base.Samples, d.New.Samples),
 			fmt.Sprintf("%+.1f%%", d.Slowdown*100), pValue(d))
 		t.Rows = append(t.Rows, append(row, changeCell(d)))
 	}
 	return t
+}
+
+func timedLabel(d *result.Difference) string {
+	if d.Measure == result.TransferTime {
+		return qualified(d.Name, d.Iface, d.Library) + " (transfer)"
+	}
+	return qualified(d.Name, d.Iface, d.Library)
 }
 
 func pValue(d *result.Difference) string {

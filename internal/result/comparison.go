@@ -9,7 +9,7 @@ type Comparison struct {
 	New  string `json:"new"`
 	// Threshold is the least slowdown that counts, as a fraction.
 	Threshold float64 `json:"threshold"`
-	// Alpha bounds the chance that noise alone makes any step significant.
+	// Alpha bounds the chance that noise alone makes any step a regression.
 	Alpha float64 `json:"alpha"`
 	// SamplesNeeded is how many samples on each side let every step be judged.
 	SamplesNeeded int          `json:"samples_needed,omitempty"`
@@ -31,13 +31,15 @@ const (
 	Faster        Change = "faster"
 	StillFailing  Change = "still-failing"
 	OtherWorkload Change = "other-workload"
+	Inconclusive  Change = "inconclusive"
 	TooFewSamples Change = "too-few-samples"
 	Unchanged     Change = "unchanged"
 )
 
 // Changes lists every change, the gravest first.
 var Changes = []Change{
-	NewlyFailing, Slower, NewlySkipped, Missing, Added, Fixed, Faster, StillFailing, OtherWorkload, TooFewSamples, Unchanged,
+	NewlyFailing, Slower, NewlySkipped, Missing, Added, Fixed, Faster, StillFailing, OtherWorkload,
+	Inconclusive, TooFewSamples, Unchanged,
 }
 
 // Difference compares one step of the two sides.
@@ -60,7 +62,9 @@ type Difference struct {
 	New     Summary `json:"new,omitzero"`
 	// Slowdown is the extra time that the same work takes, as a fraction; negative when faster.
 	Slowdown float64 `json:"slowdown,omitempty"`
-	// P is the p-value, adjusted for the number of steps compared.
+	// Drift is the part of a difference, as a fraction, that two separate runs may show by themselves.
+	Drift float64 `json:"drift,omitempty"`
+	// P is the p-value of the rest, adjusted for the number of steps compared.
 	P float64 `json:"p,omitempty"`
 }
 

@@ -135,6 +135,8 @@ const (
 	Bandwidth   Measure = "bandwidth"    // Sample.BytesPerSecond
 	MessageRate Measure = "message-rate" // Sample.OpsPerSecond
 	RoundTrip   Measure = "latency"      // Sample.Latency.P50
+	// TransferTime is no step's own measure, but a comparison may report it.
+	TransferTime Measure = "transfer-time" // Sample.TransferSeconds
 )
 
 // Sample is one passing repetition of a step.

@@ -25,6 +25,8 @@ func (m Measure) Of(s *Sample) float64 {
 	switch m {
 	case Duration:
 		return s.Seconds
+	case TransferTime:
+		return s.TransferSeconds
 	case Bandwidth:
 		return s.BytesPerSecond
 	case MessageRate:
