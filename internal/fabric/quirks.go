@@ -18,6 +18,8 @@ type Quirks struct {
 	// NoBackPressure: a full transmit queue loses operations instead of
 	// refusing them, so each must be counted until it completes.
 	NoBackPressure bool
+	// MostInFlight, if set, is how many RMA operations the provider bears at once.
+	MostInFlight int
 
 	// rank orders the software providers, after all others.
 	rank int
@@ -30,7 +32,7 @@ var quirks = map[string]Quirks{
 	"tcp":     {Software: true, rank: 1, setting: "FI_OFI_RXM_MSG_RX_SIZE=128"},
 	"net":     {Software: true, rank: 2},
 	"sockets": {Software: true, rank: 3, WaitNeedsAutoProgress: true},
-	"udp":     {Software: true, rank: 4, NoBackPressure: true},
+	"udp":     {Software: true, rank: 4, NoBackPressure: true, MostInFlight: 32},
 	"shm":     {Software: true, rank: 5, Local: true},
 	"sm2":     {Software: true, rank: 6, Local: true},
 	"efa":     {setting: "FI_EFA_ENABLE_SHM_TRANSFER=0"},

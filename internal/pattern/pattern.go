@@ -61,6 +61,8 @@ func (s Stream) Fill(b []byte, offset int64) {
 		for rotated := rotation(offset); len(b) > 0; {
 			b = b[copy(b, rotated):]
 		}
+	case (offset|int64(len(b)))&7 == 0:
+		fillWords(b, s.state(offset))
 	case len(b) < 8:
 		w := s.at(offset)
 		for n := range b {
@@ -87,6 +89,8 @@ func (s Stream) Matches(b []byte, offset int64) bool {
 			b = b[n:]
 		}
 		return true
+	case (offset|int64(len(b)))&7 == 0:
+		return matchWords(b, s.state(offset))
 	case len(b) < 8:
 		var want [8]byte
 		le.PutUint64(want[:], s.at(offset))

@@ -37,10 +37,14 @@ func (s *session) end(err error) {
 	case err != nil && s.refusal == nil, s.cancelled && !s.hello.Extended:
 		s.closer.linger = lingerAfterFailure
 	}
+	s.phase, s.err = closing, err
+	if err != nil {
+		// The process must know before the peer does, whose exit may bring a signal here.
+		s.worker.reports <- report{failing: s.failure()}
+	}
 	if err != nil && s.role != nil && s.refusal == nil && s.hello.Extended && s.said == wire.More && s.closer.linger > 0 {
 		_, _ = s.say(wire.Abort) // a courtesy: the peer would time out without it
 	}
-	s.phase, s.err = closing, err
 }
 
 // lostToCancellation is true when a C peer has left while a signal is expected.

@@ -70,7 +70,7 @@ const (
 	// A default window is as large as keeps both sides busy, and as small as
 	// stays in the processors' caches.
 	defaultWindow   = 2 << 20
-	defaultMaxDepth = 512
+	defaultMaxDepth = 2048
 	// Above this size, the default is a single buffer.
 	doubleBufferLimit = 256 << 20
 	latencySize       = 8

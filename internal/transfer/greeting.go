@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 
@@ -53,7 +54,7 @@ func (s *session) openLink() error {
 
 // rmaSlots is how many RMA operations may be in flight.
 func rmaSlots(info *fabric.Info, w wire.Workload) int {
-	const most = 512
+	most := cmp.Or(info.Quirks.MostInFlight, 512)
 	return 1 << (bits.Len(uint(max(min(len(classicSizes)*w.Depth, info.TxSize, most), 1))) - 1)
 }
 

@@ -27,10 +27,12 @@ type report struct {
 	from *worker
 	err  error
 
-	info           *fabric.Info
-	address        []byte
-	hello          *wire.Initial
-	flowing        bool
+	info    *fabric.Info
+	address []byte
+	hello   *wire.Initial
+	flowing bool
+	// failing is the error of a session that has yet to close.
+	failing        error
 	ended          *ending
 	listenerClosed bool
 	exited         bool
@@ -103,6 +105,10 @@ func (p *process) run(prog program, peer []byte) outcome.Outcome {
 		case r := <-p.reports:
 			p.handle(r, prog)
 		case signal := <-p.config.Signals:
+			// What went wrong before the signal is the cause.
+			for len(p.reports) > 0 {
+				p.handle(<-p.reports, prog)
+			}
 			p.signal(signal)
 		case <-ticker.C:
 			p.watch()
@@ -133,6 +139,7 @@ func (p *process) finished(prog program) bool {
 
 func (p *process) handle(r report, prog program) {
 	p.fail(r.err)
+	p.fail(r.failing)
 	var from *watched
 	if n := slices.IndexFunc(p.workers, func(w *watched) bool { return w.worker == r.from }); n >= 0 {
 		from = p.workers[n]

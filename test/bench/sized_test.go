@@ -120,11 +120,13 @@ var iterations = map[string]int{"tcp": 50_000, "shm": 1_000_000}
 func TestMessageRate(t *testing.T) {
 	for _, provider := range providers {
 		t.Run(provider, func(t *testing.T) {
+			flags := fmt.Sprint("-S 64 -I ", iterations[provider])
 			f := interleave(
 				ours(t, provider, "--size 64 -g", func(s outcome.Stats) float64 { return s.OpsPerSecond / 1e3 }),
-				rmaBandwidth(t, provider, fmt.Sprint("-S 64 -I ", 2*iterations[provider]), 1e3/64),
+				peer(t, provider, "fi_rma_bw", flags, "MB/sec", 1e3/64), rmaBandwidth(t, provider, flags, 1e3/64),
 			)
-			compare(provider+" 64 B, thousands/s: verified / fi_rma_bw", f[0], f[1], atLeast(0.9))
+			compare(provider+" 64 B, 1000/s: verified / fi_rma_bw -o write", f[0], f[1], atLeast(0.9))
+			compare(provider+" 64 B, 1000/s: verified / fi_rma_bw", f[0], f[2], atLeast(0.9))
 		})
 	}
 }

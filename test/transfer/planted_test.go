@@ -39,6 +39,15 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 	})
 }
 
+// fabtrun stops one side as soon as the other has exited.
+func TestASignalDoesNotHideAnEarlierFailure(t *testing.T) {
+	t.Parallel()
+	get, address := programs.On("shm").Get(t, "")
+	faulty.On("shm").With("FABT_PLANT=flip-byte").Put(t, "", address).Wait().MustFail(t, outcome.PeerLost, "")
+	get.Signal(syscall.SIGTERM)
+	get.Wait().MustFail(t, outcome.Corrupt, "wrong data")
+}
+
 func TestAPlantedLeakIsCaught(t *testing.T) {
 	t.Parallel()
 	get, put := faulty.With("FABT_PLANT=leak").Pair(t, "", "--bytes 1000")
