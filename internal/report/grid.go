@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -163,20 +164,37 @@ func (g grid) worstIn(top, left, side int) result.LinkState {
 	return result.LinkState(linkStates[rank])
 }
 
+// lines draws the matrix as text, whose cells go through paint.
+func (g grid) lines(paint func(string, tone) string) []string {
+	var lines []string
+	for _, line := range g.draw() {
+		var text strings.Builder
+		for _, c := range line {
+			text.WriteString(paint(c.Text, c.Tone))
+		}
+		lines = append(lines, strings.TrimRight(text.String(), " "))
+	}
+	return lines
+}
+
 // grids draws a sweep's matrices, which share one key.
 func (w textWriter) grids(indent string, grids []grid) {
 	for _, g := range grids {
-		fmt.Fprintln(w, indent+plain(g.caption()))
-		for _, line := range g.draw() {
-			text := indent
-			for _, c := range line {
-				text += w.paint(c.Text, c.Tone)
-			}
-			fmt.Fprintln(w, strings.TrimRight(text, " "))
-		}
-		fmt.Fprintln(w)
+		w.prose(indent, indent, g.caption())
+		fmt.Fprintf(w, "%s%s\n\n", indent, strings.Join(g.lines(w.paint), "\n"+indent))
 	}
 	if len(grids) > 0 {
-		fmt.Fprintf(w, "%s%s\n\n", indent, grids[0].key())
+		w.wrap(indent, indent, grids[0].key(), cmp.Or(w.columns, textWidth))
+		fmt.Fprintln(w)
+	}
+}
+
+func (m *markdown) grids(grids []grid) {
+	for _, g := range grids {
+		fmt.Fprintf(m, "%s\n\n", block(g.caption()))
+		m.code("text", g.lines(textWriter{}.paint))
+	}
+	if len(grids) > 0 {
+		fmt.Fprintf(m, "%s\n\n", block(grids[0].key()))
 	}
 }

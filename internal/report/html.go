@@ -61,13 +61,17 @@ func draw[T any](t *template.Template, data T) template.HTML {
 }
 
 func writeHTML(w *bufio.Writer, v *view) error {
-	parts := htmlParts
+	parts := v.orSweep(htmlParts, heatMaps)
 	if v.comparing {
 		parts = []part{withFigures(comparison, changeFigures), whatRan}
+	}
+	style := pageStyle
+	if v.doc.Sweep != nil {
+		style += heatStyle
 	}
 	return page.Execute(w, struct {
 		headline
 		Style    template.CSS
 		Sections []section
-	}{v.headline(), template.CSS(pageStyle), v.sections(parts)})
+	}{v.headline(), template.CSS(style), v.sections(parts)})
 }

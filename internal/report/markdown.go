@@ -24,7 +24,7 @@ func writeMarkdown(w *bufio.Writer, v *view) error {
 	for _, line := range h.Lines {
 		fmt.Fprintf(w, "%s\n\n", inline(line))
 	}
-	parts, room := markdownParts, mostMarkdown
+	parts, room := v.orSweep(markdownParts, sweepMatrices), mostMarkdown
 	if v.comparing {
 		parts = []part{comparison, whatRan}
 	}
@@ -76,6 +76,7 @@ func (m *markdown) section(s section) {
 	for _, t := range s.Tables {
 		m.table(t)
 	}
+	m.grids(s.Grids)
 	m.items(s.Items)
 	for _, e := range s.Entries {
 		fmt.Fprintf(m, "#### %s\n\n", inline(e.Title))

@@ -16,10 +16,13 @@ import (
 // and its suspect has told the story.
 const mostSweepFailures = 2
 
-// sweepParts replaces a format's parts for a sweep, whose matrix says more than a
+// orSweep replaces a format's parts for a sweep, whose matrices say more than a
 // table of its steps could.
-var sweepParts = []part{
-	suspects, sweepMatrices, whatRan, skipped, knownFailures, unexpectedPasses, flaky, failures, notRun, comparison, warnings,
+func (v *view) orSweep(parts []part, matrices part) []part {
+	if v.doc.Sweep == nil {
+		return append([]part{suspects}, parts...)
+	}
+	return []part{suspects, matrices, whatRan, skipped, knownFailures, unexpectedPasses, flaky, failures, notRun, comparison, warnings}
 }
 
 // suspects names what a sweep blames, and how to keep jobs away from it.

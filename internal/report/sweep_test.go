@@ -1,7 +1,11 @@
 package report
 
 import (
+	"encoding/base64"
 	"fmt"
+	"html"
+	"image"
+	"image/png"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -71,15 +75,11 @@ Sweep:
 func TestAMatrixFitsATerminalAndLosesNoFault(t *testing.T) {
 	for _, nodes := range []int{12, 16, 17, 64, 65, 300} {
 		doc := swept(nodes, 0)
-		lines := grid{&doc.Sweep.Matrices[0], doc.Sweep.Nodes}.draw()
-		var all string
+		lines := grid{&doc.Sweep.Matrices[0], doc.Sweep.Nodes}.lines(textWriter{}.paint)
+		all := strings.Join(lines, "")
 		for _, line := range lines {
-			var text string
-			for _, c := range line {
-				text += c.Text
-			}
-			if all += text; len(text) > 78 {
-				t.Fatalf("%d nodes: a line is %d wide", nodes, len(text))
+			if len(line) > 78 {
+				t.Fatalf("%d nodes: a line is %d wide", nodes, len(line))
 			}
 		}
 		if len(lines) > mostMarks+1 || strings.Count(all, "D") != 1 {
@@ -126,5 +126,37 @@ func TestAHostileSweepStaysText(t *testing.T) {
 				t.Errorf("%d nodes: the name got out in %s", nodes, format)
 			}
 		}
+	}
+}
+
+func TestEveryFormatNamesTheSuspects(t *testing.T) {
+	for _, format := range []string{"markdown", "html", "junit"} {
+		got := render(t, format, swept(4, 0), Options{})
+		for _, want := range []string{"node n2 is slow", "half the median", "sbatch --exclude=n2", "median 20 GB/s"} {
+			if !strings.Contains(got, want) {
+				t.Errorf("no %q in %s:\n%s", want, format, got)
+			}
+		}
+	}
+}
+
+func TestALargeHeatMapHasAPixelForEachLink(t *testing.T) {
+	const nodes = 200
+	got := html.UnescapeString(render(t, "html", swept(nodes, 0.03), Options{}))
+	_, encoded, _ := strings.Cut(got, "data:image/png;base64,")
+	encoded, _, _ = strings.Cut(encoded, `"`)
+	picture, err := png.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
+	if err != nil || picture.Bounds() != image.Rect(0, 0, nodes, nodes) {
+		t.Fatalf("no picture of %d by %[1]d: %v", nodes, err)
+	}
+	for at, want := range map[image.Point]result.LinkState{
+		{nodes - 1, 0}: result.LinkDown, {0, nodes - 1}: result.LinkOK, {50, 1}: result.LinkSlow, {7, 7}: result.LinkUntested,
+	} {
+		if got := shades[picture.(*image.Paletted).ColorIndexAt(at.X, at.Y)].state; got != want {
+			t.Errorf("the pixel at %v is %q, want %q", at, got, want)
+		}
+	}
+	if strings.Count(got, "<circle") != 2 || !strings.Contains(got, "--row: 0; --column: 199") {
+		t.Error("the suspects are not marked")
 	}
 }

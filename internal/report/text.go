@@ -14,7 +14,7 @@ import (
 
 // textParts puts the worst news last, where a terminal leaves the reader.
 var textParts = []part{
-	suspects, untitled(results), key, speedCounters, whatRan, notes, skipped, knownFailures, unexpectedPasses,
+	untitled(results), key, speedCounters, whatRan, notes, skipped, knownFailures, unexpectedPasses,
 	flaky, failures, notRun, comparison, warnings,
 }
 
@@ -44,7 +44,7 @@ type textWriter struct {
 
 func writeText(out *bufio.Writer, v *view) error {
 	w := textWriter{out, v.Color, min(v.Columns, textWidth)}
-	parts := textParts
+	parts := v.orSweep(textParts, sweepMatrices)
 	if v.comparing {
 		parts = []part{comparison}
 	}

@@ -44,9 +44,6 @@ func (s *section) empty() bool {
 
 // sections runs the parts and keeps what they have to say.
 func (v *view) sections(parts []part) []section {
-	if v.doc.Sweep != nil && !v.comparing {
-		parts = sweepParts
-	}
 	var all []section
 	for _, p := range parts {
 		if s := p(v); !s.empty() {
