@@ -14,6 +14,7 @@ import (
 
 	"fabt/internal/protocol"
 	"fabt/internal/rendezvous"
+	"fabt/internal/suite"
 )
 
 // Starter is the node as an agent sees it. Programs is the real one.
@@ -45,6 +46,8 @@ type job struct {
 	stop        context.CancelFunc
 	interrupt   chan protocol.Interrupt
 	interrupted bool
+	// streams means that the coordinator waits for its data to flow, to signal it.
+	streams bool
 	// dropped means that the coordinator has no more use for it.
 	dropped bool
 }
@@ -228,7 +231,7 @@ func (a *agent) obey(tasks []protocol.Task) {
 func (a *agent) start(task protocol.Task) *job {
 	ctx, stop := context.WithCancel(context.Background())
 	j := &job{status: protocol.TaskStatus{ID: task.ID}, stop: stop, interrupt: make(chan protocol.Interrupt, 1)}
-	a.jobs[j] = true
+	a.jobs[j], j.streams = true, slices.Contains(task.Params.Modes, suite.Cancel)
 	go func() {
 		var latest protocol.TaskStatus
 		result := a.Starter.Run(ctx, task.Params, j.interrupt, func(status protocol.TaskStatus) {
@@ -256,7 +259,8 @@ func (a *agent) note(update jobUpdate) bool {
 		return true
 	}
 	// The local agent's messages cost nothing, and keep the live rate fresh.
-	return a.Hello.Serves || now.Address != before.Address || now.Flowing != before.Flowing || now.Interrupted != before.Interrupted
+	return a.Hello.Serves || now.Address != before.Address || now.Interrupted != before.Interrupted ||
+		j.streams && now.Flowing != before.Flowing
 }
 
 func (a *agent) send() {

@@ -18,6 +18,9 @@ import (
 // farewellLimit is how long the agents get to confirm that they heard the verdict.
 const farewellLimit = 3 * time.Second
 
+// lingerPerNode is several times what an Advance costs for each node.
+const lingerPerNode = 8 * time.Microsecond
+
 // ErrReplaced means that another coordinator has taken the run directory over.
 var ErrReplaced = errors.New("another coordinator took the run directory over while this one stood still")
 
@@ -86,22 +89,38 @@ func (c *Coordinator) carryOut(request rundir.Request) {
 }
 
 // receive also takes the messages waiting behind one, so that they share a sync.
+// An Advance visits every node, so in a large run it lingers for more.
 func (c *Coordinator) receive(message rendezvous.Message) {
-	for end := time.Now().Add(run.Tick); ; {
+	began := time.Now()
+	linger := min(time.Duration(c.Machine.Terms.Topology.Size())*lingerPerNode, run.Tick)
+	for more := true; more; message, more = c.nextBy(began.Add(linger)) {
 		var status protocol.Status
 		// A message from another version may decode only in part, which is enough to name it.
 		if err := json.Unmarshal(message.Data, &status); status.Hello.Name != "" && (err == nil || status.Version != protocol.Version) {
 			c.Machine.Receive(time.Now(), message.Peer, &status)
 		}
-		if time.Now().After(end) {
-			return
-		}
-		select {
-		case message = <-c.Hub.Messages():
-		default:
+		if time.Since(began) > run.Tick {
 			return
 		}
 	}
+}
+
+// nextBy takes a message that is waiting, or that comes before the deadline.
+func (c *Coordinator) nextBy(deadline time.Time) (rendezvous.Message, bool) {
+	select {
+	case message := <-c.Hub.Messages():
+		return message, true
+	default:
+	}
+	// A timer is no finer than this, which would slow a small run down.
+	if wait := time.Until(deadline); wait > time.Millisecond/2 {
+		select {
+		case message := <-c.Hub.Messages():
+			return message, true
+		case <-time.After(wait):
+		}
+	}
+	return rendezvous.Message{}, false
 }
 
 // advance records first and sends afterwards, since orders acknowledge results.
