@@ -44,7 +44,7 @@ func client(c *cli.Context) error {
 	if r.err != nil {
 		return r.err
 	}
-	if step := config.Hello.Step; step > 1 && step > r.stepsOfRun() {
+	if step := config.Hello.Step; step > 1 && step == r.stepsOfRun()+1 {
 		if !r.given("dir") {
 			return fmt.Errorf("--step %d is after the last step: the report needs --dir, or the server", step)
 		}
@@ -54,7 +54,7 @@ func client(c *cli.Context) error {
 }
 
 // stepsOfRun counts the steps of the server's run, which a client may not have
-// been told. When it cannot know, it leaves the matter to the server.
+// been told. It is 0 when no run is going one step at a time.
 func (r *reader) stepsOfRun() int {
 	if !r.given("dir") {
 		settings := r.fabric()
@@ -63,11 +63,11 @@ func (r *reader) stepsOfRun() int {
 	}
 	dir, err := rundir.Open(r.String("dir"))
 	if err != nil {
-		return maxUnits
+		return 0
 	}
 	recorded, err := dir.Load(r.String("run-id"))
-	if err != nil {
-		return maxUnits
+	if err != nil || recorded.Terms.Step == 0 {
+		return 0
 	}
 	return recorded.Steps()
 }
