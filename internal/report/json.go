@@ -42,6 +42,7 @@ func published(doc *result.Document) *result.Document {
 	for i := range out.Suspects {
 		out.Suspects[i].Nodes = orEmpty(out.Suspects[i].Nodes)
 	}
+	out.Sweep = withLists(doc.Sweep)
 	out.Steps = orEmpty(slices.Clone(out.Steps))
 	for i := range out.Steps {
 		s := &out.Steps[i]
@@ -51,6 +52,19 @@ func published(doc *result.Document) *result.Document {
 			a := &s.Earlier[j]
 			a.Nodes, a.Detail, a.Failure = orEmpty(a.Nodes), clip(a.Detail), withLogCut(a.Failure)
 		}
+	}
+	return &out
+}
+
+func withLists(sweep *result.Sweep) *result.Sweep {
+	if sweep == nil {
+		return nil
+	}
+	out := *sweep
+	out.Nodes, out.Matrices = orEmpty(out.Nodes), orEmpty(slices.Clone(out.Matrices))
+	for i := range out.Matrices {
+		m := &out.Matrices[i]
+		m.States, m.Values = orEmpty(m.States), orEmpty(m.Values)
 	}
 	return &out
 }

@@ -1,0 +1,117 @@
+package result
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"fabt/internal/outcome"
+)
+
+func TestVerdicts(t *testing.T) {
+	for _, c := range []struct {
+		results string
+		change  func(*Document)
+		want    string
+	}{
+		{"ok skip xfail xpass flaky", nil, ""},
+		{"ok fail fail not-run", nil, "2 steps failed; 1 step did not run"},
+		{"ok novel", nil, "1 step failed"},
+		{"skip xfail", nil, "no step is ok"},
+		{"", nil, "no step is ok"},
+		{"ok xfail", func(d *Document) { d.Strict = true }, ""},
+		{"ok skip", func(d *Document) { d.Strict = true }, "1 step skipped under --strict"},
+		{"ok flaky xpass", func(d *Document) { d.Strict = true }, "1 step flaky under --strict; 1 step passed unexpectedly under --strict"},
+		{"ok", func(d *Document) { d.State = TimedOut }, "the run timed out"},
+		{"ok", func(d *Document) { d.State = Cancelled }, "the run was cancelled"},
+		{"ok", func(d *Document) { d.State = Paused }, "the run is paused, not finished"},
+		{"ok", func(d *Document) { d.Nodes = []Node{{State: Lost}, {State: Suspended}, {State: Idle}} }, "1 node lost; 1 node suspended"},
+		{"ok", func(d *Document) { d.Suspects = []Suspect{{}} }, "1 suspect"},
+		{"ok", func(d *Document) { d.Comparison = &Comparison{Steps: []Difference{{Regression: true}, {}}} }, "1 regression"},
+	} {
+		doc := &Document{State: Finished}
+		for r := range strings.FieldsSeq(c.results) {
+			doc.Steps = append(doc.Steps, Step{Result: outcome.Result(r)})
+		}
+		if c.change != nil {
+			c.change(doc)
+		}
+		doc.Judge()
+		if got := strings.Join(doc.Objections(), "; "); got != c.want || (doc.Verdict == Pass) != (c.want == "") {
+			t.Errorf("%q is a %s with %q, want %q", c.results, doc.Verdict, got, c.want)
+		}
+	}
+}
+
+const minimal = `{"format": 1, "suite": "classic", "state": "finished", "later": true,
+ "steps": [{"name": "put/default", "result": "ok", "samples": [{"seconds": 2}]}, {"name": "put/cancel", "result": "ok"}]}`
+
+func readText(t *testing.T, text string) (*Document, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "run.json")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Read(path)
+}
+
+func TestReadTakesAnyUnicodeEncoding(t *testing.T) {
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(minimal)
+	for _, text := range []string{minimal, "\ufeff" + minimal + "\r\n", wide} {
+		if doc, err := readText(t, text); err != nil || doc.Steps[0].Speed().Median != 2 || doc.Steps[1].Measure != "" {
+			t.Errorf("%q: %+v, %v", text, doc, err)
+		}
+	}
+}
+
+func TestReadRefusesWhatIsNoDocument(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                  "the file is empty",
+		"15 tests":                          "it is a JSON number",
+		"<xml/>":                            "bad JSON at byte 1",
+		"[]":                                "it is a JSON array",
+		"null":                              `no "format"`,
+		`{"format": 1}`:                     `no "state"`,
+		`{"format": 1, "state": "running"}`: `no "steps"`,
+		`{"format": 2, "steps": {}}`:        "use a newer fabtrun",
+		`{"format": 1, "steps": {}}`:        `"steps" holds a JSON object`,
+		minimal + minimal:                   "other text follows",
+		strings.Replace(minimal, `"result": "ok"}`, `"id": 2}`, 1): "step 2 lacks",
+	} {
+		if _, err := readText(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "run.json: ") {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+	for end := 1; end < len(minimal); end += 7 {
+		if _, err := readText(t, minimal[:end]); err == nil || !strings.Contains(err.Error(), "truncated") {
+			t.Errorf("%q: got %v", minimal[:end], err)
+		}
+	}
+}
+
+func TestEnvironmentShowsWhereNodesDiffer(t *testing.T) {
+	doc := &Document{Suite: "perf", Steps: []Step{{Provider: "tcp"}, {}, {Provider: "tcp"}}, Nodes: []Node{
+		{Name: "n1", Libfabric: "2.6", Kernel: "6.1", Env: map[string]string{"FI_A": ""}}, {Name: "n2", Libfabric: "2.6", Kernel: "5.14"},
+	}}
+	want := []Fact{
+		{"suite", "perf"}, {"provider", "tcp"}, {"libfabric", "2.6"}, {"hosts", "n1, n2"},
+		{"kernel", "5.14 (on n2), 6.1 (on n1)"}, {"FI_A", `"" (on n1)`},
+	}
+	if got := doc.Environment(); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSummaries(t *testing.T) {
+	step := Step{Measure: Bandwidth, Samples: []Sample{{BytesPerSecond: 9}, {}, {BytesPerSecond: 1}, {BytesPerSecond: 4}, {BytesPerSecond: 2}}}
+	if got := step.Speed(); got != (Summary{Samples: 4, Median: 3, Min: 1, Max: 9}) {
+		t.Errorf("got %+v", got)
+	}
+	if Bandwidth.Slowdown(4, 2) != 1 || RoundTrip.Slowdown(4, 2) != -0.5 {
+		t.Error("half the rate takes twice the time, and half the latency half")
+	}
+}
