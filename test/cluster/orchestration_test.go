@@ -61,8 +61,9 @@ func BenchmarkOrchestration(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	report := func(name string, added, target time.Duration) {
 		b.ReportMetric(added.Seconds()*1000, name+"-ms/step")
+		b.Logf("%s adds %v a step; the target is under %v", name, added, target)
 		if added >= target {
-			b.Errorf("%s adds %v a step; the target is under %v", name, added, target)
+			b.Fail()
 		}
 	}
 	report("dir", dir/rounds, 100*time.Millisecond)

@@ -56,7 +56,9 @@ func TestSeveralClientsRunTheSessionsSuite(t *testing.T) {
 	s := up(t, lab.Options{Nodes: 3})
 	s.Must("head", "mkdir", "-m", "775", "run")
 	clients := []*lab.Process{s.start("n2", "fabtrun client --dir run"), s.start("n3", "fabtrun client --dir run")}
-	doc := s.document(s.exits(s.start("n1", "fabtrun server --dir run --clients 2 --suite sessions --bytes 20k"), 0).Stdout)
+	server := s.start("n1", "fabtrun server --dir run --clients 2 --suite sessions --bytes 20k")
+	server.Wait(3 * patience) // dozens of spinning workers share the processors
+	doc := s.document(s.exits(server, 0).Stdout)
 	for _, step := range doc.Steps {
 		if step.Result != outcome.OK || len(step.Nodes) != 3 {
 			t.Errorf("%s is %s on %v: %s", step.Name, step.Result, step.Nodes, step.Detail)
