@@ -13,6 +13,7 @@ import (
 	"fabt/internal/result"
 	"fabt/internal/run"
 	"fabt/internal/rundir"
+	"fabt/internal/sweep"
 )
 
 // start begins a run, or continues the unfinished one that the flags describe.
@@ -29,6 +30,8 @@ func start(c *cli.Context, server bool) error {
 		r.refuse("fabtrun server needs --dir, or without --step, --listen")
 	case s.plan.Settings.Sweep != nil && topology.Size() < 2:
 		r.refuse("a sweep needs at least two nodes: give --launcher or --hosts, or use fabtrun server")
+	case s.plan.Settings.Sweep != nil && topology.Size() > sweep.MaxNodes:
+		r.refuse("a sweep takes at most %d nodes, not %d: sweep the cluster in parts", sweep.MaxNodes, topology.Size())
 	}
 	if r.err != nil {
 		return r.err

@@ -14,6 +14,9 @@ import (
 	"fabt/internal/suite"
 )
 
+// MaxNodes bounds a sweep, whose time and memory grow with the square of its nodes.
+const MaxNodes = 4096
+
 // The defaults of Config, and the shape of each test.
 const (
 	defaultDuration = 250 * time.Millisecond
