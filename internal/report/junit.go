@@ -80,7 +80,9 @@ func writeJUnit(w *bufio.Writer, v *view) error {
 		suite.Cases = append(suite.Cases, verdict)
 		suite.count(&verdict)
 	}
-	suite.Out = asText(func(t textWriter) error { return t.sections(v.sections([]part{suspects, sweepMatrices, warnings, comparison})) })
+	suite.Out = asText(func(t textWriter) error {
+		return t.sections(v.sections([]part{suspects, sweepMatrices, warnings, comparison}))
+	})
 	data, err := xml.MarshalIndent(junitRoot{Name: "fabt", junitCounts: suite.junitCounts, Time: suite.Time, Suite: suite}, "", "  ")
 	fmt.Fprintf(w, "%s%s\n", xml.Header, data)
 	return err

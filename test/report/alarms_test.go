@@ -29,12 +29,12 @@ func newTrial(t *testing.T, flags ...string) trial {
 }
 
 // run makes one run at --repeat 10, and returns its document's name.
-func (r trial) run(name string, flags ...string) string {
+func (r trial) run(name string) string {
 	r.t.Helper()
 	name += ".json"
 	args := append([]string{"fabtrun", "--launcher", "ssh", "--hosts", "n1,n2", "--provider", "tcp", "--iface", "eth0", "--repeat", "10", "--output", name}, r.flags...)
 	// A failed step is left for the comparison to find.
-	if ended := r.Start("head", append(args, flags...)...).Wait(5 * time.Minute); ended.Status != 0 && ended.Status != 1 {
+	if ended := r.Start("head", args...).Wait(5 * time.Minute); ended.Status != 0 && ended.Status != 1 {
 		r.t.Fatal(ended)
 	}
 	if keep := os.Getenv("FABT_KEEP_DOCUMENTS"); keep != "" {
@@ -71,13 +71,15 @@ func slower(d *result.Difference) bool { return d.Change == result.Slower }
 
 // Each run is the baseline of the next two: one on a link with 30% less bandwidth, and one unchanged.
 func TestAlarmsOnAShapedLink(t *testing.T) {
-	r := newTrial(t, "--only", "put/wait", "--bytes", "500k")
-	r.Shape("n2", "eth0", 20)
+	// Large writes and no polling, so that the link sets the pace and not the processors.
+	r := newTrial(t, "--suite", "link.yaml")
+	r.WriteFile("link.yaml", "format: 1\nsteps:\n  - {name: link/write, modes: wait, size: 64k, bytes: 1MiB, measure: duration}\n")
+	r.Shape("n2", "eth0", 30)
 	falseAlarms, caught, base := 0, 0, r.run("run0")
 	for i := range comparisons {
-		r.Shape("n2", "eth0", 14)
+		r.Shape("n2", "eth0", 21)
 		caught += r.judge(slower, "compare", base, r.run(fmt.Sprint("slow", i)))
-		r.Shape("n2", "eth0", 20)
+		r.Shape("n2", "eth0", 30)
 		next := r.run(fmt.Sprint("run", i+1))
 		falseAlarms += r.judge(regression, "compare", base, next)
 		base = next
