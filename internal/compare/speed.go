@@ -13,16 +13,22 @@ import (
 // alpha bounds the chance that noise alone makes any step of a comparison a regression.
 const alpha = 0.05
 
+// startCaution is for a duration whose transfer is tested apart. All that it adds
+// is the programs' start, which follows the machine's load more than anything else does.
+const startCaution = 3
+
 // timing is one figure of a step that both sides timed on the same workload.
 type timing struct {
 	result.Difference
 	// at is the step's place in the comparison.
 	at         int
 	base, next []float64
+	// caution multiplies the allowance for drift.
+	caution float64
 }
 
 func (p pair) timing(d result.Difference, at int, measure result.Measure) *timing {
-	t := &timing{d, at, p.base.Values(measure.Of), p.next.Values(measure.Of)}
+	t := &timing{d, at, p.base.Values(measure.Of), p.next.Values(measure.Of), 1}
 	t.Measure, t.Base, t.New = measure, result.Summarize(t.base), result.Summarize(t.next)
 	if len(t.base) > 0 && len(t.next) > 0 {
 		t.Slowdown = measure.Slowdown(t.Base.Median, t.New.Median)
@@ -46,9 +52,9 @@ func compareSpeeds(c *result.Comparison, pairs []pair, interleaved bool) {
 			d.Change, d.Detail = result.OtherWorkload, fmt.Sprintf("was %s, is %s", was, is)
 			continue
 		}
-		measure := measureOf(p.next)
-		if own = append(own, p.timing(*d, i, measure)); measure == result.Duration {
-			transfers = append(transfers, p.timing(*d, i, result.TransferTime))
+		whole, transfer := p.timing(*d, i, measureOf(p.next)), p.timing(*d, i, result.TransferTime)
+		if own = append(own, whole); whole.Measure == result.Duration && len(transfer.base) > 0 && len(transfer.next) > 0 {
+			transfers, whole.caution = append(transfers, transfer), startCaution
 		}
 	}
 	judge(own, len(own), c.Threshold, interleaved)
@@ -59,7 +65,7 @@ func compareSpeeds(c *result.Comparison, pairs []pair, interleaved bool) {
 		}
 	}
 	for _, t := range transfers {
-		if t.Regression && !c.Steps[t.at].Regression {
+		if d := &c.Steps[t.at]; t.Regression && !d.Regression || t.Change == result.Faster && d.Change == result.Inconclusive && d.Slowdown < 0 {
 			c.Steps[t.at] = t.Difference
 		}
 	}
@@ -96,7 +102,7 @@ func judge(timings []*timing, steps int, threshold float64, interleaved bool) {
 			t.Change, t.P = result.TooFewSamples, 1
 			continue
 		}
-		t.Drift = drift[t.Measure]
+		t.Drift = t.caution * drift[t.Measure]
 		t.P = t.test()
 	}
 	slices.SortStableFunc(timings, func(a, b *timing) int { return cmp.Compare(a.P, b.P) })
