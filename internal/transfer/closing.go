@@ -102,8 +102,5 @@ func (s *session) close() report {
 		session: s, err: s.failure(), cancelled: s.cancelled, extra: s.extra, work: *s.work(),
 		meter: s.meter, registrations: s.pool.registrations, initiated: s.initiator != nil,
 	}
-	if s.refusal == nil {
-		ended.reserved = window(ended.work)
-	}
 	return report{ended: ended}
 }

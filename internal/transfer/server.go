@@ -51,7 +51,7 @@ func (s *server) handle(r report) {
 	case r.listenerClosed:
 		s.full = true
 	case r.ended != nil:
-		s.reserved -= r.ended.reserved
+		s.reserved -= r.ended.session.reserved
 		if s.config.Soak {
 			s.waitingSince = clock()
 			s.halt(r.ended.err)
@@ -85,19 +85,20 @@ func (s *server) admit(hello wire.Initial) {
 		s.joined++
 		s.full = hello.Last || (!hello.Soak && s.joined == s.config.Sessions)
 		next.reregister = next.reregister || (hello.Soak && soakReregisters(hello.Workload))
-		next.refusal = s.reserve(window(*next.work()))
+		next.refusal = s.reserve(next)
 	}
 	s.start(next)
 }
 
-func (s *server) reserve(size int64) error {
+func (s *server) reserve(next *session) error {
+	size := window(*next.work())
 	need := s.reserved + size
 	if need > s.maxMemory {
 		return failf(outcome.Limit, "%d bytes of buffers exceed the memory limit (fabtget --max-memory %s)", need, cliutil.FormatSize(s.maxMemory))
 	} else if err := checkLocked(s.info, need); err != nil {
 		return err
 	}
-	s.reserved = need
+	s.reserved, next.reserved = need, size
 	return nil
 }
 

@@ -37,6 +37,8 @@ type session struct {
 	reregister bool
 	// refusal, on a server, is sent in place of a stream.
 	refusal error
+	// reserved is the session's share of the server's memory.
+	reserved int64
 	// extra marks a refused session that took none of the server's places.
 	extra bool
 	// peerAddress is whom to greet.

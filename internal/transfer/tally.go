@@ -21,8 +21,7 @@ type ending struct {
 	cancelled, extra, initiated bool
 	work                        wire.Workload
 	meter                       meter
-	// reserved is the session's share of the server's memory.
-	reserved, registrations int64
+	registrations               int64
 }
 
 // tally sums up the sessions that have ended.
