@@ -64,8 +64,7 @@ func comparison(v *view) section {
 			fmt.Sprintf("%d on each side would do: run both with --repeat %[1]d.", c.SamplesNeeded))
 	}
 	if tally(c)[result.Inconclusive] > 0 {
-		s.Paragraphs = append(s.Paragraphs, "An inconclusive step differs by more than the threshold, but so could noise or drift.",
-			"More samples, a quieter machine or an A/B run would tell.")
+		s.Paragraphs = append(s.Paragraphs, "Inconclusive means over the threshold, but within the noise. More samples may tell.")
 	}
 	for _, t := range []table{resultChanges(c), speedChanges(c), settingChanges(c)} {
 		if len(t.Rows) > mostRows {

@@ -31,6 +31,9 @@ func sizeCharts(v *view) section {
 			if !slices.Contains([]string{"bandwidth", "rate", "latency"}, g.name) {
 				title += ": " + g.name
 			}
+			if s.Library != "" { // the lines are the two libraries
+				title += ", " + cmp.Or(s.Op, "write")
+			}
 			at := slices.IndexFunc(charts, func(c *chart) bool { return c.title == title })
 			if at < 0 {
 				at, charts = len(charts), append(charts, &chart{title: title, measure: s.Measure, logarithmic: true})
@@ -53,10 +56,7 @@ func sizeCharts(v *view) section {
 }
 
 func (c *chart) addSized(s *result.Step) {
-	name := cmp.Or(s.Op, "write")
-	if s.Library != "" {
-		name += ", " + s.Library
-	}
+	name := cmp.Or(s.Library, s.Op, "write")
 	i := slices.IndexFunc(c.series, func(line series) bool { return line.name == name })
 	if i < 0 {
 		if len(c.series) == len(markers) {

@@ -154,6 +154,7 @@ func TestHTMLCharts(t *testing.T) {
 	if got := strings.Count(page, `<svg class="chart"`); got != 1+3+len(doc.Steps) || strings.Contains(page, "7: 4711") {
 		t.Errorf("the page has %d charts, or lists this run twice", got)
 	}
+	wantAll(t, page, "<p>Against the baseline, 9 regressions: 9 slower")
 	for _, fault := range []string{"NaN", "Inf", "ZgotmplZ", "%!", "template:"} {
 		if strings.Contains(page, fault) {
 			t.Errorf("the page holds %q", fault)

@@ -144,6 +144,9 @@ func (v *view) headline() headline {
 	}
 	if !v.comparing {
 		h.Lines = append(h.Lines, countLine(result.Count(v.doc.Steps)))
+		if c := v.doc.Comparison; c != nil {
+			h.Lines = append(h.Lines, "Against the baseline, "+comparisonLine(c))
+		}
 	}
 	return h
 }
