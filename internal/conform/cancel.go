@@ -69,11 +69,9 @@ func cancelledMultiRecv(t *trial, uses int) {
 		r.from.post(r.prepare(msg.of(tiny)).send)
 		pools[0].succeeds()
 	}
-	for _, p := range pools {
-		p.withdraw()
-		t.scene += fmt.Sprintf(" that holds %d messages", len(p.entries)-1)
-		p.released()
-	}
+	pools[0].withdraw()
+	t.scene += fmt.Sprintf(" that has taken %d messages", uses)
+	pools[0].released()
 }
 
 // cancelOnce cancels the first and the last of three receives that would each

@@ -63,12 +63,20 @@ func (p *pool) holds(e host.Entry, payload []byte) {
 // It keeps the provider's own if it can, since setting one has cases of its own.
 func (t *trial) poolRoute() (route, int) {
 	r := t.pair(host.Spec{Caps: multiRecvCaps})
-	got := r.to.ask(host.GetOption{Port: r.to.id, Option: minMultiRecv})
-	if least := binary.NativeEndian.Uint64(got.Bytes); got.Failed == nil && least >= alignment && least <= large {
-		return r, int(least)
+	if least, usable := r.to.threshold(); usable {
+		// Some report a default that they apply only once it has been set.
+		r.to.ask(host.SetOption{Port: r.to.id, Option: sizeOption(minMultiRecv.Name, minMultiRecv.Number, uint64(least))})
+		return r, least
 	}
 	t.reset()
 	return t.thresholdRoute(), threshold
+}
+
+// threshold reads FI_OPT_MIN_MULTI_RECV, and says whether a case can work with it.
+func (p *port) threshold() (least int, usable bool) {
+	got := p.ask(host.GetOption{Port: p.id, Option: minMultiRecv})
+	value := binary.NativeEndian.Uint64(got.Bytes)
+	return int(value), got.Failed == nil && value >= alignment && value <= large
 }
 
 // thresholdRoute opens a pair whose target has the threshold.
@@ -148,6 +156,14 @@ var releases = map[string]script{
 	"posted":      func(t *trial) { releaseWhenFull(t, false) },
 	"unexpected":  func(t *trial) { releaseWhenFull(t, true) },
 	"two-senders": releaseAfterBoth,
+	"default-threshold": func(t *trial) {
+		r := t.pair(host.Spec{Caps: multiRecvCaps})
+		least, usable := r.to.threshold()
+		if !usable {
+			t.skip("the provider reports no default FI_OPT_MIN_MULTI_RECV that a message fits in")
+		}
+		r.fill(msg, least, false).releasedAt(least)
+	},
 }
 
 func releaseWhenFull(t *trial, unexpected bool) {

@@ -60,7 +60,7 @@ var rows = []row{
 	{"completion/{read}/{initiator}/{context,payload}", cqFields},
 	{"completion/multi-recv/{flag-recv,flag-msg,flag-remote-cq-data}", cqFlags},
 	{"completion/multi-recv/{context,length,data,payload}", cqFields},
-	{"completion/release/{posted,unexpected,two-senders}", cqFlags},
+	{"completion/release/{posted,unexpected,two-senders,default-threshold}", cqFlags},
 	{"completion/empty/{msg,tagged,write,write-data,read}", cqFields},
 	{"completion/delivery", cqLevels},
 	{"completion/format/{context,msg,data}", `fi_cq(3), "fi_cq_open"`},
