@@ -75,6 +75,9 @@ func hasContext(t *trial, s sample) {
 
 func hasLength(t *trial, s sample) {
 	placed := min(s.size, s.room)
+	if s.op == nil && s.Len == 0 { // older editions of fi_cq(3) give a write's target no length
+		return
+	}
 	if s.Code != 0 { // a failed receive need not have placed anything
 		t.expect(s.Len <= uintptr(placed), fmt.Sprintf("len to count the bytes placed, at most %d", placed), "%v", s.Entry)
 		return

@@ -28,11 +28,13 @@ type flood struct {
 	// unsent and unposted have not been taken yet.
 	unsent, unposted []*op
 	logged           int
+	// depth keeps the receive queue from filling, where that is not the subject.
+	depth int
 }
 
 // flood prepares the transfers. Each payload starts one byte after the last.
 func (r route) flood(p plan, count int) *flood {
-	f := &flood{route: r, plan: p, count: count, logged: len(r.to.log)}
+	f := &flood{route: r, plan: p, count: count, logged: len(r.to.log), depth: r.to.RecvDepth / 2}
 	near, far := p.directions()
 	content := r.bytes(p.size + count)
 	if p.tx == fabric.OpRead {
@@ -65,8 +67,19 @@ func (f *flood) add(from, to host.Segment) {
 	f.sends = append(f.sends, send)
 }
 
-func (f *flood) offerSends()    { f.unsent = f.from.offer(f.unsent) }
-func (f *flood) offerReceives() { f.unposted = f.to.offer(f.unposted) }
+func (f *flood) offerSends() { f.unsent = f.from.offer(f.unsent) }
+
+// offerReceives keeps at most f.depth receives pending.
+func (f *flood) offerReceives() {
+	pending := len(f.recvs) - len(f.unposted) - (len(f.to.log) - f.logged)
+	f.unposted = f.to.offerSome(f.unposted, f.depth-pending)
+}
+
+// offerSome is offer for no more than the first n operations.
+func (p *port) offerSome(ops []*op, n int) []*op {
+	n = max(0, min(n, len(ops)))
+	return ops[n-len(p.offer(ops[:n])):]
+}
 
 // press offers sends, with progress, until no more are taken.
 func (f *flood) press() {
@@ -162,6 +175,7 @@ func exhaustInject(t *trial, k kind) {
 func exhaustReceive(t *trial, k kind) {
 	r := t.pair(host.Spec{Caps: k.class})
 	f := r.flood(k.of(tiny), overfull)
+	f.depth = f.count
 	t.scene += ", after as many receives as would be taken"
 	f.offerReceives()
 	// Sending in step with the receives keeps the other queues out of it.
@@ -214,8 +228,7 @@ func exhaustUnexpected(t *trial, k kind, size int) {
 	// A few at a time, so that the transmit queue fills only if the target pushes back.
 	for left := -1; left != len(f.unsent); t.settle() {
 		left = len(f.unsent)
-		n := min(left, 100)
-		f.unsent = f.unsent[n-len(r.from.offer(f.unsent[:n])):]
+		f.unsent = r.from.offerSome(f.unsent, 100)
 	}
 	f.drain()
 }

@@ -120,6 +120,8 @@ func (p *port) offer(ops []*op) []*op {
 		reply := p.ask(request)
 		if ops = ops[reply.Number:]; reply.Returned(fabric.ErrAgain) {
 			break
+		} else if reply.Returned(fabric.ErrNoMemory) {
+			p.t.expect(false, "-FI_EAGAIN from "+ops[0].String()+" once the queue is full", "%s", result(reply))
 		}
 		p.t.succeeded(reply)
 	}

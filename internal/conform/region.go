@@ -92,7 +92,7 @@ func layout(size, count int, hollow bool) (segments []host.Segment, span int) {
 	for i := range count {
 		n := size
 		if left := count - i; left > 1 {
-			n = min(size, size/left+1+i%3)
+			n = max(0, min(size-left+1, size/left+1+i%3))
 			if hollow && i%2 == 0 {
 				n = 0
 			}

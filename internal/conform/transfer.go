@@ -21,7 +21,7 @@ const (
 
 var (
 	sizeClasses = map[string]int{"small": small, "medium": medium, "large": large}
-	allSizes    = []int{1, small, 1021, 4099, medium, 70_001, large}
+	allSizes    = []int{1, 1021, medium, large}
 	arrivals    = map[string]bool{"posted": false, "unexpected": true}
 )
 

@@ -127,6 +127,7 @@ var blockingReads = map[string]script{
 	"timeout": func(t *trial) {
 		r := t.pair(blockingSpec)
 		r.converse(tagged)
+		t.scene = fmt.Sprintf("fi_cq_sread with a timeout of %v", nap)
 		// One early return is allowed for, as a wake-up left over from the traffic.
 		blocked := max(r.to.block(nap).wakes(), r.to.block(nap).wakes())
 		t.expect(blocked >= nap/2, fmt.Sprintf("fi_cq_sread on an empty queue to wait for its timeout of %v", nap), "a return after %v", blocked)

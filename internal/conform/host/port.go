@@ -44,7 +44,7 @@ type Spec struct {
 // Limits is what the provider granted.
 type Limits struct {
 	Caps, TagFormat, MaxMessage                  uint64
-	InjectSize, DataSize                         int
+	InjectSize, DataSize, RecvDepth              int
 	SendSegments, RecvSegments, RemoteSegments   int
 	ProviderKeys, VirtualAddresses, OwnsContexts bool
 }
@@ -91,7 +91,7 @@ func (r Open) serve(h *Host, reply *Reply) (err error) {
 func limitsOf(info *fabric.Info) Limits {
 	return Limits{
 		Caps: info.Caps, TagFormat: info.TagFormat(), MaxMessage: info.MaxMessage,
-		InjectSize: info.InjectSize, DataSize: dataSize(info),
+		InjectSize: info.InjectSize, DataSize: dataSize(info), RecvDepth: max(info.RxSize, 2),
 		SendSegments:     min(info.LocalSegments, fabric.MaxRequestSegments),
 		RecvSegments:     min(info.RecvSegments(), fabric.MaxRequestSegments),
 		RemoteSegments:   min(info.RemoteSegments, fabric.MaxRequestSegments),
