@@ -30,6 +30,7 @@ func truncated(t *trial, k kind, size int, c check) {
 			t.skip("the provider fails an oversized message at the sender alone")
 		}
 		c(t, x.sample(target))
+		t.settle() // closing with the send pending has a case of its own
 		t.reset()
 	}
 }
@@ -82,6 +83,8 @@ func (r route) carryOn(k kind) {
 	for range attempts {
 		if err := x.send.attempt(); err != nil {
 			observed = err.Error()
+			// Only a refused call shows a disabled endpoint, and no other may be enabled.
+			r.from.ask(host.Enable{Port: r.from.id})
 		} else if e := x.send.ends(); e.Code != 0 {
 			observed, x.send.entries = e.String(), nil
 		} else {
@@ -89,9 +92,8 @@ func (r route) carryOn(k kind) {
 			return
 		}
 		r.settle()
-		r.from.ask(host.Enable{Port: r.from.id})
 	}
-	r.expect(false, fmt.Sprintf("one of %d attempts to succeed, with fi_enable between them", attempts), "%s", observed)
+	r.expect(false, fmt.Sprintf("one of %d attempts to succeed", attempts), "%s", observed)
 }
 
 // trespass spoils an RMA, and says how. All that it names is mapped memory, so a

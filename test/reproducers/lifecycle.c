@@ -59,16 +59,23 @@ REPRODUCER(close_with_large_send)
 	EXPECT(close_all(&a));
 }
 
-static void close_busy(bool queue)
+REPRODUCER(close_busy_cq)
 {
 	pair((struct wish){0});
-	EXPECT(fi_close(queue ? &b.cq->fid : &b.av->fid) == -FI_EBUSY);
-	greet(&b, &a);
+	EXPECT(fi_close(&b.cq->fid) == -FI_EBUSY);
 	EXPECT(close_all(&b));
 }
 
-REPRODUCER(close_busy_cq) { close_busy(true); }
-REPRODUCER(close_busy_av) { close_busy(false); }
+REPRODUCER(close_busy_av)
+{
+	pair_apart(8, 8);
+	POST(post_receive(in, 8, 0, rx));
+	while (!b.count)
+		settle();
+	EXPECT(fi_close(&b.av->fid) == -FI_EBUSY);
+	POST(fi_send(b.ep, out, 8, NULL, b.peer, tx));
+	EXPECT(completion(&b, tx));
+}
 
 REPRODUCER(close_unbound)
 {
@@ -108,7 +115,8 @@ REPRODUCER(insert_after_remove)
 		NEED(write(back[1], own, sizeof own) > 0 && read(there[0], names, sizeof names) > 0);
 		for (int i = 0; i < 2; i++) {
 			NEED(fi_av_insert(a.av, names[i], 1, &a.peer, 0, NULL) == 1);
-			POST(fi_send(a.ep, out, 8, NULL, a.peer, tx + i));
+			struct fi_msg msg = {.msg_iov = &(struct iovec){out, 8}, .iov_count = 1, .addr = a.peer, .context = tx + i};
+			POST(fi_sendmsg(a.ep, &msg, i ? FI_DELIVERY_COMPLETE : 0));
 			NEED(completion(&a, tx + i));
 			if (i == 0)
 				OK(fi_av_remove(a.av, &a.peer, 1, 0));

@@ -3,6 +3,8 @@
 #include "pair.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
@@ -131,6 +133,37 @@ void pair(struct wish wish)
 	greet(&a, &b);
 }
 
+static void meet(struct side *s, int socket)
+{
+	char name[256] = {0};
+	size_t len = sizeof name;
+
+	create(s, (struct wish){.caps = FI_MSG});
+	enable(s);
+	OK(fi_getname(&s->ep->fid, name, &len));
+	NEED(write(socket, name, sizeof name) > 0 && read(socket, name, sizeof name) > 0);
+	NEED(fi_av_insert(s->av, name, 1, &s->peer, 0, NULL) == 1);
+}
+
+void pair_apart(size_t first, size_t second)
+{
+	int sockets[2];
+
+	OK(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, sockets));
+	if (fork()) {
+		meet(&b, sockets[0]);
+		return;
+	}
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	alarm(20 * PATIENCE_SECONDS);
+	meet(&a, sockets[1]);
+	POST(fi_recv(a.ep, in, SMALL, NULL, FI_ADDR_UNSPEC, rx));
+	POST(fi_send(a.ep, out, first, NULL, a.peer, tx));
+	POST(fi_send(a.ep, out, second, NULL, a.peer, tx + 1));
+	for (;;)
+		settle();
+}
+
 fi_addr_t join(struct wish wish)
 {
 	wish.caps |= FI_MSG;
@@ -185,7 +218,9 @@ static void give_up(int signal)
 	static const char text[] = "hangs\n";
 
 	(void)signal;
-	_exit(write(STDOUT_FILENO, text, sizeof text - 1) < 0 || greeting ? CANNOT_RUN : REPRODUCED);
+	if (write(STDOUT_FILENO, text, sizeof text - 1) < 0 || greeting)
+		_exit(CANNOT_RUN);
+	raise(SIGTERM); // on which shm removes its files
 }
 
 // watch ends a loop by the processor time that it takes, and a sleep by the clock.

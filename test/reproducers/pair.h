@@ -1,5 +1,5 @@
-// What the reproducers share: up to three FI_EP_RDM endpoints on loopback, in
-// one process, each with a domain of its own. Nothing here uses fabt.
+// What the reproducers share: up to three FI_EP_RDM endpoints on loopback, each
+// with a domain of its own. Nothing here uses fabt.
 #ifndef PAIR_H
 #define PAIR_H
 
@@ -62,6 +62,9 @@ fi_addr_t insert(struct side *s, struct side *peer);
 void greet(struct side *from, struct side *to);
 // pair opens a and b, which know each other and have spoken.
 void pair(struct wish wish);
+// pair_apart opens b here, and a in a child that sends one message of each
+// length, and takes one. Within one process, shm takes other paths.
+void pair_apart(size_t first, size_t second);
 // join opens c, which has spoken to b, and returns its address there.
 fi_addr_t join(struct wish wish);
 

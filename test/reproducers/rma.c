@@ -91,7 +91,8 @@ static void carry_on(bool write)
 	expose(FI_ORDER_SAW, FI_REMOTE_READ | FI_REMOTE_WRITE);
 	access(write, bad_key());
 	for (int attempt = 0; attempt < 5 && (code = access(write, window)) > 0; attempt++)
-		fi_enable(a.ep);
+		if (code == FI_EOPBADSTATE)
+			fi_enable(a.ep);
 	EXPECT(code == 0);
 }
 

@@ -47,13 +47,13 @@ static void second_message(size_t len)
 
 REPRODUCER(after_small_truncation) { second_message(8); }
 REPRODUCER(after_medium_truncation) { second_message(MEDIUM); }
-REPRODUCER(after_large_truncation) { second_message(LARGE); }
 
-REPRODUCER(close_after_large_truncation)
+REPRODUCER(after_large_truncation)
 {
-	pair((struct wish){0});
+	pair_apart(LARGE, 8);
 	POST(post_receive(in, LARGE / 2, 0, rx));
-	POST(fi_send(a.ep, out, LARGE, NULL, a.peer, tx));
-	NEED(completion(&b, rx));
-	EXPECT(close_all(&a) && close_all(&b));
+	POST(post_receive(in + LARGE, 8, 0, rx + 1));
+	while (b.count < 2)
+		settle();
+	EXPECT(completion(&b, rx + 1));
 }

@@ -1,0 +1,62 @@
+package conformance
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"fabt/internal/cliutil"
+	"fabt/internal/conform/catalog"
+	"fabt/internal/expect"
+)
+
+const knownBugs = "../../expect/known-provider-bugs.yaml"
+
+// reproducerName finds the reproducer that a known bug's reason names.
+var reproducerName = regexp.MustCompile(`\(reproducer ([a-z_]+)\)$`)
+
+func readAll(t *testing.T, pattern string) string {
+	t.Helper()
+	paths, _ := filepath.Glob(pattern) // the patterns are well formed
+	var all strings.Builder
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all.Write(text)
+	}
+	return all.String()
+}
+
+func TestEachKnownBugHasACaseAReproducerAndARow(t *testing.T) {
+	if _, err := expect.Load(knownBugs); err != nil {
+		t.Fatal(err)
+	}
+	var file struct {
+		Failures []struct {
+			Step   []string
+			Reason string
+		}
+	}
+	if err := yaml.Unmarshal([]byte(readAll(t, knownBugs)), &file); err != nil || len(file.Failures) == 0 {
+		t.Fatalf("%d entries, %v", len(file.Failures), err)
+	}
+	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/conformance.md")
+	for _, f := range file.Failures {
+		for _, pattern := range f.Step {
+			if !slices.ContainsFunc(catalog.Cases(), func(c catalog.Case) bool { return cliutil.Glob(pattern, c.Name) }) {
+				t.Errorf("no case matches %q", pattern)
+			}
+		}
+		m := reproducerName.FindStringSubmatch(f.Reason)
+		if m == nil || !strings.Contains(sources, "REPRODUCER("+m[1]+")") || !strings.Contains(page, "`"+m[1]+"`") {
+			t.Errorf("%q needs a reproducer, and a row in the manual", f.Reason)
+		}
+	}
+}

@@ -1,0 +1,144 @@
+//go:build slow
+
+package conformance
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"fabt/internal/outcome"
+	"fabt/internal/result"
+	"fabt/test/transfer/rig"
+)
+
+// release is an installed libfabric. The system's has no folder.
+type release struct {
+	outcome.Probe
+	folder string
+}
+
+func releases(t *testing.T) []release {
+	t.Helper()
+	var all []release
+	for _, folder := range slices.Compact(append([]string{""}, filepath.SplitList(os.Getenv("FABT_LIBFABRICS"))...)) {
+		r := release{folder: folder}
+		out, err := rig.Command(t, r.env(), filepath.Join(rig.PeerDir(t, "FABT_BIN"), "fabtget"), "--probe", "--iface", "lo").Output()
+		if err != nil || json.Unmarshal(out, &r.Probe) != nil {
+			t.Fatalf("probing %q: %v\n%s", folder, err, out)
+		}
+		all = append(all, r)
+	}
+	return all
+}
+
+func (r release) env() []string {
+	if r.folder == "" {
+		return []string{"IPATH_NO_BACKTRACE=1"}
+	}
+	return []string{"LD_LIBRARY_PATH=" + r.folder}
+}
+
+func (r release) suite(t *testing.T, provider string, flags ...string) []result.Step {
+	t.Helper()
+	flags = append(flags, "--suite", "conformance", "--provider", provider, "--iface", "lo", "--format", "json", "--dir", t.TempDir())
+	if r.folder != "" {
+		flags = append(flags, "--libfabric", r.folder)
+	}
+	out, err := rig.Command(t, nil, filepath.Join(rig.PeerDir(t, "FABT_BIN"), "fabtrun"), flags...).Output()
+	var doc result.Document
+	if json.Unmarshal(out, &doc) != nil || len(doc.Steps) == 0 {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return doc.Steps
+}
+
+// buildReproducers returns a function that reports whether a bug shows without fabt.
+func buildReproducers(t *testing.T) func(t *testing.T, r release, provider, name string) bool {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), "reproduce")
+	const build = `${CC:-cc} -Wall -o "$0" ../reproducers/*.c $(pkg-config --cflags --libs libfabric) -lpthread`
+	if out, err := rig.Command(t, nil, "sh", "-c", build, program).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return func(t *testing.T, r release, provider, name string) bool {
+		t.Helper()
+		const cannotRun = 2
+		cmd := rig.Command(t, r.env(), program, provider, name)
+		out, err := cmd.CombinedOutput()
+		if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() == cannotRun {
+			t.Fatalf("%s: %v\n%s", name, err, out)
+		}
+		return err != nil
+	}
+}
+
+// mended lists bugs that upstream has fixed, with the releases on both sides of each fix.
+var mended = []struct{ provider, step, reproducer, bad, good string }{
+	{"shm", "option/set/min-multi-recv/before-enable", "setopt_before_enable", "1.17 1.22", "2.0 2.6"},
+	{"tcp", "cancel/multi-recv/flag-multi-recv", "release_when_cancelled", "1.22 2.0", "2.1 2.6"},
+	{"shm", "completion/write-data/target/flag-remote-write", "write_data_flag_remote_write", "2.0 2.1 2.3", "1.17 2.4 2.6"},
+	{"udp;ofi_rxd", "exhaust/transmit/msg", "sends_without_progress", "1.15 1.17 1.22 2.0 2.1", "2.3 2.6"},
+	{"tcp;ofi_rxm", "recover/truncation/msg/small/posted", "after_small_truncation", "1.15 1.17", "1.22 2.6"},
+}
+
+func TestMendedBugsShowOnlyWhereTheyAre(t *testing.T) {
+	shows := buildReproducers(t)
+	for _, r := range releases(t) {
+		for _, bug := range mended {
+			bad := slices.Contains(strings.Fields(bug.bad), r.Libfabric)
+			if !bad && !slices.Contains(strings.Fields(bug.good), r.Libfabric) {
+				continue
+			}
+			t.Run(r.Libfabric+"/"+bug.reproducer, func(t *testing.T) {
+				step := r.suite(t, bug.provider, "--only", bug.step)[0]
+				t.Log(step.Result, step.Cause, step.Detail)
+				accused := slices.Contains([]outcome.Cause{outcome.Violation, outcome.Crash, outcome.Hang}, step.Cause)
+				if bad != accused || !bad && step.Result != outcome.OK {
+					t.Errorf("the case says %s, and the release has the bug: %t", step.Result, bad)
+				}
+				if shows(t, r, bug.provider, bug.reproducer) != bad {
+					t.Errorf("the reproducer disagrees; the release has the bug: %t", bad)
+				}
+			})
+		}
+	}
+}
+
+// TestNothingElseFails runs the whole suite against the known bugs, and confirms
+// each with its reproducer. FABT_PROVIDERS and FABT_RELEASES widen it.
+func TestNothingElseFails(t *testing.T) {
+	shows := buildReproducers(t)
+	for _, r := range releases(t) {
+		if !slices.Contains(words("FABT_RELEASES", "2.6"), r.Libfabric) {
+			continue
+		}
+		for _, provider := range words("FABT_PROVIDERS", "tcp") {
+			t.Run(r.Libfabric+"/"+provider, func(t *testing.T) {
+				confirmed := map[string]bool{}
+				for _, step := range r.suite(t, provider, "--expect", knownBugs) {
+					m := reproducerName.FindStringSubmatch(step.Expected)
+					switch {
+					case step.Result == outcome.OK || step.Result == outcome.Skip:
+					case step.Result != outcome.XFail || m == nil:
+						t.Errorf("%s: %s %s %s", step.Name, step.Result, step.Cause, step.Detail)
+					case !confirmed[m[1]]:
+						if confirmed[m[1]] = true; !shows(t, r, provider, m[1]) {
+							t.Errorf("%s fails, but reproducer %s does not", step.Name, m[1])
+						}
+					}
+				}
+			})
+		}
+	}
+}
+
+func words(variable, byDefault string) []string {
+	if list := strings.Fields(os.Getenv(variable)); len(list) > 0 {
+		return list
+	}
+	return []string{byDefault}
+}
