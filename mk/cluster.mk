@@ -2,11 +2,12 @@
 .PHONY: lab-packages test-cluster bench-orchestration
 
 lab-packages:
-	test/lab/install.sh
+	scripts/install-packages.sh iproute2 nftables procps bindfs slurmctld slurmd slurm-client munge \
+		openssh-server openssh-client openssl mpich
 
 # One package at a time: the labs would compete for the processors.
 test-cluster: build lab-packages
-	go test -tags cluster -count 1 -p 1 -timeout 20m ./test/lab ./test/cluster
+	$(GO) test -tags cluster -count 1 -p 1 -timeout 20m ./test/lab ./test/cluster
 
 bench-orchestration: build lab-packages
-	go test -tags cluster -run '^$$' -bench Orchestration -benchtime 2x ./test/cluster
+	$(GO) test -tags cluster -run '^$$' -bench Orchestration -benchtime 2x ./test/cluster

@@ -9,7 +9,7 @@ $(BENCHSTAT):
 	GOBIN="$(CURDIR)/$(@D)" $(GO) install golang.org/x/perf/cmd/benchstat@$(PERF_VERSION)
 
 test-report: build $(BENCHSTAT)
-	test/report/install.sh
+	scripts/install-packages.sh chromium fonts-dejavu-core junitparser
 	if command -v micromamba >/dev/null; then \
 		old=$$(scripts/libfabric-version.sh 1.22.0) && new=$$(scripts/libfabric-version.sh 2.6.0) || exit; \
 		[ -x $(ACTIONLINT) ] || micromamba create -q -y -p "$(CURDIR)/.cache/actionlint" -c conda-forge actionlint || exit; \

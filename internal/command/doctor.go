@@ -21,7 +21,7 @@ func doctorCommand(c *cli.Context) error {
 		return err
 	}
 	r := &reader{Context: c}
-	format := r.choice("format", "text", "json")
+	format := r.format("text", "json")
 	s := &session{plan: &run.Plan{RunID: "doctor", Settings: r.fabric()}, terms: r.terms(run.Terms{}), name: r.nodeName()}
 	if len(s.plan.Settings.Libraries) > 1 {
 		r.check("libfabric", errors.New("doctor examines one library at a time"))

@@ -29,7 +29,7 @@ func list(c *cli.Context) error {
 		return err
 	}
 	r := &reader{Context: c}
-	format, steps, settings := r.choice("format", "text", "json", "yaml"), r.suite(), r.fabric()
+	format, steps, settings := r.format("text", "json", "yaml"), r.suite(), r.fabric()
 	if r.err != nil {
 		return r.err
 	}

@@ -29,7 +29,7 @@ type outputFile struct{ format, path string }
 
 // output checks the files now, so that a typing error does not cost a run.
 func (r *reader) output() output {
-	o := output{format: r.choice("format", report.Formats...), write: report.Write}
+	o := output{format: r.format(report.Formats...), write: report.Write}
 	for _, value := range r.list("output") {
 		format, path, named := strings.Cut(value, "=")
 		var err error

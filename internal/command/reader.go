@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -101,12 +102,11 @@ func (r *reader) count(flag string, least, most int) int {
 	return n
 }
 
-func (r *reader) choice(flag string, choices ...string) string {
-	if !r.given(flag) {
-		return choices[0]
-	}
-	r.check(flag, oneOf(r.String(flag), choices))
-	return r.String(flag)
+// format is one of the choices, by default the first.
+func (r *reader) format(choices ...string) string {
+	format := cmp.Or(r.String("format"), choices[0])
+	r.check("format", oneOf(format, choices))
+	return format
 }
 
 func oneOf(value string, choices []string) error {

@@ -18,7 +18,7 @@ const watchEvery = time.Second
 
 func status(c *cli.Context) error {
 	r := &reader{Context: c}
-	format := r.choice("format", "text", "json")
+	format := r.format("text", "json")
 	if r.err != nil {
 		return r.err
 	}

@@ -54,7 +54,7 @@ func (q Query) hints() *C.struct_fi_info {
 func Find(q Query) ([]*Info, error) {
 	infos, err := q.Matches()
 	if err == nil && len(infos) == 0 {
-		err = &NoProviderError{Query: q, Refusals: Refusals(q)}
+		err = &NoProviderError{Query: q, Refusals: Refusals(q), Known: coreProviders("")}
 	}
 	return infos, err
 }

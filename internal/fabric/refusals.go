@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"fabt/internal/cliutil"
 )
 
 // Refusal says which requirement ruled out a core provider.
@@ -23,11 +25,14 @@ type NoProviderError struct {
 	Query Query
 	// Refusals is empty when the library has no provider of the asked name.
 	Refusals []Refusal
+	// Known lists the core providers that it has.
+	Known []string
 }
 
 func (e *NoProviderError) Error() string {
 	if len(e.Refusals) == 0 && e.Query.Provider != "" {
-		return fmt.Sprintf("libfabric %s has no provider %q; `fabtget --probe` lists those it has", Version(), e.Query.Provider)
+		return fmt.Sprintf("libfabric %s has no provider %q, only %s%s", Version(), e.Query.Provider,
+			strings.Join(e.Known, ", "), cliutil.Suggest(coreName(e.Query.Provider), e.Known))
 	} else if len(e.Refusals) == 0 {
 		return fmt.Sprintf("libfabric %s has no provider that matches FI_PROVIDER=%q", Version(), os.Getenv("FI_PROVIDER"))
 	}
@@ -41,7 +46,7 @@ func (e *NoProviderError) Error() string {
 // Refusals explains each core provider that q names or allows, but cannot use.
 func Refusals(q Query) []Refusal {
 	var refusals []Refusal
-	for _, core := range coreProviders() {
+	for _, core := range coreProviders(os.Getenv("FI_PROVIDER")) {
 		one := q
 		if q.Provider == "" {
 			one.Provider = core
@@ -55,10 +60,10 @@ func Refusals(q Query) []Refusal {
 	return refusals
 }
 
-// coreProviders lists the providers that FI_PROVIDER lets through.
-func coreProviders() []string {
+// coreProviders lists the providers that a value of FI_PROVIDER lets through.
+func coreProviders(filter string) []string {
 	infos, _ := getInfo(nil, C.FI_PROV_ATTR_ONLY) // without a list there is nothing to explain
-	filter, negated := strings.CutPrefix(strings.ToLower(os.Getenv("FI_PROVIDER")), "^")
+	filter, negated := strings.CutPrefix(strings.ToLower(filter), "^")
 	named := strings.FieldsFunc(filter, func(r rune) bool { return r == ',' || r == ';' })
 	var names []string
 	for _, info := range infos {

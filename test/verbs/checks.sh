@@ -63,8 +63,6 @@ moves 64000 '' '--bytes 64000 --size 64 -g'
 grep -q '^fabtput: limit: .*ulimit -l' put.log
 verdict $? 'the locked-memory limit is named'
 
-if [ -e bin/fabtrun ]; then
-	fabtrun --provider "$provider" --bytes 10000 --cancel-after 0.2 --strict
-	verdict $? 'the classic suite'
-fi
+fabtrun --provider "$provider" --bytes 10000 --cancel-after 0.2 --stall-timeout 30 --strict
+verdict $? 'the classic suite'
 exit $((failures > 0))

@@ -9,6 +9,8 @@ vm=$(realpath -m "${2:?usage: guest.sh build|run VMDIR ...}")
 
 fetch_kernel() {
 	local package
+	# Old lists would name a kernel that is not served any more.
+	[ "$(id -u)" != 0 ] || apt-get update -qq
 	package=$(apt-cache depends linux-image-amd64 | awk '/Depends: linux-image/ { print $2 }')
 	rm -rf kernel.part linux-image-*.deb
 	apt-get download -qq "$package"
