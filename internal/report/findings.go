@@ -173,7 +173,7 @@ func notes(v *view) section {
 func warnings(v *view) section {
 	s := section{Title: "Warnings", Paragraphs: slices.Clone(v.doc.Warnings)}
 	if v.doc.Reason != "" {
-		s.Paragraphs = append(s.Paragraphs, fmt.Sprintf("The run is %s: %s", v.doc.State, v.doc.Reason))
+		s.Paragraphs = append(s.Paragraphs, fmt.Sprintf("%s: %s", stateInWords(v.doc.State), v.doc.Reason))
 	}
 	for _, n := range v.doc.Nodes {
 		if n.State == result.Lost || n.State == result.Suspended {
@@ -181,6 +181,13 @@ func warnings(v *view) section {
 		}
 	}
 	return s
+}
+
+func stateInWords(state result.State) string {
+	if state == result.TimedOut {
+		return "The run timed out"
+	}
+	return "The run is " + string(state)
 }
 
 func whatRan(v *view) section { return section{Title: "What ran", Items: facts(v.doc)} }
