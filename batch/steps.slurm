@@ -31,4 +31,5 @@ for step in $steps; do
 		exec fabtrun client --step "$1"' sh "$step"
 done
 
-exec fabtrun report "$FABTSUITE_DIR"
+# With the id, an earlier run in the same directory cannot stand in for this one.
+exec fabtrun report "$FABTSUITE_DIR" --run-id "${FABTSUITE_RUN_ID:-$SLURM_JOB_ID}"

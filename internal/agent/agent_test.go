@@ -31,16 +31,17 @@ func impostor(t *testing.T, script string) {
 func TestWhatAProcessSaysMustAgreeWithHowItEnds(t *testing.T) {
 	const ready = `echo '{"address":"a"}' >&3; exec sleep 600`
 	for script, want := range map[string]string{
-		"says ok":                            "ok  own",
-		"says ok; exit 1":                    "fail crash fabtget ended with status 1: it gave no reason",
-		"says ok; kill -SEGV $$":             "fail crash fabtget was killed by SIGSEGV",
-		"says fail corrupt; kill -ABRT $$":   "fail corrupt own",
-		"echo all is well":                   "fail crash fabtget ended with status 0: all is well",
-		"echo no libfabric.so.1; exit 127":   "fail setup fabtget could not start: no libfabric.so.1",
-		"echo SIGBUS: bus; echo r8; exit 2":  "fail crash fabtget ended with status 2: SIGBUS: bus",
-		ready:                                "fail cancelled fabtget was ended by SIGTERM (stopped)",
-		"trap '' TERM; " + ready:             "fail cancelled fabtget was killed, having ignored SIGTERM for 500ms (stopped)",
-		`[ "$FABTSUITE_SECRET" ] || says ok`: "ok  own",
+		"says ok":                              "ok  own",
+		"says ok; exit 1":                      "fail crash fabtget ended with status 1: it gave no reason",
+		"says ok; kill -SEGV $$":               "fail crash fabtget was killed by SIGSEGV",
+		"says fail corrupt; kill -ABRT $$":     "fail corrupt own",
+		"echo all is well":                     "fail crash fabtget ended with status 0: all is well",
+		"echo no libfabric.so.1; exit 127":     "fail setup fabtget could not start: no libfabric.so.1",
+		"echo SIGBUS: bus; echo r8; exit 2":    "fail crash fabtget ended with status 2: SIGBUS: bus",
+		"echo fi_send; echo SIGILL: x; exit 2": "fail crash fabtget ended with status 2: SIGILL: x, after: fi_send",
+		ready:                                  "fail cancelled fabtget was ended by SIGTERM (stopped)",
+		"trap '' TERM; " + ready:               "fail cancelled fabtget was killed, having ignored SIGTERM for 500ms (stopped)",
+		`[ "$FABTSUITE_SECRET" ] || says ok`:   "ok  own",
 	} {
 		t.Setenv("FABTSUITE_SECRET", "not for children")
 		impostor(t, "ulimit -c 0; "+script)

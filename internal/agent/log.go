@@ -48,12 +48,23 @@ func shorten(text []byte, most int) []byte {
 // goCrash is the line with which Go's runtime opens its long report.
 var goCrash = regexp.MustCompile(`(?m)^(SIG[A-Z]+: |panic: |fatal error: ).*`)
 
-// tellingLine picks the line of a log that best says why the process ended.
+// tellingLine picks what in a log best says why the process ended. Before a crash,
+// a conformance case has logged the call that it was making.
 func tellingLine(log []byte) string {
-	line := goCrash.Find(log)
-	if log = bytes.TrimSpace(log); line == nil {
-		line = log[bytes.LastIndexByte(log, '\n')+1:]
+	crash := goCrash.FindIndex(log)
+	if crash == nil {
+		return lastLine(log)
 	}
+	line := lastLine(log[:crash[1]])
+	if before := lastLine(log[:crash[0]]); before != "" {
+		line += ", after: " + before
+	}
+	return line
+}
+
+func lastLine(log []byte) string {
+	log = bytes.TrimSpace(log)
+	line := log[bytes.LastIndexByte(log, '\n')+1:]
 	if bytes.HasPrefix(line, []byte(commandMark)) {
 		return ""
 	}

@@ -144,14 +144,14 @@ func checkLibrary(folder, loaded string) error {
 
 func describeNode() protocol.Survey {
 	survey := protocol.Survey{
-		Env: map[string]string{}, LockedMemory: softLimit(unix.RLIMIT_MEMLOCK), Descriptors: softLimit(unix.RLIMIT_NOFILE),
+		Env: suite.FabricVariables(os.Environ()), LockedMemory: softLimit(unix.RLIMIT_MEMLOCK), Descriptors: softLimit(unix.RLIMIT_NOFILE),
 	}
 	var system unix.Utsname
 	if unix.Uname(&system) == nil {
 		survey.Kernel = unix.ByteSliceToString(system.Release[:])
 	}
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); suite.IsFabricVariable(name) || strings.HasPrefix(name, "SLINGSHOT_") {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "SLINGSHOT_") {
 			survey.Env[name] = value
 		}
 	}

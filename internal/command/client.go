@@ -48,7 +48,7 @@ func client(c *cli.Context) error {
 		if !r.given("dir") {
 			return fmt.Errorf("--step %d is after the last step: the report needs --dir, or the server", step)
 		}
-		return output.deliverRun(r.String("dir"), r.String("run-id"))
+		return output.deliverRun(r.String("dir"), r.runID())
 	}
 	return r.serve(config)
 }
@@ -65,7 +65,7 @@ func (r *reader) stepsOfRun() int {
 	if err != nil {
 		return 0
 	}
-	recorded, err := dir.Load(r.String("run-id"))
+	recorded, err := dir.Load(r.runID())
 	if err != nil || recorded.Terms.Step == 0 {
 		return 0
 	}

@@ -104,6 +104,7 @@ func (r *reader) plan() *run.Plan {
 	if r.err == nil && settings.Units() > maxUnits {
 		r.refuse("the steps and their repetitions come to %d, and the limit is %d", settings.Units(), maxUnits)
 	}
+	settings.Env = suite.FabricVariables(os.Environ())
 	r.sweep(&settings)
 	if r.given("expect") {
 		_, err := expect.Load(r.String("expect"))

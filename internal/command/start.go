@@ -13,6 +13,7 @@ import (
 	"fabt/internal/result"
 	"fabt/internal/run"
 	"fabt/internal/rundir"
+	"fabt/internal/suite"
 	"fabt/internal/sweep"
 )
 
@@ -53,6 +54,8 @@ func (s *session) beyondLastStep(r *reader) (bool, error) {
 	switch {
 	case s.plan.Settings.Ifaces.All:
 		return true, errors.New("--step needs numbered steps, so name the devices instead of --iface all")
+	case suite.NeedsLaterSteps(s.plan.Settings.Steps):
+		return true, errors.New("--step goes through the steps in order, so put each after those that it needs")
 	case s.terms.Step <= steps:
 		return false, nil
 	case s.terms.Step > steps+1:
@@ -105,7 +108,7 @@ func (s *session) findUnfinished(named, seedGiven bool) error {
 		return fmt.Errorf("%w; to start afresh, give another --dir", err)
 	case !earlier.Unfinished():
 	case !earlier.Plan.Settings.Equal(&s.plan.Settings) || seedGiven && earlier.Plan.Seed != s.plan.Seed,
-		(earlier.Terms.Topology.Size() == 1) != (s.terms.Topology.Size() == 1):
+		!earlier.Terms.Topology.Like(&s.terms.Topology):
 		say("starting a new run, since the unfinished run %s has other settings", earlier.Plan.RunID)
 	case !named && (earlier.Terms.Step == 0 || earlier.StepDone(s.terms.Step)):
 		// Without an id, only a script that is going through its steps continues a run.
@@ -113,6 +116,8 @@ func (s *session) findUnfinished(named, seedGiven bool) error {
 		s.continues = earlier
 		if s.terms.Step == 0 {
 			say("continuing the unfinished run %s", earlier.Plan.RunID)
+		} else if earlier.StepDone(s.terms.Step) {
+			say("step %d of run %s is on record, so it does not run again; fabtrun rerun repeats steps", s.terms.Step, earlier.Plan.RunID)
 		}
 	}
 	return nil

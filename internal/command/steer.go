@@ -60,7 +60,11 @@ func (t *target) revive(r *reader) (*session, error) {
 	if t.latest.Liveness == result.Alive {
 		return nil, t.dir.Busy()
 	}
-	s := &session{terms: r.terms(t.Terms), name: r.nodeName(), output: r.output(), dir: t.dir, continues: t.Run}
+	before := t.Terms
+	if t.Phase.State == result.TimedOut {
+		before.Timeout = -1 // that limit is known to be too short
+	}
+	s := &session{terms: r.terms(before), name: r.nodeName(), output: r.output(), dir: t.dir, continues: t.Run}
 	s.terms.Reinstate = true
 	if r.err == nil && t.Terms.Topology.Size() > 1 && s.terms.Topology.Size() == 1 {
 		r.refuse("the run was across nodes, and cannot go on with only one")

@@ -19,10 +19,10 @@ const (
 	defaultNodeTimeout       = 10 * time.Second
 )
 
-// terms reads how this coordinator serves its run. Flags that are not given keep
-// their value from before, which is the last coordinator's for a revived run.
+// terms reads how this coordinator serves its run. A revived run keeps the nodes and
+// the limits that it had before, except on the wait for nodes, unless flags change them.
 func (r *reader) terms(before run.Terms) run.Terms {
-	terms := run.Terms{Coordinator: rand.Text(), Topology: r.topology(before.Topology)}
+	terms := run.Terms{Coordinator: rand.Text(), Topology: r.topology(before.Topology), Timeout: before.Timeout}
 	joinTimeout := defaultJoinTimeout
 	if !terms.Topology.Server {
 		joinTimeout = defaultLaunchJoinTimeout

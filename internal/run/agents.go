@@ -27,6 +27,8 @@ type agent struct {
 	survey  *protocol.Survey
 	final   *protocol.Final
 	gone    bool
+	// returning means that it has taken a lost node's place, and is yet to be vetted.
+	returning bool
 }
 
 // node is a place on the roster. A lost node has no agent.
@@ -72,6 +74,8 @@ func (m *Machine) watchAgents() {
 			m.lose(a, "its agent left")
 		case m.now.Sub(a.heard) > m.Terms.NodeTimeout:
 			m.lose(a, fmt.Sprintf("nothing was heard from it for %v", m.Terms.NodeTimeout))
+		case a.returning && a.survey != nil:
+			m.readmit(a)
 		}
 	}
 	for _, a := range m.agents {
@@ -88,7 +92,7 @@ func (m *Machine) silent(a *agent) bool {
 // lose gives an agent up for good. Only a new one can take its place.
 func (m *Machine) lose(a *agent, reason string) {
 	n := a.node
-	a.node, n.agent = nil, nil
+	a.node, n.agent, a.returning = nil, nil, false
 	a.dismiss(protocol.Final{Exit: 1, Message: "the coordinator gave this node up: " + reason})
 	m.notify("node %s is lost: %s", n.name, reason)
 	if m.gathering {
@@ -158,7 +162,7 @@ func (m *Machine) orders(a *agent) protocol.Orders {
 		if orders.Standby == "" {
 			orders.Standby = "its run has ended"
 		}
-	case m.gathering && a.survey == nil:
+	case a.survey == nil && (m.gathering || a.returning):
 		orders.Survey = m.surveyRequest(a.node.name)
 	case a.node.holds != nil:
 		orders.Tasks = a.node.holds.orders(a.node, a.sentSeq)

@@ -76,7 +76,7 @@ func (s *State) describe(dir string, steps []*step) *result.Document {
 		Seed: s.Plan.Seed, Strict: settings.Strict, CancelAfter: settings.CancelAfter.Seconds(), Libraries: settings.Libraries,
 	}
 	if s.ready != nil {
-		doc.Warnings = slices.Clone(s.ready.Warnings)
+		doc.Warnings = slices.Concat(s.ready.Warnings, s.absences)
 	}
 	for i, st := range steps {
 		doc.Steps[i] = s.describeStep(st)
@@ -111,8 +111,8 @@ func (s *step) verdict() (outcome.Result, *attempt) {
 		u := &s.units[i]
 		switch last := u.last(); {
 		case last == nil:
-		case last.end.Result == outcome.Fail:
-			// A failure of the step's own outranks an interruption, and corruption everything.
+		case last.end.Result == outcome.Fail || last.end.Result == outcome.Skip && len(u.failures()) > 0:
+			// A failure of the step's own outranks an interruption or a later skip, and corruption everything.
 			if own := u.failures(); len(own) > 0 {
 				last = own[len(own)-1]
 			}
@@ -134,8 +134,6 @@ func (s *step) verdict() (outcome.Result, *attempt) {
 		return outcome.NotRun, passed
 	case skipped != nil:
 		return outcome.Skip, skipped
-	case flaked != nil && flaked.unit.last().end.Result == outcome.Skip:
-		return outcome.Fail, flaked // a skip does not make up for a failure
 	case flaked != nil:
 		return outcome.Flaky, flaked
 	}
@@ -200,7 +198,7 @@ func (s *State) describeFailure(a *attempt) *result.Failure {
 func (s *State) whyNotRun(st *step) string {
 	u := &st.units[slices.IndexFunc(st.units, func(u unit) bool { return !u.done })]
 	for _, need := range st.needs {
-		if u.prerequisite(need).failed() {
+		if slices.ContainsFunc(u.prerequisites(need), unit.failed) {
 			return fmt.Sprintf("it needs %s, which failed", need.Name)
 		}
 	}
@@ -215,7 +213,7 @@ func (s *State) whyNotRun(st *step) string {
 		return cmp.Or(s.Phase.Reason, "the run had not reached it")
 	}
 	for _, need := range st.needs {
-		if !u.prerequisite(need).done {
+		if !need.done() {
 			return fmt.Sprintf("it needs %s, which did not run", need.Name)
 		}
 	}

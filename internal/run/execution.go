@@ -170,7 +170,7 @@ func failure(cause outcome.Cause, format string, args ...any) *outcome.Outcome {
 // overdue finds a deadline that has passed. The programs watch for stalls
 // themselves, so these catch a program that cannot.
 func (x *execution) overdue(now time.Time) *outcome.Outcome {
-	idle := 2*x.joinTimeout() + x.step.Workload.Duration + x.cancelAfter
+	idle := 2 * x.joinTimeout()
 	switch {
 	case !x.deadline.IsZero() && !now.Before(x.deadline):
 		return failure(outcome.Timeout, "the step's time limit of %v passed", x.limit)

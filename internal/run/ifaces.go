@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"fabt/internal/cliutil"
 )
 
 // Ifaces is the meaning of --iface: the devices that steps repeat on. The n-th
@@ -78,6 +80,16 @@ func (i *Ifaces) device(node string, rail int, rails []string) string {
 		return ""
 	}
 	return rails[rail]
+}
+
+// checkHosts catches a mistyped HOST, whose node would quietly test another device.
+func (i *Ifaces) checkHosts(nodes []string) error {
+	for _, host := range slices.Sorted(maps.Keys(i.Hosts)) {
+		if !slices.ContainsFunc(nodes, func(node string) bool { return sameHost(host, node) }) {
+			return fmt.Errorf("--iface names %q, which is no node of this run%s", host, cliutil.Suggest(host, nodes))
+		}
+	}
+	return nil
 }
 
 // sameHost reports whether two names are equal, or one is the other's short form.

@@ -38,7 +38,17 @@ func (m *Machine) admit(a *agent) {
 	if problem := a.mismatch(); problem != "" {
 		a.survey = &protocol.Survey{Problem: problem}
 	}
-	if !m.gathering {
+	a.returning = !m.gathering
+}
+
+// readmit vets an agent that has taken a lost node's place, as at the start.
+func (m *Machine) readmit(a *agent) {
+	a.returning = false
+	_, unfit := m.vet(m.Surveys())
+	if name := a.node.name; unfit[name] != "" {
+		m.mark(name, result.Suspended, unfit[name])
+		m.notify("node %s is back, but unfit: %s", name, unfit[name])
+	} else {
 		m.mark(name, result.Idle, "")
 		m.notify("node %s is back", name)
 	}
@@ -76,7 +86,7 @@ func (m *Machine) vacancy(a *agent, name string) (vacant, standby string) {
 	for _, known := range m.ready.Nodes {
 		host, _, _ := strings.Cut(known, twinMark)
 		if n := m.roster[known]; host == name && n != nil && n.agent == nil && n.holds == nil && m.sweeping == nil {
-			return known, a.mismatch()
+			return known, ""
 		}
 	}
 	return "", "the run has started, with all its clients"
@@ -200,18 +210,24 @@ func (m *Machine) enrol() {
 	surveys := m.Surveys()
 	ready, unfit := m.vet(surveys)
 	var problems []string
-	for _, s := range surveys {
-		node := m.standing(s, unfit[s.Name])
-		if known := m.byName[s.Name]; known == nil || !sameNode(known, &node) {
-			m.record(Record{Node: &node})
-		}
-		if node.State != result.Idle {
-			problems = append(problems, s.Name+": "+node.Reason)
+	nodes := make([]result.Node, len(surveys))
+	for i, s := range surveys {
+		if nodes[i] = m.standing(s, unfit[s.Name]); nodes[i].State != result.Idle {
+			problems = append(problems, s.Name+": "+nodes[i].Reason)
 		}
 	}
 	if len(surveys)-len(problems) < m.Terms.Topology.fewest() {
 		m.refuse(errors.New(someOf(problems)))
 		return
+	}
+	if err := m.Plan.Settings.Ifaces.checkHosts(ready.Nodes); err != nil && m.ready == nil {
+		m.refuse(err)
+		return
+	}
+	for i := range nodes {
+		if known := m.byName[nodes[i].Name]; known == nil || !sameNode(known, &nodes[i]) {
+			m.record(Record{Node: &nodes[i]})
+		}
 	}
 	for _, problem := range problems {
 		m.notify("going on without %s", problem)
@@ -252,9 +268,13 @@ func sameNode(a, b *result.Node) bool {
 		a.Library == b.Library && a.Kernel == b.Kernel && maps.Equal(a.Env, b.Env)
 }
 
-// refuse ends a run that could not start. It stays pending, to be tried again.
+// refuse ends a run that could not start. It stays pending, to be tried again, or
+// finished, if it was to be run again.
 func (m *Machine) refuse(err error) {
-	m.err = err
+	if m.err = err; m.found.State == result.Finished {
+		m.finish(result.Finished, "")
+		return
+	}
 	m.finish(result.Pending, "the run could not start: "+err.Error())
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"path"
 	"regexp"
 	"slices"
@@ -17,7 +18,7 @@ import (
 func (m *Machine) conclude(x *execution) {
 	u := x.attempt.unit
 	end, culprit := x.judge()
-	if m.Terms.RandomFail && end.Result != outcome.Fail && m.random(x, 0).IntN(2) == 0 {
+	if m.Terms.RandomFail && end.Result != outcome.Fail && m.tossesHeads(x) {
 		end.Result, end.Cause, end.Detail = outcome.Fail, outcome.Injected, "FABTSUITE_RANDOM_FAIL picked this step to fail"
 		end.Sample = nil
 	}
@@ -47,6 +48,11 @@ func (m *Machine) conclude(x *execution) {
 	}
 	m.weigh(x)
 	m.stirred = true
+}
+
+// tossesHeads depends only on the run's seed and the attempt.
+func (m *Machine) tossesHeads(x *execution) bool {
+	return rand.New(rand.NewPCG(m.Plan.Seed, uint64(x.attempt.Attempt)<<24)).IntN(2) == 0
 }
 
 // judge decides the attempt, and names the process that a failure is pinned on.

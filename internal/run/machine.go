@@ -24,6 +24,9 @@ type Machine struct {
 	absent    map[string]string
 	gathering bool
 	joinBy    time.Time
+	// found is how a continued run stood, and rerun the steps to repeat in it.
+	found Phase
+	rerun []int
 
 	queue  []*unit
 	active []*execution
@@ -85,14 +88,11 @@ func Begin(plan *Plan, terms Terms, now time.Time) *Machine {
 	return m
 }
 
-// Continue takes over a run, and first queues the given steps and their
-// dependants again.
+// Continue takes over a run. Once its nodes have joined, it queues the given steps
+// and their dependants again.
 func Continue(state *State, terms Terms, rerun []int, now time.Time) *Machine {
-	m := &Machine{State: state, now: now}
+	m := &Machine{State: state, now: now, rerun: rerun, found: state.Phase}
 	m.takeOver(terms)
-	if len(rerun) > 0 {
-		m.record(Record{Rerun: &Rerun{Steps: m.withDependants(rerun)}})
-	}
 	return m
 }
 
@@ -241,6 +241,9 @@ func (m *Machine) Err() error { return m.err }
 // startSteps is called once the nodes are ready.
 func (m *Machine) startSteps() {
 	m.gathering = false
+	if len(m.rerun) > 0 {
+		m.record(Record{Rerun: &Rerun{Steps: m.withDependants(m.rerun)}})
+	}
 	m.fillQueue()
 	settings := &m.Plan.Settings
 	onePass := settings.Suite == suite.Classic && len(m.steps) == len(settings.Steps) && settings.Repeat <= 1

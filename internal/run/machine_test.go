@@ -29,12 +29,12 @@ func expectText(t *testing.T, got, want string) {
 	}
 }
 
-// failing makes the processes that match end with a cause. The others wait for
+// failing makes the processes that match crash. The others wait for
 // them, as a real counterpart would.
-func failing(w *world, cause outcome.Cause, match func(node, step string) bool) {
+func failing(w *world, match func(node, step string) bool) {
 	w.ending = func(node string, params *protocol.Params) (outcome.Outcome, int) {
 		if match(node, params.Env["FI_STEP"]) {
-			return *failure(cause, "simulated"), 0
+			return *failure(outcome.Crash, "simulated"), 0
 		}
 		o, _ := passing(node, params)
 		return o, 6
@@ -82,7 +82,7 @@ func TestAPassOnRetryIsFlakyAndMovesToOtherNodes(t *testing.T) {
 	settings := steps("a", "b")
 	settings.Retries, settings.Steps[0].Clients = 2, 1
 	w := newWorld(t, 1, 3, settings)
-	failing(w, outcome.Crash, func(node, step string) bool { return node == "n2" && step == "a" })
+	failing(w, func(node, step string) bool { return node == "n2" && step == "a" })
 	doc := w.finish()
 	expectSummary(t, doc, "finished pass", "a flaky [n1 n3] crash on n2", "b ok [n1 n2 n3]")
 	if earlier := doc.Steps[0].Earlier; len(earlier) != 1 || earlier[0].Cause != outcome.Crash {
@@ -94,7 +94,7 @@ func TestRetriesBackOffAndEnd(t *testing.T) {
 	settings := steps("a")
 	settings.Retries = 4
 	w := newWorld(t, 1, 1, settings)
-	failing(w, outcome.Crash, func(string, string) bool { return true })
+	failing(w, func(string, string) bool { return true })
 	var ended Millis
 	var rests []Millis
 	w.watch = func(r *Record) {
@@ -115,7 +115,7 @@ func TestABrokenNodeIsSuspended(t *testing.T) {
 		settings := steps("a", "b", "c", "d", "e", "f")
 		settings.Retries = retries
 		w := newWorld(t, 1, 4, settings)
-		failing(w, outcome.Crash, func(node, _ string) bool { return node == "n3" })
+		failing(w, func(node, _ string) bool { return node == "n3" })
 		expectSummary(t, w.finish(), "finished fail", "a "+early, "b "+early, "c "+early,
 			"d ok [n1 n2 n4]", "e ok [n1 n2 n4]", "f ok [n1 n2 n4]", "n3 is suspended")
 	}
@@ -123,7 +123,7 @@ func TestABrokenNodeIsSuspended(t *testing.T) {
 
 func TestBrokenStepsConvictNoNode(t *testing.T) {
 	w := newWorld(t, 1, 3, steps("a", "b", "c", "good"))
-	failing(w, outcome.Crash, func(_, step string) bool { return step != "good" })
+	failing(w, func(_, step string) bool { return step != "good" })
 	bad := " fail [n1 n2 n3] crash on n1"
 	expectSummary(t, w.finish(), "finished fail", "a"+bad, "b"+bad, "c"+bad, "good ok [n1 n2 n3]")
 }
@@ -131,7 +131,7 @@ func TestBrokenStepsConvictNoNode(t *testing.T) {
 func TestResumeTakesANodeBack(t *testing.T) {
 	w := newWorld(t, 1, 3, steps("a", "b", "c", "d", "e"))
 	mended := false
-	failing(w, outcome.Crash, func(node, _ string) bool { return node == "n3" && !mended })
+	failing(w, func(node, _ string) bool { return node == "n3" && !mended })
 	w.coordinate()
 	w.untilRunning("d")
 	mended = true
@@ -142,7 +142,7 @@ func TestResumeTakesANodeBack(t *testing.T) {
 
 func TestALostNodeNeverLeavesOneNodeToPassAlone(t *testing.T) {
 	w := newWorld(t, 1, 2, steps("a", "b", "c"))
-	failing(w, outcome.Crash, func(string, string) bool { return false })
+	failing(w, func(string, string) bool { return false })
 	w.coordinate()
 	w.untilRunning("b")
 	w.agents[1].dead = true
@@ -158,7 +158,7 @@ func TestALostNodeNeverLeavesOneNodeToPassAlone(t *testing.T) {
 
 func TestAnAgentWithoutItsTaskHasFailedIt(t *testing.T) {
 	w := newWorld(t, 1, 2, steps("a", "b"))
-	failing(w, outcome.Crash, func(string, string) bool { return false })
+	failing(w, func(string, string) bool { return false })
 	w.coordinate()
 	w.untilRunning("a")
 	w.agents[1].tasks = nil
@@ -169,7 +169,7 @@ func TestNeedsAndPriority(t *testing.T) {
 	settings := steps("base", "after", "later", "urgent")
 	settings.Steps[1].Needs, settings.Steps[2].Needs, settings.Steps[3].Priority = []string{"base"}, []string{"after"}, 5
 	w := newWorld(t, 1, 1, settings)
-	failing(w, outcome.Crash, func(_, step string) bool { return step == "base" })
+	failing(w, func(_, step string) bool { return step == "base" })
 	doc := w.finish()
 	expectSummary(t, doc, "finished fail", "base fail [n1] crash on n1", "after not-run []", "later not-run []", "urgent ok [n1]")
 	expectText(t, doc.Steps[1].Detail, "it needs base, which failed")
@@ -251,7 +251,7 @@ func TestStepsThatStandStillAreStopped(t *testing.T) {
 func TestACancelDoesNotWaitForDeadAgents(t *testing.T) {
 	w := newWorld(t, 1, 2, steps("a"))
 	w.terms.NodeTimeout = time.Minute
-	failing(w, outcome.Crash, func(string, string) bool { return false })
+	failing(w, func(string, string) bool { return false })
 	w.coordinate()
 	w.untilRunning("a")
 	w.agents[1].dead = true
@@ -300,7 +300,7 @@ func TestVetting(t *testing.T) {
 			settings.Provider = c.provider
 			w := newWorld(t, 1, len(c.nodes), settings)
 			w.survey = func(node string) protocol.Survey { return c.nodes[node[1]-'1'] }
-			failing(w, outcome.Crash, func(string, string) bool { return true })
+			failing(w, func(string, string) bool { return true })
 			doc := w.finish()
 			expectText(t, strings.Join(w.notices, "\n")+doc.Reason+strings.ReplaceAll(asJSON(t, doc), `\"`, `"`), c.want)
 		})
@@ -317,5 +317,94 @@ func TestIfaces(t *testing.T) {
 		if _, err := ParseIfaces([]string{bad}); err == nil {
 			t.Errorf("%q is accepted", bad)
 		}
+	}
+}
+
+func TestNoNodeIsForgivenUnchecked(t *testing.T) {
+	w := newWorld(t, 1, 3, steps("a", "b"))
+	w.survey = func(node string) protocol.Survey {
+		if node == "n3" {
+			return protocol.Survey{Problem: "fabtput is missing"}
+		}
+		return offering("tcp")
+	}
+	w.coordinate()
+	w.untilRunning("a")
+	w.machine.Resume()
+	want := []string{"finished fail", "a ok [n1 n2]", "b ok [n1 n2]", "n3 is suspended"}
+	expectSummary(t, w.finish(), want...)
+
+	w.agents, w.terms.Topology.Clients = w.agents[:2], 1
+	w.coordinate(2)
+	expectSummary(t, w.finish(), want...)
+}
+
+func TestAReplacementAgentIsVetted(t *testing.T) {
+	for provider, want := range map[string][]string{
+		"tcp": {"c ok [n1 n2 n3]"}, "udp": {"c ok [n1 n2]", "n3 is suspended"},
+	} {
+		w := newWorld(t, 1, 3, steps("a", "b", "c"))
+		w.plan.Settings.Provider = "tcp"
+		failing(w, func(string, string) bool { return false })
+		w.coordinate()
+		w.untilRunning("a")
+		w.agents[2].dead = true
+		w.untilRunning("b")
+		w.agents[2], w.survey = w.newAgent("n3", false), func(string) protocol.Survey { return offering(provider) }
+		doc := w.finish()
+		expectSummary(t, doc, append([]string{"finished fail", "a fail [n1 n2 n3] node-lost on n3", "b ok [n1 n2]"}, want...)...)
+		if provider == "tcp" {
+			expectText(t, strings.Join(doc.Warnings, "\n"), "n3 missed steps while it was lost")
+		}
+	}
+}
+
+func TestARerunThatCannotStartChangesNothing(t *testing.T) {
+	w := newWorld(t, 1, 2, steps("a"))
+	w.finish()
+	w.agents = w.agents[:1]
+	w.coordinate(1)
+	expectSummary(t, w.finish(), "finished pass", "a ok [n1 n2]")
+	expectText(t, fmt.Sprint(w.machine.Err()), "0 of 1 clients joined")
+}
+
+func TestASkipMakesUpForNoFailure(t *testing.T) {
+	settings := steps("a")
+	settings.Repeat, settings.Retries = 2, 1
+	w := newWorld(t, 1, 1, settings)
+	w.ending = func(string, *protocol.Params) (outcome.Outcome, int) {
+		if w.machine.attempts == 1 {
+			return *failure(outcome.Crash, "simulated"), 0
+		}
+		return outcome.Outcome{Result: outcome.Skip, Cause: outcome.Unsupported}, 0
+	}
+	expectSummary(t, w.finish(), "finished fail", "a fail [n1] crash on n1")
+}
+
+func TestAStepNeedsEveryRepetitionOfAnother(t *testing.T) {
+	settings := steps("base", "after")
+	settings.Steps[0].Samples, settings.Steps[1].Needs = 3, []string{"base"}
+	w := newWorld(t, 1, 1, settings)
+	failing(w, func(string, string) bool { return w.machine.attempts == 3 })
+	expectSummary(t, w.finish(), "finished fail", "base fail [n1] crash on n1", "after not-run []")
+}
+
+func TestTheRepeatCommandRepeatsThePayload(t *testing.T) {
+	seeds := func(seed uint64, repeat int, names ...string) (last uint64, command string) {
+		settings := steps(names...)
+		settings.Repeat = repeat
+		w := newWorld(t, seed, 1, settings)
+		w.ending = func(node string, params *protocol.Params) (outcome.Outcome, int) {
+			if last = params.Seed; params.Program == suite.Put && w.machine.attempts == repeat*len(names) {
+				return *failure(outcome.Corrupt, "simulated"), 0
+			}
+			return passing(node, params)
+		}
+		doc := w.finish()
+		return last, doc.Steps[len(names)-1].Failure.Repeat
+	}
+	failed, command := seeds(5, 2, "a", "b")
+	if again, _ := seeds(6, 1, "b"); again != failed || command != "fabtrun --only b --provider tcp --seed 6" {
+		t.Errorf("%s gives the payload %d, not %d", command, again, failed)
 	}
 }

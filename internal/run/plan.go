@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"fabt/internal/result"
@@ -32,6 +33,8 @@ type Settings struct {
 	Ifaces    Ifaces   `json:"ifaces,omitzero"`
 	Libraries []string `json:"libraries,omitempty"`
 	CPUs      string   `json:"cpus,omitempty"`
+	// Env is the fabric's variables where the run began. Others make another run.
+	Env map[string]string `json:"env,omitempty"`
 
 	Repeat       int           `json:"repeat,omitempty"`
 	Retries      int           `json:"retries,omitempty"`
@@ -120,6 +123,13 @@ func (t *Topology) Size() int {
 		return 1 + cmp.Or(t.Clients, 1)
 	}
 	return 1
+}
+
+// Like reports whether steps test the same with either. Which hosts a scheduler
+// allocates does not matter.
+func (t *Topology) Like(other *Topology) bool {
+	return t.Size() == other.Size() && max(t.Clients, 1) == max(other.Clients, 1) &&
+		(t.Allocated && other.Allocated || slices.Equal(t.Hosts, other.Hosts))
 }
 
 // single reports whether one node plays both parts.

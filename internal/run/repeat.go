@@ -29,7 +29,7 @@ func (s *State) repeatCommand(a *attempt) string {
 	if library := settings.libraries()[st.library]; library != "" {
 		words = append(words, "--libfabric", library)
 	}
-	return shellescape.QuoteCommand(append(words, "--seed", strconv.FormatUint(s.Plan.Seed, 10)))
+	return shellescape.QuoteCommand(append(words, "--seed", strconv.FormatUint(s.seed(a), 10)))
 }
 
 // repeatEnv restores the fabric's variables as the failing node had them.

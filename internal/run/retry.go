@@ -131,10 +131,11 @@ func (m *Machine) suspect(u *unit) (*node, []string) {
 	return nil, nil
 }
 
-// reinstate takes back the suspended nodes that still have an agent.
+// reinstate takes back the nodes that were suspended for failing steps. One that
+// was unfit when it joined is no fitter until it joins again.
 func (m *Machine) reinstate() {
 	for _, a := range m.agents {
-		if n := a.node; n != nil && !m.gathering && m.byName[n.name].State == result.Suspended && a.mismatch() == "" {
+		if n := a.node; n != nil && n.strike.count >= strikeLimit && m.byName[n.name].State == result.Suspended {
 			n.strike = strikes{}
 			m.mark(n.name, result.Idle, "")
 			m.notify("node %s is taken back", n.name)

@@ -44,7 +44,7 @@ func (m *Machine) schedule() {
 			continue
 		}
 		m.scheduleQueue()
-		if len(m.active) == 0 && len(m.notBefore) == 0 {
+		if len(m.active) == 0 && len(m.notBefore) == 0 && !slices.ContainsFunc(m.agents, func(a *agent) bool { return a.returning }) {
 			m.exhausted()
 		}
 	}

@@ -20,6 +20,10 @@ type State struct {
 	ready  *Ready
 	nodes  []*result.Node
 	byName map[string]*result.Node
+	// outSince is the last attempt before each node that is out was left out, and
+	// absences tells of those that came back having missed some.
+	outSince map[string]int
+	absences []string
 
 	// steps holds consecutive ids: the whole suite, or a sweep's current stage.
 	steps    []*step
@@ -69,6 +73,7 @@ func (s *State) applyPlan(plan *Plan, at Millis) {
 	s.Plan, s.started = plan, at
 	s.Phase = Phase{State: result.Pending}
 	s.byName, s.running = map[string]*result.Node{}, map[int]*attempt{}
+	s.outSince = map[string]int{}
 	s.steps = expand(&plan.Settings, len(s.rails()))
 }
 
@@ -82,7 +87,16 @@ func (s *State) applyTerms(terms *Terms) {
 }
 
 func (s *State) applyNode(node result.Node) {
-	if known := s.byName[node.Name]; known != nil {
+	known := s.byName[node.Name]
+	switch since, wasOut := s.outSince[node.Name]; {
+	case node.State != result.Idle && !wasOut:
+		s.outSince[node.Name] = s.attempts
+	case node.State == result.Idle && wasOut:
+		if delete(s.outSince, node.Name); s.attempts > since {
+			s.absences = append(s.absences, fmt.Sprintf("%s missed steps while it was %s: %s", node.Name, known.State, known.Reason))
+		}
+	}
+	if known != nil {
 		*known = node
 		return
 	}
@@ -141,7 +155,6 @@ func (s *State) applyEnd(end *End, at Millis) error {
 	return nil
 }
 
-// applyRerun also forgives the nodes, whose failures are about to be tried again.
 func (s *State) applyRerun(rerun *Rerun) error {
 	for _, id := range rerun.Steps {
 		st := s.step(id)
@@ -149,9 +162,6 @@ func (s *State) applyRerun(rerun *Rerun) error {
 			return fmt.Errorf("step %d cannot be run again here", id)
 		}
 		st.reopen()
-	}
-	for _, node := range s.nodes {
-		node.State, node.Reason = result.Idle, ""
 	}
 	return nil
 }

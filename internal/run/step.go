@@ -92,18 +92,22 @@ func (u *unit) failures() []*attempt {
 	return failed
 }
 
-func (u *unit) failed() bool { return u.done && u.last().end.Result == outcome.Fail }
+func (u unit) failed() bool { return u.done && u.last().end.Result == outcome.Fail }
 
-// prerequisite is the unit of need that u waits for.
-func (u *unit) prerequisite(need *step) *unit {
-	return &need.units[min(u.repetition, len(need.units)-1)]
+// prerequisites are the units of need that u waits for. Repetitions take turns, but
+// the last waits for all that are left, so no step passes whose prerequisite fails.
+func (u *unit) prerequisites(need *step) []unit {
+	rest := need.units[min(u.repetition, len(need.units)-1):]
+	if u.repetition == len(u.step.units)-1 {
+		return rest
+	}
+	return rest[:1]
 }
 
 // waiting reports whether a prerequisite has yet to pass.
 func (u *unit) waiting() bool {
 	return slices.ContainsFunc(u.step.needs, func(need *step) bool {
-		p := u.prerequisite(need)
-		return !p.done || p.failed()
+		return slices.ContainsFunc(u.prerequisites(need), func(p unit) bool { return !p.done || p.failed() })
 	})
 }
 

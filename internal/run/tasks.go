@@ -2,8 +2,9 @@ package run
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -112,18 +113,17 @@ func (m *Machine) addTask(x *execution, n *node, side suite.Side) *task {
 	return t
 }
 
-// payloadSeed differs for every process of a run, so that bytes from another
-// cannot verify. A soak takes the run's own seed, for --seed to repeat it.
+// seed is the --seed with which a run's first repetition would do as this one did.
+func (s *State) seed(a *attempt) uint64 { return s.Plan.Seed + uint64(a.Repetition) }
+
+// payloadSeed differs for every step and process, so that bytes from another cannot
+// verify. A soak takes the seed itself, which it prints.
 func (m *Machine) payloadSeed(x *execution) uint64 {
 	if x.step.Soak {
-		return m.Plan.Seed + uint64(x.attempt.Repetition)
+		return m.seed(x.attempt)
 	}
-	return m.random(x, len(x.tasks)).Uint64()
-}
-
-// random is a stream that depends on the run's seed, the attempt and a purpose.
-func (m *Machine) random(x *execution, purpose int) *rand.Rand {
-	return rand.New(rand.NewPCG(m.Plan.Seed, uint64(x.attempt.Attempt)<<24+uint64(purpose)))
+	digest := sha256.Sum256(fmt.Append(nil, m.seed(x.attempt), " ", x.step.Name, " ", len(x.tasks)))
+	return binary.LittleEndian.Uint64(digest[:])
 }
 
 // joinTimeout is how long fabtget waits for its clients. They are started at

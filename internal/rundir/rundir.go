@@ -46,6 +46,8 @@ var ErrNoRun = errors.New("holds no run")
 type Dir struct {
 	Path   string
 	epochs []int
+	// upTo, if set, is the last epoch that Load looks at.
+	upTo int
 }
 
 // Open lists an existing directory. One of its epoch folders stands for the
@@ -59,7 +61,7 @@ func Open(path string) (*Dir, error) {
 	if _, err := os.Stat(filepath.Join(path, journalName)); isEpoch && err == nil {
 		d, err := Open(filepath.Dir(path))
 		if err == nil {
-			d.epochs = slices.DeleteFunc(d.epochs, func(epoch int) bool { return epoch > upTo })
+			d.upTo = upTo
 		}
 		return d, err
 	}
@@ -146,8 +148,8 @@ func (d *Dir) Load(id string) (*Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(names, journalName) {
-			continue // its coordinator has not begun, or never did
+		if !slices.Contains(names, journalName) || d.upTo > 0 && epoch > d.upTo {
+			continue // without a journal, its coordinator has not begun or never did
 		}
 		header, err := journal.ReadHeader(d.segment(epoch))
 		if err != nil {

@@ -94,12 +94,14 @@ func TestEarlierRunsStayReachable(t *testing.T) {
 	end(t, begin(t, path, "first"))
 	end(t, begin(t, path, "second"))
 	end(t, must(must(Open(path)).Claim("never began", nil)))
-	for want, got := range map[string]*Run{
-		"second": must(must(Open(path)).Load("")),
-		"first":  must(must(Open(path)).Load("first")),
-		"first ": must(must(Open(filepath.Join(path, "epoch-0001"))).Load("")),
+	earlier := must(Open(filepath.Join(path, "epoch-0001")))
+	end(t, must(earlier.Claim("first", must(earlier.Load("")))))
+	for got, want := range map[*Run]string{
+		must(must(Open(path)).Load("")):      "second",
+		must(must(Open(path)).Load("first")): "first",
+		must(earlier.Load("")):               "first",
 	} {
-		if got.Plan.RunID != strings.TrimSpace(want) {
+		if got.Plan.RunID != want {
 			t.Errorf("got run %s, want %s", got.Plan.RunID, want)
 		}
 	}

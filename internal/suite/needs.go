@@ -28,6 +28,16 @@ func Prerequisites(steps []Step) [][]int {
 	return all
 }
 
+// NeedsLaterSteps reports whether a step stands before one that it needs.
+func NeedsLaterSteps(steps []Step) bool {
+	for i, needs := range Prerequisites(steps) {
+		if len(needs) > 0 && slices.Max(needs) > i {
+			return true
+		}
+	}
+	return false
+}
+
 // resolveNeeds turns patterns into names, and refuses a cycle.
 func (r *fileReader) resolveNeeds() error {
 	all, found, work := &Suite{Steps: r.steps}, map[string][]int{}, 0

@@ -126,6 +126,17 @@ func (s *Step) Applies(side Side) bool { return s.Side == Both || s.Side == side
 // libraries under it.
 var settable = []string{"FI_", "PSM2_", "PSM3_", "UCX_", "RDMAV_", "MLX5_", "CXI_", "HFI_"}
 
+// FabricVariables picks them out of an environment.
+func FabricVariables(environ []string) map[string]string {
+	found := map[string]string{}
+	for _, variable := range environ {
+		if name, value, _ := strings.Cut(variable, "="); IsFabricVariable(name) {
+			found[name] = value
+		}
+	}
+	return found
+}
+
 // IsFabricVariable reports whether a step may set the variable, and whether a
 // report should record it.
 func IsFabricVariable(name string) bool {

@@ -1,6 +1,6 @@
 // Package lab owns test clusters on one machine: hosts head, n1, n2 and so on, each
 // in its own namespaces, with real Slurm and sshd, and the faults that tests give them.
-// It needs root and the packages that test/lab/install.sh installs. No traffic leaves the lab.
+// It needs root and the packages that `make lab-packages` installs. No traffic leaves the lab.
 package lab
 
 import (
