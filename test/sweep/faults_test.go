@@ -3,6 +3,8 @@
 package sweep
 
 import (
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -64,6 +66,21 @@ func TestTwoFaultsAtOnce(t *testing.T) {
 	s.Drop("n3", "n6", "eth0")
 	_, report := s.blames(s.sweep(impatient), "node n1 slow", "link n3,n6 down")
 	s.says(report, "sbatch --exclude=n1\n", "sbatch --exclude='n[1,3]'\n")
+}
+
+func TestNodeThatCorruptsWhatItSends(t *testing.T) {
+	faulty := filepath.Join(t.TempDir(), "faulty")
+	build := exec.Command("scripts/with-libfabric.sh", "go", "build", "-tags", "faults", "-o", faulty, "./fabtput")
+	build.Dir = lab.Root()
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	s := up(t, lab.Options{Nodes: 5})
+	s.Install(faulty)
+	s.Must("n5", "mount", "--bind", s.WriteFile("flip", "#!/bin/sh\nFABT_PLANT=flip-byte exec faulty \"$@\"\n"), s.Bin+"/fabtput")
+	doc, report := s.blames(s.sweep("--retries 1"), "node n5 corrupt")
+	s.complete(doc, "n5")
+	s.says(report, "sending to 4 of 4 partners: data was corrupted")
 }
 
 func TestFrozenNode(t *testing.T) {
