@@ -1,7 +1,9 @@
 # Whole sweeps. The tests run in the lab, and need root.
 .PHONY: test-sweep-quick test-sweep bench-sweep
 
-SWEEP_TEST = $(GO) test -tags cluster -count 1 -timeout 30m ./test/sweep
+# A sweep starts hundreds of programs, and Debian's libfabric 1.17 is slow to load.
+SWEEP_LIBFABRIC = $$(scripts/libfabric-version.sh 2.6.0 || echo "$$LD_LIBRARY_PATH")
+SWEEP_TEST = LD_LIBRARY_PATH="$(SWEEP_LIBFABRIC)" $(GO) test -tags cluster -count 1 -timeout 30m ./test/sweep
 
 test-cluster: test-sweep-quick
 

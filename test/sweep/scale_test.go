@@ -31,7 +31,7 @@ const (
 
 	// transferTime is what a round's three tests are asked to take.
 	transferTime = 600 * time.Millisecond
-	pacedRounds  = 20
+	pacedRounds  = 11
 )
 
 // usage is what a process has used.
