@@ -2,6 +2,7 @@ package conform
 
 import (
 	"fmt"
+	"time"
 
 	"fabt/internal/conform/host"
 	"fabt/internal/fabric"
@@ -67,7 +68,8 @@ func afterTruncation(t *trial, k kind, size int, unexpected bool) {
 }
 
 // carryOn checks that a route works after an error. The endpoint may have to be
-// enabled again, and a few operations may fail first, but none silently.
+// enabled again, and operations may fail for a while first, but none silently. The
+// while is a time as well as a count: rxm looks for lost connections every 10 ms.
 func (r route) carryOn(k kind) {
 	const attempts = 5
 	p := k.of(small)
@@ -80,7 +82,7 @@ func (r route) carryOn(k kind) {
 		r.to.post(x.recv)
 	}
 	observed := ""
-	for range attempts {
+	for n, began := 0, time.Now(); n < attempts || time.Since(began) < r.patience; n++ {
 		if err := x.send.attempt(); err != nil {
 			observed = err.Error()
 			// Only a refused call shows a disabled endpoint, and no other may be enabled.
@@ -93,7 +95,7 @@ func (r route) carryOn(k kind) {
 		}
 		r.settle()
 	}
-	r.expect(false, fmt.Sprintf("one of %d attempts to succeed", attempts), "%s", observed)
+	r.expect(false, fmt.Sprintf("an attempt to succeed within %v", r.patience), "%s", observed)
 }
 
 // trespass spoils an RMA, and says how. All that it names is mapped memory, so a
