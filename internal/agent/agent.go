@@ -164,8 +164,8 @@ func (a *agent) checkPatience(joinBy time.Time) error {
 
 // receive acts on orders, and reports whether the coordinator needs an answer.
 func (a *agent) receive(data []byte) bool {
-	var orders protocol.Orders
-	if json.Unmarshal(data, &orders) != nil || a.former[orders.Coordinator] {
+	orders, err := protocol.Decode[protocol.Orders](data)
+	if err != nil || a.former[orders.Coordinator] {
 		return false
 	}
 	if orders.Coordinator != a.orders.Coordinator {

@@ -94,9 +94,8 @@ func (c *Coordinator) receive(message rendezvous.Message) {
 	began := time.Now()
 	linger := min(time.Duration(c.Machine.Terms.Topology.Size())*lingerPerNode, run.Tick)
 	for more := true; more; message, more = c.nextBy(began.Add(linger)) {
-		var status protocol.Status
 		// A message from another version may decode only in part, which is enough to name it.
-		if err := json.Unmarshal(message.Data, &status); status.Hello.Name != "" && (err == nil || status.Version != protocol.Version) {
+		if status, err := protocol.Decode[protocol.Status](message.Data); status.Hello.Name != "" && (err == nil || status.Version != protocol.Version) {
 			c.Machine.Receive(time.Now(), message.Peer, &status)
 		}
 		if time.Since(began) > run.Tick {
