@@ -17,7 +17,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	// The tests run this code in other processes, which the test cache cannot see.
+	_ "fabt/internal/command"
 	"fabt/internal/result"
+	_ "fabt/internal/transfer/command"
 	"fabt/test/transfer/rig"
 )
 
@@ -60,10 +63,6 @@ func build() error {
 }
 
 func TestScripts(t *testing.T) {
-	released, err := filepath.Abs("testdata/format1")
-	if err != nil {
-		t.Fatal(err)
-	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
@@ -72,7 +71,6 @@ func TestScripts(t *testing.T) {
 			env.Setenv("LD_LIBRARY_PATH", os.Getenv("LD_LIBRARY_PATH"))
 			env.Setenv("BIN", bin)
 			env.Setenv("PLANTED", planted)
-			env.Setenv("FORMAT1", released)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
