@@ -20,7 +20,7 @@ var changesTemplate = newTemplate(`<svg class="chart" viewBox="0 0 1000 {{px .He
 <path class="axis" d="M{{px .Zero}} 16v4v{{px .Depth}}"/>
 {{- range .Rows}}<g transform="translate(0 {{px .Y}})"><text class="name" x="310" y="4" text-anchor="end">{{plain .Name}}</text>
 <rect class="series {{.Tone}}" x="{{px .Left}}" y="-4" width="{{px .Width}}" height="8"{{if not .Tone}} fill-opacity="0"{{end}}/>
-<text class="name" x="875" y="4" text-anchor="end">{{.Amount}}</text><text class="name" x="885" y="4">{{.Words}}</text></g>{{end -}}
+<text class="name" x="875" y="4" text-anchor="end">{{.Amount}}</text><text class="name" x="885" y="4">{{plain .Words}}</text></g>{{end -}}
 </svg>`)
 
 type changeRow struct {

@@ -203,7 +203,7 @@ func facts(doc *result.Document) []item {
 		items = append(items, item{"started", doc.Started.Format(time.RFC3339)})
 	}
 	if doc.Seconds > 0 {
-		items = append(items, item{"took", duration(doc.Seconds)})
+		items = append(items, item{"took", quantity(result.Duration, doc.Seconds)})
 	}
 	return withText(items)
 }

@@ -109,6 +109,13 @@ func TestHostileTextStaysText(t *testing.T) {
 	}
 }
 
+func TestALogAttachesNoFile(t *testing.T) {
+	text := render(t, "junit", runWithText("[[ATTACHMENT|notes.txt]]"), Options{})
+	if wantAll(t, text, `[[ATTACHMENT\x7cnotes.txt]]`); strings.Contains(text, "[[ATTACHMENT|") {
+		t.Errorf("the marker is still there:\n%.6000s", text)
+	}
+}
+
 func TestHugeLogsAreCut(t *testing.T) {
 	for _, unit := range []string{"a line of the log\n", "é"} {
 		doc := document("classic", failedStep("get/default"))

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"fabt/internal/result"
 	"fabt/internal/safetext"
@@ -22,9 +23,9 @@ func writeJSON(w *bufio.Writer, v *view) error {
 		if at < 0 {
 			break
 		}
-		r := bytes.Runes(data[at:min(at+4, len(data))])[0]
+		r, size := utf8.DecodeRune(data[at:])
 		fmt.Fprintf(w, `%s\u%04x`, data[:at], r)
-		data = data[at+len(string(r)):]
+		data = data[at+size:]
 	}
 	_, err = w.Write(append(data, '\n'))
 	return err
@@ -34,10 +35,7 @@ func writeJSON(w *bufio.Writer, v *view) error {
 // logs are cut.
 func published(doc *result.Document) *result.Document {
 	out := *doc
-	out.Format = result.Format
-	if out.Verdict != result.Fail {
-		out.Judge()
-	}
+	out.Format, out.Verdict = result.Format, verdictOf(doc)
 	out.Nodes, out.Suspects = orEmpty(out.Nodes), orEmpty(slices.Clone(out.Suspects))
 	for i := range out.Suspects {
 		out.Suspects[i].Nodes = orEmpty(out.Suspects[i].Nodes)

@@ -84,7 +84,8 @@ func writeJUnit(w *bufio.Writer, v *view) error {
 		return t.sections(v.sections([]part{suspects, sweepMatrices, warnings, comparison}))
 	})
 	data, err := xml.MarshalIndent(junitRoot{Name: "fabt", junitCounts: suite.junitCounts, Time: suite.Time, Suite: suite}, "", "  ")
-	fmt.Fprintf(w, "%s%s\n", xml.Header, data)
+	// Jenkins and GitLab would take [[ATTACHMENT|path]] in a log for a file to publish.
+	fmt.Fprintf(w, "%s%s\n", xml.Header, strings.ReplaceAll(string(data), "[[ATTACHMENT|", `[[ATTACHMENT\x7c`))
 	return err
 }
 

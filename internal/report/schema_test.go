@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -73,7 +74,10 @@ func TestSchemaNamesEveryField(t *testing.T) {
 			walk(path, typ.Elem(), s.Items2020)
 		case typ.Kind() == reflect.Struct && typ != reflect.TypeFor[time.Time]():
 			for field := range typ.Fields() {
-				name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+				name, omitted, _ := strings.Cut(field.Tag.Get("json"), ",")
+				if slices.Contains(s.Required, name) != (omitted == "") {
+					t.Errorf("docs/result.schema.json and the Go type disagree on whether %s.%s is required", path, name)
+				}
 				if property := s.Properties[name]; property != nil {
 					walk(path+"."+name, field.Type, property)
 				} else {

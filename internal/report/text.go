@@ -67,13 +67,6 @@ func writeText(out *bufio.Writer, v *view) error {
 	return nil
 }
 
-func verdictTone(passed bool) tone {
-	if passed {
-		return good
-	}
-	return bad
-}
-
 var colors = map[tone]string{good: "32", bad: "1;31", warning: "33"}
 
 func (w textWriter) paint(text string, t tone) string {

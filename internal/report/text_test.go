@@ -105,6 +105,15 @@ func TestARecordedFailureStands(t *testing.T) {
 	doc.Verdict = result.Fail
 	wantAll(t, render(t, "text", doc, Options{}), "FAIL: the run was recorded as failed")
 	wantAll(t, render(t, "json", doc, Options{}), `"verdict": "fail"`)
+	later := document("classic", timedStep("get/default", 1))
+	later.RunID = "4712"
+	wantAll(t, render(t, "html", later, Options{History: []*result.Document{doc}}), `<span class="tag bad">fail</span>`)
+}
+
+func TestTheKeyTellsWhatRan(t *testing.T) {
+	doc := document("mine", timedStep("get/cancel", 1), timedStep("get/pinned", 1))
+	doc.CancelAfter = 0
+	wantAll(t, squeezed(render(t, "text", doc, Options{})), "cancel: interrupt both programs once data", "pinned: pin the workers")
 }
 
 func TestColorChangesNothingElse(t *testing.T) {

@@ -20,33 +20,17 @@ func significant(x float64) string {
 	return strconv.FormatFloat(x, 'f', decimals, 64)
 }
 
-// scaled writes x in the largest of the units, each 1000 times the last, that it fills.
-func scaled(x float64, units ...string) string {
-	for len(units) > 1 && x >= 999.5 {
-		x, units = x/1000, units[1:]
-	}
-	return significant(x) + " " + units[0]
-}
+func withUnit(x float64, unit string) string { return significant(x) + " " + unit }
 
 func byteCount(n float64) string {
 	if n < 1000 {
 		return fmt.Sprintf("%.0f B", n)
 	}
-	return scaled(n, "B", "kB", "MB", "GB", "TB")
+	return withUnit(result.Scale(n, "B", "kB", "MB", "GB", "TB"))
 }
-
-func duration(seconds float64) string { return scaled(seconds*1e6, "us", "ms", "s") }
 
 // quantity writes a measure's figure with its unit.
-func quantity(m result.Measure, x float64) string {
-	switch m {
-	case result.Bandwidth:
-		return scaled(x, "B/s", "kB/s", "MB/s", "GB/s")
-	case result.MessageRate:
-		return scaled(x, "op/s", "kop/s", "Mop/s")
-	}
-	return duration(x)
-}
+func quantity(m result.Measure, x float64) string { return withUnit(m.Scale(x)) }
 
 // median writes the median of values, multiplied by factor.
 func median(values []float64, factor float64) string {

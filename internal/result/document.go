@@ -1,8 +1,10 @@
 // Package result owns the result document: the one model that the journal is
 // read into, that every report is written from, and that JSON output spells.
+// It also owns the verdict on that document, and the model of a run's status.
 package result
 
 import (
+	"slices"
 	"time"
 
 	"fabt/internal/outcome"
@@ -123,6 +125,18 @@ type Step struct {
 	Failure *Failure `json:"failure,omitempty"`
 	// Earlier lists the attempts that a retry or rerun replaced, oldest first.
 	Earlier []Attempt `json:"earlier_attempts,omitempty"`
+}
+
+// StepKey identifies a step from one run to the next.
+type StepKey struct {
+	name, iface string
+	// library counts, since the folders of two A/B runs may differ.
+	library int
+}
+
+// Key returns the key of one of the document's steps.
+func (d *Document) Key(s *Step) StepKey {
+	return StepKey{s.Name, s.Iface, slices.Index(d.Libraries, s.Library)}
 }
 
 // Measure names the figure by which a step's speed is judged. It is empty for

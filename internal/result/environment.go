@@ -10,9 +10,6 @@ import (
 // Fact is one named thing about where a run took place.
 type Fact struct{ Name, Value string }
 
-// mostNames bounds a list of names meant for people to read.
-const mostNames = 8
-
 // Environment says what ran, and on what: the facts that may explain why two
 // runs differ. Where nodes disagree, each value is followed by its nodes.
 func (d *Document) Environment() []Fact {
@@ -49,14 +46,6 @@ func (d *Document) Hosts() []string {
 		names[i] = d.Nodes[i].Name
 	}
 	return names
-}
-
-// Names joins names for people to read, counting the rest of a long list.
-func Names(names []string) string {
-	if len(names) > mostNames+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostNames], ", "), len(names)-mostNames)
-	}
-	return strings.Join(names, ", ")
 }
 
 func (d *Document) libfabric() string {

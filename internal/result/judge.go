@@ -98,11 +98,3 @@ func (d *Document) nodesIn(state NodeState) int {
 	}
 	return count
 }
-
-// Plural writes a count with its regular noun: "1 step", "2 steps".
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -50,6 +50,9 @@ func readFile(path string) (*Document, error) {
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return nil, foreign("other text follows the document")
 	}
+	if doc.Verdict != Pass {
+		doc.Verdict = Fail // a verdict that this build does not know is no pass
+	}
 	doc.inferMeasures()
 	return &doc, nil
 }
@@ -63,7 +66,7 @@ func explain(err error) error {
 		return errors.New("the file is empty; write a result document with fabtrun --format json")
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("the document is truncated: its JSON ends early")
+		return errors.New("the document is truncated: its JSON ends early; copy it again, or write it again with fabtrun report")
 	}
 	if _, ok := errors.AsType[*fs.PathError](err); ok {
 		return err
@@ -88,6 +91,8 @@ func (d *Document) check() error {
 		return foreign(`it has no "state"`)
 	case d.Steps == nil:
 		return foreign(`it has no "steps"`)
+	case d.Verdict == "": // as in the JSON of fabtrun status, which has the other three
+		return foreign(`it has no "verdict"`)
 	}
 	for i := range d.Steps {
 		if d.Steps[i].Name == "" || d.Steps[i].Result == "" {

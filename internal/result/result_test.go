@@ -1,6 +1,7 @@
 package result
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,7 +48,7 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-const minimal = `{"format": 1, "suite": "classic", "state": "finished", "later": true,
+const minimal = `{"format": 1, "suite": "classic", "state": "finished", "verdict": "pass", "later": true,
  "steps": [{"name": "put/default", "result": "ok", "samples": [{"seconds": 2}]}, {"name": "put/cancel", "result": "ok"}]}`
 
 func readText(t *testing.T, text string) (*Document, error) {
@@ -90,6 +91,19 @@ func TestReadRefusesWhatIsNoDocument(t *testing.T) {
 		if _, err := readText(t, minimal[:end]); err == nil || !strings.Contains(err.Error(), "truncated") {
 			t.Errorf("%q: got %v", minimal[:end], err)
 		}
+	}
+}
+
+func TestAStatusIsNoDocument(t *testing.T) {
+	status, _ := json.Marshal(Status{Format: Format, Suite: "classic", State: Finished, Steps: []StepStatus{{Name: "a", Result: outcome.OK}}})
+	if _, err := readText(t, string(status)); err == nil || !strings.Contains(err.Error(), `no "verdict"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnUnknownVerdictIsAFailure(t *testing.T) {
+	if doc, err := readText(t, strings.Replace(minimal, `"pass"`, `"novel"`, 1)); err != nil || doc.Verdict != Fail {
+		t.Errorf("got %+v, %v", doc, err)
 	}
 }
 

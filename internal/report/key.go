@@ -1,0 +1,52 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// key explains the parameters and columns that the tables use.
+func key(v *view) section {
+	used, shown := map[string]bool{}, map[layout]bool{}
+	for _, g := range v.groups {
+		if g.counted() {
+			continue
+		}
+		shown[g.layout] = true
+		for _, s := range g.steps {
+			_, rest := splitName(s.Name)
+			for word := range strings.SplitSeq(rest, ",") {
+				used[word] = used[word] || g.layout == timed
+			}
+		}
+	}
+	delay := "once"
+	if v.doc.CancelAfter > 0 {
+		delay = fmt.Sprintf("%g s after", v.doc.CancelAfter)
+	}
+	items := slices.DeleteFunc([]item{
+		{"default", "register buffers once, gather and scatter each write, poll for completions"},
+		{"cancel", "interrupt both programs " + delay + " data starts to flow"},
+		{"cacheless", "turn off libfabric's memory registration cache"},
+		{"reregister", "register each buffer anew for every use (-r)"},
+		{"wait", "sleep in epoll until there are completions (-w)"},
+		{"contiguous", "one local and one remote segment in each write (-g)"},
+		{"pinned", "pin the workers to processors (-p)"},
+	}, func(i item) bool { return !used[i.Term] })
+	if shown[timed] {
+		items = append(items,
+			item{"duration", "seconds from the timed program's start to its exit; the median, if repeated"},
+			item{"duration/default", "that time as a percentage of the table's default step"})
+	}
+	if shown[rated] {
+		items = append(items, item{"MB/s", "millions of payload bytes a second, after warm-up; the median of the samples"})
+	}
+	if shown[latencies] {
+		items = append(items, item{"p50, p99, p99.9", "percentiles of a whole round trip, in microseconds; the median of the samples"})
+	}
+	if shown[rated] || shown[latencies] {
+		items = append(items, item{"spread", "the lowest and the highest sample, against the median"})
+	}
+	return section{Title: "Key", Items: items, Folded: true}
+}
