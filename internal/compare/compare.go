@@ -1,4 +1,5 @@
-// Package compare owns the judgement of whether one run is worse than another.
+// Package compare owns the judgement of whether one run is worse than another:
+// in its results, or in its speed beyond noise and drift.
 package compare
 
 import (
@@ -18,11 +19,11 @@ const DefaultThreshold = 0.10
 func Runs(base, next *result.Document, threshold float64) (*result.Comparison, error) {
 	switch {
 	case base.Suite != next.Suite:
-		return nil, fmt.Errorf("the baseline is of suite %q, and this run of suite %q", base.Suite, next.Suite)
+		return nil, fmt.Errorf("the baseline is of suite %q, and this run of suite %q; give both the same --suite", base.Suite, next.Suite)
 	case base.Sweep != nil || next.Sweep != nil:
 		return nil, errors.New("sweeps cannot be compared: each is judged against its own median, or --min-bandwidth and --max-latency")
 	case base.State != result.Finished:
-		return nil, fmt.Errorf("the baseline is incomplete: its run is %s, not finished", base.State)
+		return nil, fmt.Errorf("the baseline is incomplete: its run is %s, not finished; resume it, or choose another", base.State)
 	case (len(base.Libraries) > 1) != (len(next.Libraries) > 1):
 		return nil, errors.New("an A/B run can be compared only with another A/B run")
 	}
@@ -101,6 +102,11 @@ func ran(s *result.Step) bool { return s != nil && s.Result != outcome.NotRun }
 // broken includes a result that this build does not know.
 func broken(s *result.Step) bool { return !result.Passed(s.Result) && s.Result != outcome.Skip }
 
+// failsAnotherWay keeps a known failure from hiding one that nobody foresaw.
+func (p pair) failsAnotherWay() bool {
+	return p.base.Result == outcome.XFail && p.next.Result == outcome.Fail && p.base.Cause != p.next.Cause
+}
+
 // difference compares the results alone. Lost coverage is a regression only under strict.
 func (p pair) difference(strict bool) result.Difference {
 	step := cmp.Or(p.next, p.base)
@@ -119,7 +125,7 @@ func (p pair) difference(strict bool) result.Difference {
 		d.Change = result.StillFailing
 	case !ran(p.base):
 		d.Change, d.Regression = result.Added, unexcused
-	case broken(p.next) && broken(p.base):
+	case broken(p.next) && broken(p.base) && !p.failsAnotherWay():
 		d.Change = result.StillFailing
 	case broken(p.next):
 		d.Change, d.Regression = result.NewlyFailing, unexcused
@@ -136,20 +142,4 @@ func (p pair) difference(strict bool) result.Difference {
 		d.Detail = "was " + cmp.Or(result.Because(p.base.Cause, p.base.Detail), "failing")
 	}
 	return d
-}
-
-// environment lists the facts on which two runs differ.
-func environment(base, next *result.Document) []result.Setting {
-	var settings []result.Setting
-	for _, fact := range base.Environment() {
-		settings = append(settings, result.Setting{Name: fact.Name, Base: fact.Value})
-	}
-	for _, fact := range next.Environment() {
-		if at := slices.IndexFunc(settings, func(s result.Setting) bool { return s.Name == fact.Name }); at >= 0 {
-			settings[at].New = fact.Value
-		} else {
-			settings = append(settings, result.Setting{Name: fact.Name, New: fact.Value})
-		}
-	}
-	return slices.DeleteFunc(settings, func(s result.Setting) bool { return s.Base == s.New })
 }

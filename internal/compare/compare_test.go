@@ -186,6 +186,29 @@ func TestChangesOfResult(t *testing.T) {
 	}
 }
 
+func TestAKnownFailureHidesNoOther(t *testing.T) {
+	base := run(result.Step{Name: "a", Result: outcome.XFail, Cause: outcome.Hang})
+	for cause, want := range map[outcome.Cause]result.Change{outcome.Hang: result.StillFailing, outcome.Corrupt: result.NewlyFailing} {
+		d := mustCompare(t, base, run(result.Step{Name: "a", Result: outcome.Fail, Cause: cause})).Steps[0]
+		if d.Change != want || d.Regression != (want == result.NewlyFailing) {
+			t.Errorf("%s: %+v, want %s", cause, d, want)
+		}
+	}
+}
+
+func TestAnotherHostAmongManyIsShown(t *testing.T) {
+	base, next := run(result.Step{Name: "a", Result: outcome.OK}), run(result.Step{Name: "a", Result: outcome.OK})
+	for i := range 20 {
+		node := result.Node{Name: fmt.Sprint("n", i)}
+		base.Nodes, next.Nodes = append(base.Nodes, node), append(next.Nodes, node)
+	}
+	next.Nodes[15].Name = "spare"
+	want := []result.Setting{{Name: "hosts that differ", Base: "n15", New: "spare"}}
+	if diff := cmp.Diff(want, mustCompare(t, base, next).Environment); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestForeignBaselines(t *testing.T) {
 	for want, spoil := range map[string]func(*result.Document){
 		`of suite "perf"`: func(d *result.Document) { d.Suite = "perf" },
