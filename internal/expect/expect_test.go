@@ -85,30 +85,36 @@ func TestRanges(t *testing.T) {
 func TestBadFiles(t *testing.T) {
 	const head = "failures:\n- step: a\n  reason: b\n"
 	for text, want := range map[string]string{
-		"":                                     "f is empty",
-		"- step: a":                            `f:1: expected "format: 1"`,
-		"format: 1":                            `"failures" is missing`,
-		"format: 2\nother: 1":                  "use a newer fabt",
-		"failures:\n- step: a":                 `f:2: this failure has no "reason"`,
-		"failures:\n- reason: a":               `has no "step"`,
-		"failures:\n- {step: a, reason: ' '}":  "the reason is empty",
-		"failures:\n- {step: 'a[', reason: b}": "not a name or a pattern",
-		head + "  providers: tcp":              `f:4: unknown key "providers"; did you mean "provider"?`,
-		head + "  provider: []":                "the list is empty",
-		head + "  provider:":                   "a value is missing",
-		head + "  cause: cancelled":            "not a cause that can be expected",
-		head + "  intermittent: often":         "true or false",
-		head + "  libfabric: new":              "not a version range",
-		head + "  libfabric: ''":               "not a version range",
-		head + "  libfabric: <2.3.1":           "write 2.3 for 2.3.1",
-		head + "  libfabric: 1.17, 2.6":        "write a list",
-		head + "  libfabric: '>2.0 <1.17'":     "no version is",
+		"":                                          "f is empty",
+		"- step: a":                                 `f:1: expected "format: 1"`,
+		"format: 1":                                 `"failures" is missing`,
+		"format: 2\nother: 1":                       "use a newer fabt",
+		"failures:\n- step: a":                      `f:2: this failure has no "reason"`,
+		"failures:\n- reason: a":                    `has no "step"`,
+		"failures:\n- {step: a, reason: ' '}":       "the reason is empty",
+		"failures:\n- {step: 'a[', reason: b}":      "not a name or a pattern",
+		head + "  providers: tcp":                   `f:4: unknown key "providers"; did you mean "provider"?`,
+		head + "  provider: []":                     "the list is empty",
+		head + "  provider:":                        "a value is missing",
+		head + "  cause: cancelled":                 "not a cause that can be expected",
+		head + "  intermittent: often":              "true or false",
+		head + "  intermittent:":                    "true or false",
+		head + "  libfabric: != 1.20":               "f:4: quote a value that starts with !",
+		head + "  libfabric: >=1.20":                "quote a value that starts with >",
+		"failures:\n- step: [put/a,b]\n  reason: c": `f:2: "put/a,b" reads as two steps`,
+		head + "  libfabric: new":                   "not a version range",
+		head + "  libfabric: ''":                    "not a version range",
+		head + "  libfabric: <2.3.1":                "write 2.3 for 2.3.1",
+		head + "  libfabric: 1.17, 2.6":             "write a list",
+		head + "  libfabric: '>2.0 <1.17'":          "no version is",
 	} {
 		if _, err := Parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
-	if _, err := Parse("f", []byte("format: 1\nfailures:\n")); err != nil {
-		t.Errorf("a file with no failures left: %v", err)
+	for _, text := range []string{"format: 1\nfailures:\n", `failures: [{step: ["put/a,b",c, put/d,put/e, f], reason: g}]`} {
+		if _, err := Parse("f", []byte(text)); err != nil {
+			t.Errorf("%q: %v", text, err)
+		}
 	}
 }

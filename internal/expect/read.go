@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -14,8 +15,8 @@ import (
 	"fabt/internal/yamlfile"
 )
 
-// Format is the newest version of the file that this build reads.
-const Format = 1
+// format is the newest version of the file that this build reads.
+const format = 1
 
 // Load reads a file.
 func Load(path string) (*File, error) {
@@ -35,7 +36,7 @@ func Parse(name string, data []byte) (*File, error) {
 	if source.Root.Kind != yaml.MappingNode {
 		return nil, source.Errorf(source.Root, `expected "format: 1", then a list under "failures:"`)
 	}
-	if err := source.CheckFormat(Format); err != nil {
+	if err := source.CheckFormat(format); err != nil {
 		return nil, err
 	}
 	top, err := source.Fields(source.Root, "format", "failures")
@@ -77,14 +78,30 @@ func readEntry(source *yamlfile.File, node *yaml.Node) (entry, error) {
 	if e.reason = strings.Join(strings.Fields(e.reason), " "); e.reason == "" {
 		return e, source.Errorf(fields["reason"], "the reason is empty")
 	}
-	if flag := fields["intermittent"]; flag != nil && flag.Decode(&e.intermittent) != nil {
-		return e, source.Errorf(flag, "intermittent is true or false")
+	if flag := fields["intermittent"]; flag != nil {
+		if e.intermittent, err = cliutil.ParseBool(flag.Value); err != nil {
+			return e, source.Errorf(flag, "intermittent is true or false")
+		}
 	}
 	return e, errors.Join(
+		checkCommas(source, fields["step"]),
 		readList(source, fields["step"], &e.steps, parsePattern),
 		readList(source, fields["provider"], &e.providers, parsePattern),
 		readList(source, fields["libfabric"], &e.versions, parseRange),
 		readList(source, fields["cause"], &e.causes, parseCause))
+}
+
+// checkCommas refuses [put/contiguous,reregister], which YAML reads as two names,
+// the first of them another step's.
+func checkCommas(source *yamlfile.File, list *yaml.Node) error {
+	for i := 1; i < len(list.Content); i++ {
+		left, right := list.Content[i-1], list.Content[i]
+		touches := left.Line == right.Line && left.Column+utf8.RuneCountInString(left.Value)+len(",") == right.Column
+		if touches && strings.Contains(left.Value, "/") && !strings.Contains(right.Value, "/") {
+			return source.Errorf(left, "%q reads as two steps inside [...]; quote it, or put a space after the comma", left.Value+","+right.Value)
+		}
+	}
+	return nil
 }
 
 // readList reads one value or several. An empty list is refused, since it would match everything.

@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// MaxSize bounds a file.
-	MaxSize = 1 << 20
+	// maxSize bounds a file.
+	maxSize = 1 << 20
 	// maxNodes and maxDepth bound it once its aliases are followed.
 	maxNodes = 1_000_000
 	maxDepth = 64
@@ -33,16 +33,16 @@ type File struct {
 	Root *yaml.Node
 }
 
-// Read returns a file's bytes, refusing more than MaxSize.
+// Read returns a file's bytes, refusing one that is too large.
 func Read(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
-	if len(data) > MaxSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %s", path, cliutil.FormatSize(MaxSize))
+	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	if len(data) > maxSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %s", path, cliutil.FormatSize(maxSize))
 	}
 	return data, err
 }
@@ -95,6 +95,8 @@ func syntaxError(name string, data []byte, err error) error {
 		hint = "; save the file as UTF-8"
 	case strings.Contains(text, "alphabetic") || strings.Contains(text, "anchor") || strings.Contains(text, "expected ','"):
 		hint = "; quote a value that starts with *, or that has ${...} inside [...]"
+	case strings.Contains(text, "comment or line break"):
+		hint = "; quote a value that starts with > or |"
 	}
 	return fmt.Errorf("%s: %s%s", name, text, hint)
 }
@@ -102,6 +104,10 @@ func syntaxError(name string, data []byte, err error) error {
 func (f *File) resolve(node *yaml.Node, depth int, budget *int) error {
 	if *budget--; *budget < 0 || depth > maxDepth {
 		return f.Errorf(node, "the aliases expand too far, or refer to themselves")
+	}
+	// YAML would drop the start of "!= 1.20" as a tag, and leave its opposite.
+	if node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.Tag, "!!") {
+		return f.Errorf(node, "quote a value that starts with !")
 	}
 	for i, child := range node.Content {
 		if child.Alias != nil {
