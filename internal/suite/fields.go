@@ -1,9 +1,9 @@
 package suite
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +12,7 @@ import (
 	"fabt/internal/cliutil"
 	"fabt/internal/conform/catalog"
 	"fabt/internal/result"
+	"fabt/internal/wire"
 )
 
 // field is one key of a step in a suite file. A list's items are set one by one.
@@ -30,15 +31,15 @@ var fields = []field{
 	{"modes", true, addMode, func(s *Step) []string { return texts(s.Modes) }},
 	{"provider", false, func(s *Step, v string) error { s.Provider = v; return nil }, func(s *Step) []string { return unless(s.Provider, "") }},
 	{"op", false, setOp, func(s *Step) []string { return unless(s.Workload.Op, "") }},
-	size("size", func(s *Step) *int64 { return &s.Workload.Size }, 1<<30),
+	size("size", func(s *Step) *int64 { return &s.Workload.Size }, wire.MaxSize),
 	size("bytes", func(s *Step) *int64 { return &s.Workload.Bytes }, 1<<50),
 	span("duration", func(s *Step) *time.Duration { return &s.Workload.Duration }),
-	number("depth", func(s *Step) *int { return &s.Workload.Depth }, 1, 1<<16),
+	number("depth", func(s *Step) *int { return &s.Workload.Depth }, 1, wire.MaxDepth),
 	{"verify", false, setVerify, func(s *Step) []string { return when(s.Workload.Unverified, "none") }},
 	truth("latency", func(s *Step) *bool { return &s.Workload.Latency }),
-	number("sessions", func(s *Step) *int { return &s.Sessions }, 1, 4096),
+	number("sessions", func(s *Step) *int { return &s.Sessions }, 1, maxSessions),
 	number("processes", func(s *Step) *int { return &s.Processes }, 1, 256),
-	number("clients", func(s *Step) *int { return &s.Clients }, 1, 4096),
+	number("clients", func(s *Step) *int { return &s.Clients }, 1, maxSessions),
 	{"case", false, setCase, func(s *Step) []string { return unless(s.Case, "") }},
 	choice("fault", func(s *Step) *Fault { return &s.Fault }, "none", Faults...),
 	truth("soak", func(s *Step) *bool { return &s.Soak }),
@@ -48,7 +49,7 @@ var fields = []field{
 	span("stall-timeout", func(s *Step) *time.Duration { return &s.StallTimeout }),
 	number("priority", func(s *Step) *int { return &s.Priority }, -1_000_000, 1_000_000),
 	{"needs", true, func(s *Step, v string) error { s.Needs = append(s.Needs, v); return nil }, func(s *Step) []string { return s.Needs }},
-	{"nodes", true, func(s *Step, v string) error { s.Nodes = append(s.Nodes, v); return nil }, func(s *Step) []string { return s.Nodes }},
+	{"nodes", true, addNodes, func(s *Step) []string { return s.Nodes }},
 }
 
 func when(condition bool, text string) []string {
@@ -135,6 +136,17 @@ func addMode(s *Step, text string) error {
 	return nil
 }
 
+// hostRange finds Slurm's n[1-16], which as a glob would match only n1 and n6.
+var hostRange = regexp.MustCompile(`\[[^\]]*(\d\d-\d|\d-\d\d)`)
+
+func addNodes(s *Step, text string) error {
+	if hostRange.MatchString(text) {
+		return fmt.Errorf(`%q is a host list, not a glob; for n1 to n16, write ["n[1-9]", "n1[0-6]"]`, text)
+	}
+	s.Nodes = append(s.Nodes, text)
+	return nil
+}
+
 func setOp(s *Step, text string) (err error) {
 	s.Workload.Op, err = pick(text, "write", "read")
 	return err
@@ -160,51 +172,4 @@ func setCase(s *Step, text string) error {
 		names = append(names, c.Name)
 	}
 	return fmt.Errorf("there is no conformance case %q%s", text, cliutil.Suggest(text, names))
-}
-
-// usualMeasure is the figure that a step is judged by unless it names another.
-func (s *Step) usualMeasure() result.Measure {
-	switch {
-	case s.Streams() || s.Case != "" || s.Soak:
-		return ""
-	case s.Workload.Latency:
-		return result.RoundTrip
-	case s.Workload.Size > 0 || s.Workload.Duration > 0:
-		return result.Bandwidth
-	}
-	return result.Duration
-}
-
-// complete fills in what follows from the keys, and refuses those that contradict
-// each other.
-func (s *Step) complete() error {
-	s.Measure = cmp.Or(s.Measure, s.usualMeasure())
-	workload, kinds := &s.Workload, 0
-	for _, is := range []bool{s.Has(Cancel), s.Fault != "", s.Case != "", s.Soak} {
-		if is {
-			kinds++
-		}
-	}
-	if s.Case != "" || s.Soak {
-		s.Clients = cmp.Or(s.Clients, 1)
-	}
-	switch {
-	case kinds > 1:
-		return errors.New("a step can be only one of: the mode cancel, a fault, a case, a soak")
-	case workload.Bytes > 0 && workload.Duration > 0:
-		return errors.New("give bytes or duration, not both")
-	case s.Streams() && (workload.Bytes > 0 || workload.Duration > 0):
-		return errors.New("a cancel or fault step streams until it is signalled, so it takes no bytes or duration")
-	case s.Side == Get && s.Has(Contiguous):
-		return errors.New("the mode contiguous is fabtput's; use side: put, or both")
-	case (s.Case != "" || s.Soak) && (s.Clients > 1 || s.Processes > 1 || s.Sessions > 1):
-		return errors.New("a case or soak has one client, with sessions of its own choosing")
-	case s.Case != "" && (*workload != Workload{} || len(s.Modes) > 0):
-		return errors.New("a case takes no modes or workload")
-	case s.Soak && (workload.Duration == 0 || *workload != Workload{Duration: workload.Duration}):
-		return errors.New("a soak needs a duration, and chooses the rest of its workload itself")
-	case s.Measure == result.RoundTrip && !workload.Latency:
-		return errors.New("measure: latency needs latency: true")
-	}
-	return nil
 }

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// FileFormat is the version of suite files that this build reads and prints.
-	FileFormat = 1
+	// fileFormat is the version of suite files that this build reads and prints.
+	fileFormat = 1
 	// maxSteps bounds a file's steps once its matrices are expanded.
 	maxSteps = 100_000
 )
@@ -37,7 +37,7 @@ func readFile(path string, overrides map[string]string) (*Suite, error) {
 		return nil, err
 	}
 	r := &fileReader{File: file, vars: map[string]value{}, index: map[string]int{}}
-	if err := r.CheckFormat(FileFormat); err != nil {
+	if err := r.CheckFormat(fileFormat); err != nil {
 		return nil, err
 	}
 	top, err := r.Fields(r.Root, "format", "name", "vars", "defaults", "steps")
@@ -171,10 +171,11 @@ func (r *fileReader) stepName(node *yaml.Node, scope map[string]value, axes []ax
 	return name, err
 }
 
-// setField takes a key from the matrix, else from the step, else from the defaults.
+// setField takes a key from the step, else from the matrix, else from the defaults.
+// A step has a key of its matrix only to build on it, as in "size: ${size}k".
 func (r *fileReader) setField(step *Step, f *field, chosen map[string]value, keys map[string]*yaml.Node, scope map[string]value) error {
 	v, inMatrix := chosen[f.key]
-	if !inMatrix {
+	if !inMatrix || keys[f.key] != nil {
 		if keys[f.key] == nil && r.defaults[f.key] == nil {
 			return nil
 		}

@@ -100,6 +100,16 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestAKeyBuildsOnItsMatrix(t *testing.T) {
+	got, err := loadText(t, `steps: [{name: a, size: "${size}k", modes: [wait, "${modes}"], matrix: {size: [4], modes: [pinned]}}]`, nil)
+	want := &Suite{Name: "my", Steps: []Step{
+		{Name: "a/4/pinned", Modes: []Mode{Wait, Pinned}, Workload: Workload{Size: 4096}, Measure: result.Bandwidth},
+	}}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
 func TestMistakesAreLocated(t *testing.T) {
 	hundred := "[" + strings.Repeat("1,", 100) + "]"
 	for text, want := range map[string]string{
@@ -124,6 +134,10 @@ func TestMistakesAreLocated(t *testing.T) {
 		"steps:\n- name: a\n---\nsteps: []": "a second document starts here",
 		"steps:\n- {name: a, needs: b}\n- {name: b, needs: c}\n- {name: c, needs: b}":                             "my.yaml:3: the needs go round in a cycle (b needs c needs b)",
 		"steps:\n- {name: a, env: {LD_PRELOAD: x}}":                                                               `not "LD_PRELOAD"`,
+		"steps:\n- {name: a, nodes: 'n[1-16]'}":                                                                   "is a host list, not a glob",
+		"steps:\n- {name: a, depth: 4097}":                                                                        "from 1 to 4096",
+		"steps:\n- {name: a, depth: 2, latency: yes}":                                                             "takes no depth",
+		"steps:\n- {name: a, sessions: 513, processes: 2}":                                                        "at most 1024",
 		"steps:\n- {name: a, modes: cancel, bytes: 1}":                                                            "takes no bytes",
 		"steps:\n- {name: a, matrix: {szie: [1]}}":                                                                `did you mean "size"?`,
 		"steps:\n- {name: a, size: 1, matrix: {size: [1]}}":                                                       "both in the matrix and in the step",

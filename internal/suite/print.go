@@ -17,7 +17,7 @@ func (s *Suite) WriteYAML(w io.Writer) error {
 		steps.Content = append(steps.Content, step.node())
 	}
 	top := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{
-		scalar("format"), scalar(strconv.Itoa(FileFormat)), scalar("name"), scalar(s.Name), scalar("steps"), steps,
+		scalar("format"), scalar(strconv.Itoa(fileFormat)), scalar("name"), scalar(s.Name), scalar("steps"), steps,
 	}}
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)
