@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fabt/internal/protocol"
+	"fabt/internal/result"
 )
 
 // property is something that should be the same on every node.
@@ -121,7 +122,7 @@ func spread(groups []Group, of func(*protocol.Survey) string) []string {
 	}
 	var list []string
 	for _, value := range slices.Sorted(maps.Keys(nodes)) {
-		list = append(list, value+" on "+names(nodes[value]))
+		list = append(list, value+" on "+result.Names(nodes[value]))
 	}
 	return list
 }

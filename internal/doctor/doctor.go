@@ -75,7 +75,9 @@ func (r Report) with(severity Severity) []Finding {
 
 // add records a finding once, for all the nodes that share it.
 func (r *Report) add(finding Finding) {
-	i := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Text == finding.Text })
+	i := slices.IndexFunc(r.Findings, func(f Finding) bool {
+		return f.Severity == finding.Severity && f.Text == finding.Text && f.Remedy == finding.Remedy
+	})
 	if i < 0 {
 		r.Findings = append(r.Findings, finding)
 		return

@@ -74,6 +74,9 @@ func TestFindings(t *testing.T) {
 		{"remedy: FI_PROVIDER=tpc hides", false, []Node{node("a", noOffer, env("FI_PROVIDER", "tpc"))}},
 		{"software provider tcp, although there is RDMA hardware (mlx5_0)", true, []Node{node("a", hardware)}},
 		{"problem on a: locked memory", false, []Node{node("a", only("efa"), locked(64<<10))}},
+		{"problem on b: locked memory", false, []Node{node("a", hardware, locked(64<<10)), node("b", locked(64<<10), func(s *protocol.Survey) {
+			s.Probes[0].Offers[0].Software = false
+		})}},
 		{"advice on a: locked memory", true, []Node{node("a", only("efa"), locked(8<<20))}},
 		{"problem on a: a process may open only 20", false, []Node{node("a", files(20))}},
 		{"advice on a, b: a process may open only 1024", true, []Node{node("a", files(1024)), node("b", files(1024), older)}},
@@ -104,7 +107,7 @@ func TestIdenticalNodesAreShownOnce(t *testing.T) {
 	for i := range 1000 {
 		nodes = append(nodes, node(fmt.Sprint("n", i), env("FI_LOG_LEVEL", "warn")))
 	}
-	want := `1000 nodes: n0, n1, n2, n3, n4, n5, n6, n7, n8, n9, n10, n11 and 988 more
+	want := `1000 nodes: n0, n1, n2, n3, n4, n5, n6, n7 and 992 more
   kernel         6.1
   locked memory  unlimited
   descriptors    65536

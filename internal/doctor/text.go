@@ -9,11 +9,9 @@ import (
 	"strings"
 
 	"fabt/internal/outcome"
+	"fabt/internal/result"
 	"fabt/internal/safetext"
 )
-
-// mostNames keeps a line readable on a large cluster. The JSON form has them all.
-const mostNames = 12
 
 // page collects lines, each made safe for a terminal.
 type page struct{ strings.Builder }
@@ -36,7 +34,7 @@ func (r Report) WriteText(w io.Writer) error {
 	for _, f := range r.Findings {
 		where := ""
 		if len(f.Nodes) > 0 {
-			where = " on " + names(f.Nodes)
+			where = " on " + result.Names(f.Nodes)
 		}
 		p.line(fmt.Sprintf("%s%s: %s", f.Severity, where, f.Text))
 		p.line("  remedy: " + f.Remedy)
@@ -53,11 +51,11 @@ func (r Report) summary() string {
 		nodes += len(g.Nodes)
 	}
 	return fmt.Sprintf("%s, %s, %s of advice",
-		plural(nodes, "node"), plural(len(r.with(Problem)), "problem"), plural(len(r.with(Advice)), "piece"))
+		result.Plural(nodes, "node"), result.Plural(len(r.with(Problem)), "problem"), result.Plural(len(r.with(Advice)), "piece"))
 }
 
 func (p *page) group(g Group) {
-	p.line(plural(len(g.Nodes), "node") + ": " + names(g.Nodes))
+	p.line(result.Plural(len(g.Nodes), "node") + ": " + result.Names(g.Nodes))
 	p.field("cannot run", g.Problem)
 	if g.Kernel == "" && len(g.Probes) == 0 {
 		return
@@ -104,18 +102,4 @@ func (p *page) offer(offer outcome.Offer) {
 	for _, mode := range slices.Sorted(maps.Keys(offer.Lacks)) {
 		p.field("", "  "+mode+": "+offer.Lacks[mode])
 	}
-}
-
-func names(nodes []string) string {
-	if len(nodes) > mostNames {
-		return fmt.Sprintf("%s and %d more", strings.Join(nodes[:mostNames], ", "), len(nodes)-mostNames)
-	}
-	return strings.Join(nodes, ", ")
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
