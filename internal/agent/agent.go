@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -266,7 +265,7 @@ func (a *agent) note(update jobUpdate) bool {
 func (a *agent) send() {
 	a.status.Seq++
 	a.status.Tasks = a.status.Tasks[:0]
-	for j := range maps.Keys(a.jobs) {
+	for j := range a.jobs {
 		if !j.dropped {
 			a.status.Tasks = append(a.status.Tasks, j.status)
 		}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,12 +40,6 @@ type process struct {
 	// stopping and killed say how far the agent went to end it.
 	stopping, killed bool
 	started, counted time.Time
-}
-
-func onLockedThread(f func() error) error {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	return f()
 }
 
 // Run implements Starter.

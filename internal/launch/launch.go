@@ -121,7 +121,7 @@ func (l *Launcher) Start(spec Spec) (*Job, error) {
 	if spec.Dir == "" {
 		spec.Dir, _ = os.Getwd() // the agents can do without
 	}
-	commands, err := l.plan(l, spec, without(os.Environ(), coordinatorOnly...))
+	commands, err := l.plan(l, spec, without(os.Environ(), SecretVariable))
 	if err != nil {
 		return nil, err
 	}

@@ -71,14 +71,14 @@ func TestAgentsGetTheirArgumentsSettingsAndSecret(t *testing.T) {
 		"slurm": "|stdin=|variable=hush",
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := site(t, standIns, "FI_TCP_IFACE="+awkward, "FABTSUITE_NAME=boss", "FABTSUITE_SECRET=old",
+			dir := site(t, standIns, "FI_TCP_IFACE="+awkward, "FABTSUITE_SECRET=old",
 				"PBS_NODEFILE="+writeFile(t, "n2.site\n"))
-			agent := `read -r line; printf %s "$0|$FI_TCP_IFACE|$FABTSUITE_NAME|$*|stdin=$line|variable=$FABTSUITE_SECRET" >seen`
+			agent := `read -r line; printf %s "$0|$FI_TCP_IFACE|$*|stdin=$line|variable=$FABTSUITE_SECRET" >seen`
 			exits := reasons(start(t, name, "n2", Spec{
 				Program: "/bin/sh", Args: []string{"-c", agent, awkward}, Dir: dir, Secret: []byte("hush"), SecretFile: "/run/secret",
 			}))
 			got, _ := os.ReadFile(filepath.Join(dir, "seen"))
-			if want = awkward + "|" + awkward + "||" + want; string(got) != want {
+			if want = awkward + "|" + awkward + "|" + want; string(got) != want {
 				t.Errorf("the agent saw\n%s\nwant\n%s\nexits: %v", got, want, exits)
 			}
 		})
@@ -145,6 +145,22 @@ func TestTheRightToolAndOptionsAreChosen(t *testing.T) {
 				t.Errorf("%s on %v runs\n%s\nwant %q in it, and no secret", l.Name(), l.Hosts(), line, c.want)
 			}
 		})
+	}
+}
+
+func TestTheJobsShapeDoesNotReachSrun(t *testing.T) {
+	env := []string{"SLURM_JOB_ID=7", "SLURM_MEM_PER_CPU=1", "SLURM_MEM_PER_NODE=2", "SLURM_THREADS_PER_CORE=1", "SLURM_GPUS=8"}
+	commands, err := planSrun(&Launcher{hosts: []string{"n1"}}, Spec{}, env)
+	if err != nil || !slices.Equal(commands[0].env, env[:1]) {
+		t.Errorf("got %v, %v", commands, err)
+	}
+}
+
+func TestTmrshCannotPassStandardInputOn(t *testing.T) {
+	site(t, nil, "PBS_NODEFILE="+writeFile(t, "n1\n"))
+	_, err := planTmrsh(&Launcher{hosts: []string{"n1"}}, Spec{Secret: []byte("hush"), SecretFile: "-"}, nil)
+	if err == nil || !strings.Contains(err.Error(), "must be in a file") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -56,8 +56,8 @@ func findTmrsh() (string, bool) {
 // planTmrsh uses pbs_tmrsh, which runs its arguments without a shell, an environment
 // or an input. Unlike pbsdsh, it returns the task's status.
 func planTmrsh(l *Launcher, spec Spec, env []string) ([]command, error) {
-	if len(spec.Secret) > 0 && spec.SecretFile == "" {
-		return nil, errors.New("PBS passes no environment, so the secret must be in a file that every node can read: give --secret-file")
+	if len(spec.Secret) > 0 && (spec.SecretFile == "" || spec.SecretFile == "-") {
+		return nil, errors.New("PBS passes no environment, so the secret must be in a file that every node can read: name one with --secret-file")
 	}
 	secretFile, err := filepath.Abs(spec.SecretFile)
 	if err != nil {

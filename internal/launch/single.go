@@ -23,19 +23,21 @@ const minder = `trap : HUP INT TERM USR1; cd "$1" 2>/dev/null; shift; "$@"; ` +
 // come after ours, to override them.
 func (l *Launcher) single(options []string, spec Spec, env []string) []command {
 	if len(spec.Secret) > 0 {
-		env = append(env, secretVariable+"="+string(spec.Secret))
+		env = append(env, SecretVariable+"="+string(spec.Secret))
 	}
 	agent := []string{"/bin/sh", "-c", minder, "sh", spec.Dir, spec.Program}
 	return []command{{args: slices.Concat(options, l.extra, agent, spec.Args), env: env}}
 }
 
 // stepShaping lists the variables by which a job's own shape would narrow, rearrange
-// or redirect our step.
+// or redirect our step. A job that is submitted from another inherits that one's too,
+// and srun refuses to see two kinds of memory limit.
 var stepShaping = []string{
 	"SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_EXACT", "SLURM_EXCLUSIVE",
 	"SLURM_HINT", "SLURM_CPU_BIND", "SLURM_MEM_BIND", "SLURM_DISTRIBUTION", "SLURM_HOSTFILE",
 	"SLURM_NTASKS_PER_CORE", "SLURM_NTASKS_PER_GPU", "SLURM_NTASKS_PER_SOCKET", "SLURM_BCAST",
-	"SLURM_STDOUTMODE", "SLURM_STDERRMODE",
+	"SLURM_NTASKS_PER_TRES", "SLURM_THREADS_PER_CORE", "SLURM_CPUS_PER_GPU", "SLURM_GPUS", "SLURM_GPUS_PER_TASK",
+	"SLURM_MEM_PER_CPU", "SLURM_MEM_PER_GPU", "SLURM_MEM_PER_NODE", "SLURM_STDOUTMODE", "SLURM_STDERRMODE",
 }
 
 func planSrun(l *Launcher, spec Spec, env []string) ([]command, error) {
@@ -101,7 +103,7 @@ func mpiOptions(kind mpiKind, hosts []string, spec Spec, env []string) []string 
 			options = append(options, "-x", name)
 		}
 		if len(spec.Secret) > 0 {
-			options = append(options, "-x", secretVariable)
+			options = append(options, "-x", SecretVariable)
 		}
 		return options
 	}
