@@ -50,8 +50,13 @@ func TestRun(t *testing.T) {
 		{true, "-n 2 server x -w", `server r=false w=true n=2 only=[] args=["x"]`},
 		{true, "--only server", `p r=false w=false n=0 only=["server"] args=[]`},
 		{true, "sever", `unknown command "sever"; did you mean "server"?`},
-		{true, "list -r", "p list does not take -r"},
+		{true, "list -r", "p list does not take -r; it is for p itself, server"},
 		{true, "help server", "help"},
+		{true, "help sever", `unknown command "sever"; did you mean "server"?`},
+		{true, "help server x", `unexpected argument "x" (see --help)`},
+		{true, "perf", `unknown command "perf" (see --help)`},
+		{false, "-r=yes -w=off", `p r=true w=false n=0 only=[] args=[]`},
+		{false, "-r=maybe", `-r: "maybe" is neither yes nor no`},
 	} {
 		if got := parse(c.commands, strings.Fields(c.args)...); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.args, got, c.want)

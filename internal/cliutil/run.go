@@ -3,9 +3,11 @@
 package cliutil
 
 import (
-	"context"
+	"cmp"
 	"fmt"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -15,11 +17,6 @@ import (
 // urfave/cli lacks: -rw, -n4, flags after arguments and commas in values. Every
 // error is returned, never printed, so that the caller picks the exit status.
 func Run(app *cli.App, args []string) error {
-	return RunContext(context.Background(), app, args)
-}
-
-// RunContext is Run with a context for the actions.
-func RunContext(ctx context.Context, app *cli.App, args []string) error {
 	app.DisableSliceFlagSeparator = true
 	app.ExitErrHandler = func(*cli.Context, error) {}
 	app.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return err }
@@ -33,7 +30,7 @@ func RunContext(ctx context.Context, app *cli.App, args []string) error {
 	if err != nil {
 		return err
 	}
-	return app.RunContext(ctx, append([]string{args[0]}, normal...))
+	return app.Run(append([]string{args[0]}, normal...))
 }
 
 // Args returns exactly the named arguments, refusing missing and surplus ones.
@@ -43,15 +40,54 @@ func Args(c *cli.Context, names ...string) ([]string, error) {
 		return nil, fmt.Errorf("missing %s (see --help)", names[len(args)])
 	}
 	if len(args) > len(names) {
-		return nil, fmt.Errorf("unexpected argument %q (see --help)", args[len(names)])
+		return nil, surplus(args[len(names)])
 	}
 	return args, nil
 }
+
+func surplus(arg string) error { return fmt.Errorf("unexpected argument %q (see --help)", arg) }
 
 // option is one flag as it was given.
 type option struct {
 	name, value string
 	hasValue    bool
+}
+
+// spell gives each flag one spelling, since urfave/cli refuses to see two.
+func (o option) spell(flag cli.Flag) (string, error) {
+	arg := "--" + flag.Names()[0]
+	switch {
+	case !o.hasValue:
+		return arg, nil
+	case takesValue(flag):
+		return arg + "=" + o.value, nil
+	}
+	on, err := ParseBool(o.value)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", Dashed(o.name), err)
+	}
+	return arg + "=" + strconv.FormatBool(on), nil
+}
+
+// spellOutVariables lets a switch's variable say yes or no, which urfave/cli cannot read.
+func spellOutVariables(flags []cli.Flag) error {
+	for _, flag := range flags {
+		toggle, ok := flag.(*cli.BoolFlag)
+		if !ok {
+			continue
+		}
+		for _, name := range toggle.EnvVars {
+			if os.Getenv(name) == "" {
+				continue
+			}
+			on, err := ParseBool(os.Getenv(name))
+			if err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			_ = os.Setenv(name, strconv.FormatBool(on)) // the name is known to be valid
+		}
+	}
+	return nil
 }
 
 // normalise rewrites args as: command, each flag as --name=value, "--", arguments.
@@ -67,22 +103,24 @@ func normalise(app *cli.App, args []string) ([]string, error) {
 	var normal []string
 	flags, owner := app.Flags, app.Name
 	if len(words) > 0 && len(app.Commands) > 0 {
-		command := app.Command(words[0])
-		if command == nil {
-			return nil, fmt.Errorf("unknown command %q%s", words[0], Suggest(words[0], commandNames(app)))
+		command, err := findCommand(app, words)
+		if err != nil {
+			return nil, err
 		}
 		flags, owner = append(slices.Clone(command.Flags), cli.HelpFlag), app.Name+" "+command.Name
 		normal, words = words[:1:1], words[1:]
 	}
+	if err := spellOutVariables(slices.Concat(app.Flags, flags)); err != nil {
+		return nil, err
+	}
 	for _, o := range options {
 		flag := findFlag(flags, o.name)
 		if flag == nil {
-			return nil, fmt.Errorf("%s does not take %s", owner, Dashed(o.name))
+			return nil, fmt.Errorf("%s does not take %s%s", owner, Dashed(o.name), takers(app, o.name))
 		}
-		// One spelling for each flag: urfave/cli refuses to see two.
-		arg := "--" + flag.Names()[0]
-		if o.hasValue {
-			arg += "=" + o.value
+		arg, err := o.spell(flag)
+		if err != nil {
+			return nil, err
 		}
 		if flag == cli.HelpFlag {
 			words = nil // or the first would be taken for a help topic
@@ -93,6 +131,39 @@ func normalise(app *cli.App, args []string) ([]string, error) {
 		return normal, nil
 	}
 	return append(append(normal, "--"), words...), nil
+}
+
+// findCommand returns the command that words start with, having checked the topic of a help.
+func findCommand(app *cli.App, words []string) (*cli.Command, error) {
+	command := app.Command(words[0])
+	switch {
+	case command == nil:
+		names := append(commandNames(app), "--version")
+		return nil, fmt.Errorf("unknown command %q%s", words[0], cmp.Or(Suggest(words[0], names), " (see --help)"))
+	case command.Name != "help" || len(words) == 1:
+		return command, nil
+	case len(words) > 2:
+		return nil, surplus(words[2])
+	}
+	_, err := findCommand(app, words[1:])
+	return command, err
+}
+
+// takers ends an error by naming the commands that have a flag.
+func takers(app *cli.App, flag string) string {
+	var names []string
+	if findFlag(app.Flags, flag) != nil {
+		names = append(names, app.Name+" itself")
+	}
+	for _, command := range app.VisibleCommands() {
+		if findFlag(command.Flags, flag) != nil {
+			names = append(names, command.Name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "; it is for " + strings.Join(names, ", ")
 }
 
 // scan separates options from other words.

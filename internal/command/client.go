@@ -9,7 +9,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fabt/internal/agent"
-	"fabt/internal/cliutil"
 	"fabt/internal/coord"
 	"fabt/internal/protocol"
 	"fabt/internal/rendezvous"
@@ -20,10 +19,7 @@ import (
 
 // client is an agent that the user starts.
 func client(c *cli.Context) error {
-	if _, err := cliutil.Args(c); err != nil {
-		return err
-	}
-	r := &reader{Context: c}
+	r := withoutArgs(c)
 	settings, output := r.fabric(), r.output()
 	programs := &agent.Programs{Provider: settings.Provider, Libraries: settings.Libraries, CPUs: r.cpus()}
 	if ifaces := settings.Ifaces; len(ifaces.Default) == 1 && len(ifaces.Hosts) == 0 {
@@ -38,10 +34,7 @@ func client(c *cli.Context) error {
 	if timeout := r.duration("timeout", 0); timeout > 0 {
 		config.JoinTimeout = min(config.JoinTimeout, timeout)
 	}
-	if !r.given("dir") && !r.given("connect") {
-		r.refuse("fabtrun client needs --dir or --connect")
-	}
-	if r.err != nil {
+	if r.needServer(); r.err != nil {
 		return r.err
 	}
 	if step := config.Hello.Step; step > 1 && step == r.stepsOfRun()+1 {
@@ -51,6 +44,13 @@ func client(c *cli.Context) error {
 		return output.deliverRun(r.String("dir"), r.runID())
 	}
 	return r.serve(config)
+}
+
+// needServer checks the flags that say where the coordinator is.
+func (r *reader) needServer() {
+	if r.address("connect") == "" && !r.given("dir") {
+		r.refuse("fabtrun %s needs --dir or --connect", r.Command.Name)
+	}
 }
 
 // stepsOfRun counts the steps of the server's run, which a client may not have
@@ -74,11 +74,15 @@ func (r *reader) stepsOfRun() int {
 
 // launchedAgent is an agent that a launcher starts.
 func launchedAgent(c *cli.Context) error {
-	r := &reader{Context: c}
-	return r.serve(agent.Config{
+	r := withoutArgs(c)
+	config := agent.Config{
 		Hello:   protocol.Hello{Launch: r.String("launch")},
 		Starter: &agent.Programs{}, JoinTimeout: r.limit("join-timeout", defaultLaunchJoinTimeout),
-	})
+	}
+	if r.needServer(); r.err != nil {
+		return r.err
+	}
+	return r.serve(config)
 }
 
 // serve works for a coordinator, and exits as that does.

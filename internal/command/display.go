@@ -1,19 +1,25 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
 
 	"fabt/internal/run"
 	"fabt/internal/safetext"
 	"fabt/internal/suite"
 )
 
-const redrawEvery = 200 * time.Millisecond
+const (
+	redrawEvery = 200 * time.Millisecond
+	barWidth    = 10
+)
 
 // display shows progress on stderr: a bar on a terminal, and plain lines elsewhere.
 // The classic suite always gets the lines, as fabtsuite's users know them.
@@ -55,22 +61,36 @@ func (d *display) Progress(progress func() run.Progress) {
 	}
 	if d.bar == nil {
 		d.bar = progressbar.NewOptions(p.Total,
-			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(16), progressbar.OptionShowCount(),
-			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
+			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(barWidth), progressbar.OptionShowCount(),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd())
 	}
 	if p.Rate > 0 {
 		d.rate = p.Rate
 	}
-	rate, left := "", ""
-	if d.rate > 0 {
-		rate = humanize.Bytes(uint64(d.rate)) + "/s"
+	p.Rate, p.Total = d.rate, max(p.Total, p.Done+1)
+	columns, _, _ := term.GetSize(int(os.Stderr.Fd()))
+	d.bar.ChangeMax(p.Total)
+	d.bar.Describe(caption(p, cmp.Or(columns, 80)))
+	_ = d.bar.Set(p.Done)
+}
+
+// caption fills the line after the bar, which must not wrap. The step's name comes
+// first, and then the figures that there is room for.
+func caption(p run.Progress, columns int) string {
+	room := max(columns-barWidth-len(fmt.Sprintf("100%% || (%d/%[1]d)    ", p.Total)), 0)
+	text := fmt.Sprintf("%.*s", room, safetext.Line(p.Step))
+	add := func(figure string) {
+		if longer := text + "  " + figure; utf8.RuneCountInString(longer) <= room {
+			text = longer
+		}
+	}
+	if p.Rate > 0 {
+		add(humanize.Bytes(uint64(p.Rate)) + "/s")
 	}
 	if p.Left > 0 {
-		left = p.Left.Round(time.Second).String() + " left"
+		add(p.Left.Round(time.Second).String() + " left")
 	}
-	d.bar.ChangeMax(max(p.Total, p.Done+1))
-	d.bar.Describe(fmt.Sprintf("%-26.26s %9s %11s", safetext.Line(p.Step), rate, left))
-	_ = d.bar.Set(p.Done)
+	return text
 }
 
 func (d *display) close() {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"fabt/internal/cliutil"
 	"fabt/internal/doctor"
 	"fabt/internal/result"
 	"fabt/internal/run"
@@ -17,10 +16,7 @@ import (
 
 // doctorCommand is a run without steps: the nodes join and describe themselves.
 func doctorCommand(c *cli.Context) error {
-	if _, err := cliutil.Args(c); err != nil {
-		return err
-	}
-	r := &reader{Context: c}
+	r := withoutArgs(c)
 	format := r.format("text", "json")
 	s := &session{plan: &run.Plan{RunID: "doctor", Settings: r.fabric()}, terms: r.terms(run.Terms{}), name: r.nodeName()}
 	if len(s.plan.Settings.Libraries) > 1 {

@@ -1,14 +1,11 @@
 package command
 
 import (
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"fabt/internal/cliutil"
 	"fabt/internal/launch"
 	"fabt/internal/report"
 	"fabt/internal/suite"
@@ -42,22 +39,6 @@ func switchFlag(category, name, usage string) cli.Flag {
 	return &cli.BoolFlag{Category: category, Name: name, Usage: usage, EnvVars: []string{variable(name)}, DisableDefaultText: true}
 }
 
-// spellOutSwitches lets a switch's variable say yes or no, as fabtsuite's do.
-func spellOutSwitches(app *cli.App) {
-	flags := slices.Clone(app.Flags)
-	for _, command := range app.Commands {
-		flags = append(flags, command.Flags...)
-	}
-	for _, flag := range flags {
-		if flag, ok := flag.(*cli.BoolFlag); ok {
-			name := variable(flag.Name)
-			if on, err := cliutil.ParseBool(os.Getenv(name)); err == nil {
-				_ = os.Setenv(name, strconv.FormatBool(on)) // the name is known to be valid
-			}
-		}
-	}
-}
-
 func runFlags() []cli.Flag {
 	cancelAfter := textFlag(timing, "cancel-after", "signal a cancel step `D` after its data starts to flow (default 2s)")
 	cancelAfter.EnvVars = append(cancelAfter.EnvVars, "FABTSUITE_CANCEL_TIMEOUT")
@@ -72,7 +53,9 @@ func runFlags() []cli.Flag {
 		textFlag(sweeping, "rounds", "test only `K` rounds, a sample that touches every node"),
 		textFlag(sweeping, "min-bandwidth", "suspect any link below `SIZE` a second"),
 		textFlag(sweeping, "max-latency", "suspect any round trip above `D`"),
-		clientsFlag(), dirFlag(), runIDFlag(),
+		textFlag(reporting, "dir", "keep the journal and logs in `DIR`, where the nodes also meet"),
+		textFlag(reporting, "run-id", "name the run `ID`; with the same settings, an unfinished one goes on (default: the job's id)"),
+		clientsFlag(),
 	})
 }
 
@@ -165,12 +148,8 @@ func stepFlag() cli.Flag {
 	return textFlag(choosing, "step", "run step `N` of fabtrun list alone; the number after the last prints the report")
 }
 
-func dirFlag() cli.Flag {
-	return textFlag(reporting, "dir", "keep the journal and logs in `DIR`, where the nodes also meet")
-}
-
-func runIDFlag() cli.Flag {
-	return textFlag(reporting, "run-id", "name the run `ID`; with the same settings, an unfinished one goes on (default: the job's id)")
+func whichRunFlag() cli.Flag {
+	return textFlag(reporting, "run-id", "take the directory's run `ID` (default: its latest)")
 }
 
 // agentFlags have no variables: a launched agent inherits those meant for its coordinator.

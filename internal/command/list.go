@@ -10,7 +10,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"fabt/internal/cliutil"
 	"fabt/internal/run"
 	"fabt/internal/safetext"
 	"fabt/internal/suite"
@@ -25,10 +24,7 @@ type listed struct {
 }
 
 func list(c *cli.Context) error {
-	if _, err := cliutil.Args(c); err != nil {
-		return err
-	}
-	r := &reader{Context: c}
+	r := withoutArgs(c)
 	format, steps, settings := r.format("text", "json", "yaml"), r.suite(), r.fabric()
 	if r.err != nil {
 		return r.err

@@ -2,6 +2,7 @@ package command
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -32,12 +33,15 @@ func (r *reader) output() output {
 	o := output{format: r.format(report.Formats...), write: report.Write}
 	for _, value := range r.list("output") {
 		format, path, named := strings.Cut(value, "=")
-		var err error
 		if !named || !slices.Contains(report.Formats, format) {
-			path = value
-			format, err = report.FormatOf(path)
+			byEnding, err := report.FormatOf(value)
+			if err != nil && named {
+				err = oneOf(format, report.Formats)
+			}
+			r.check("output", err)
+			format, path = byEnding, value
 		}
-		r.check("output", errors.Join(err, writable(path)))
+		r.check("output", writable(path))
 		o.files = append(o.files, outputFile{format, path})
 	}
 	return o
@@ -73,16 +77,21 @@ func (o *output) deliver(doc *result.Document) error {
 
 // writeAll lets no failed file keep the others from being written.
 func (o *output) writeAll(doc *result.Document) error {
-	var errs []error
+	var failures []string
+	note := func(err error) {
+		if err != nil {
+			failures = append(failures, err.Error())
+		}
+	}
 	for _, f := range o.files {
 		file, err := os.Create(f.path)
 		if err == nil {
-			err = errors.Join(o.writeTo(file, f.format, doc), file.Close())
+			err = cmp.Or(o.writeTo(file, f.format, doc), file.Close())
 		}
-		errs = append(errs, err)
+		note(err)
 	}
-	if err := errors.Join(append(errs, o.writeTo(os.Stdout, o.format, doc))...); err != nil {
-		return fmt.Errorf("cannot write the report: %w", err)
+	if note(o.writeTo(os.Stdout, o.format, doc)); len(failures) > 0 {
+		return errors.New("cannot write the report: " + strings.Join(failures, "; "))
 	}
 	return nil
 }

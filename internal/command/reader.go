@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,20 +24,32 @@ type reader struct {
 	err error
 }
 
+// withoutArgs is the reader of a command that takes only flags.
+func withoutArgs(c *cli.Context) *reader {
+	_, err := cliutil.Args(c)
+	return &reader{Context: c, err: err}
+}
+
 // check notes an error in a flag, naming its variable if the value came from there.
 func (r *reader) check(flag string, err error) {
 	if err == nil || r.err != nil {
 		return
 	}
-	source := "--" + flag
+	r.err = fmt.Errorf("%s: %w", r.source(flag), err)
+}
+
+func (r *reader) source(flag string) string {
+	values := append(r.list(flag), r.String(flag))
 	for _, f := range r.Command.Flags {
-		if text, ok := f.(*cli.StringFlag); ok && text.Name == flag {
-			if i := slices.IndexFunc(text.EnvVars, func(v string) bool { return os.Getenv(v) == r.String(flag) }); i >= 0 && r.given(flag) {
-				source = text.EnvVars[i]
+		if documented, ok := f.(cli.DocGenerationFlag); ok && f.Names()[0] == flag {
+			for _, name := range documented.GetEnvVars() {
+				if value := os.Getenv(name); value != "" && slices.Contains(values, value) {
+					return name
+				}
 			}
 		}
 	}
-	r.err = fmt.Errorf("%s: %w", source, err)
+	return "--" + flag
 }
 
 func (r *reader) refuse(format string, args ...any) {
@@ -124,6 +137,13 @@ func (r *reader) path(flag string) string {
 	path, err := filepath.Abs(r.String(flag))
 	r.check(flag, err)
 	return path
+}
+
+func (r *reader) address(flag string) string {
+	if _, _, err := net.SplitHostPort(r.String(flag)); err != nil && r.given(flag) {
+		r.check(flag, fmt.Errorf("%q is not HOST:PORT or :PORT", r.String(flag)))
+	}
+	return r.String(flag)
 }
 
 // threshold is a fraction. A bare number below 1 could be either that or a percentage.

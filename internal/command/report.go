@@ -1,8 +1,8 @@
 package command
 
 import (
+	"cmp"
 	"errors"
-	"os"
 
 	"github.com/urfave/cli/v2"
 
@@ -12,22 +12,6 @@ import (
 	"fabt/internal/report"
 	"fabt/internal/result"
 )
-
-// loadDocument reads a saved document, or judges the run in a directory.
-func loadDocument(path, id string) (*result.Document, error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return result.Read(path)
-	}
-	t, err := openTarget(path, id)
-	if err != nil {
-		return nil, err
-	}
-	doc, err := t.Document(t.dir.Path)
-	if err == nil && t.own.Liveness == result.Dead && t.Unfinished() {
-		doc.Reason = "its coordinator died; fabtrun resume goes on from here"
-	}
-	return doc, err
-}
 
 func reportCommand(c *cli.Context) error {
 	args, err := cliutil.Args(c, "RUN, a run directory or JSON document")
@@ -51,10 +35,12 @@ func reportCommand(c *cli.Context) error {
 	return output.deliver(doc)
 }
 
-// rejudge applies the flags that bear on a verdict. Without them a saved pass must
-// still follow from the steps, and a saved failure stands.
+// rejudge applies the flags that bear on a verdict. A saved pass must still follow from
+// the steps. A failure that does not, such as a comparison that could not be made,
+// stands until there is a new baseline.
 func (r *reader) rejudge(doc *result.Document) {
-	stands := doc.Verdict == result.Fail && !r.given("expect") && !r.given("baseline") && !r.given("threshold")
+	stands := doc.Verdict == result.Fail && len(doc.Objections()) == 0 && !r.given("baseline")
+	threshold := r.threshold()
 	doc.Strict = doc.Strict || r.Bool("strict")
 	if r.given("expect") {
 		known, err := expect.Load(r.String("expect"))
@@ -65,11 +51,11 @@ func (r *reader) rejudge(doc *result.Document) {
 	if r.given("baseline") {
 		base, err := loadDocument(r.String("baseline"), "")
 		if err == nil {
-			doc.Comparison, err = compare.Runs(base, doc, r.threshold())
+			doc.Comparison, err = compare.Runs(base, doc, threshold)
 		}
 		r.check("baseline", err)
 	} else {
-		r.recompare(doc)
+		r.recompare(doc, threshold)
 	}
 	if doc.Judge(); stands {
 		doc.Verdict = result.Fail
@@ -77,16 +63,15 @@ func (r *reader) rejudge(doc *result.Document) {
 }
 
 // recompare lets the flags bear on an A/B run, which holds its own baseline.
-func (r *reader) recompare(doc *result.Document) {
+func (r *reader) recompare(doc *result.Document, threshold float64) {
 	switch {
 	case len(doc.Libraries) != 2 || doc.Comparison == nil:
-		if r.given("threshold") && doc.Comparison != nil && r.threshold() != doc.Comparison.Threshold {
+		if r.given("threshold") && doc.Comparison != nil && threshold != doc.Comparison.Threshold {
 			r.check("threshold", errors.New("to judge the run by another threshold, give its --baseline again"))
 		}
 	case r.given("threshold") || r.given("expect") || r.Bool("strict"):
-		threshold := doc.Comparison.Threshold
-		if r.given("threshold") {
-			threshold = r.threshold()
+		if !r.given("threshold") {
+			threshold = doc.Comparison.Threshold
 		}
 		var err error
 		doc.Comparison, err = compare.Libraries(doc, threshold)
@@ -104,7 +89,7 @@ func compareCommand(c *cli.Context) error {
 	output.write = report.WriteComparison
 	base, baseErr := loadDocument(args[0], "")
 	doc, err := loadDocument(args[1], "")
-	if err := errors.Join(r.err, baseErr, err); err != nil {
+	if err := cmp.Or(r.err, baseErr, err); err != nil {
 		return err
 	}
 	doc.Strict = doc.Strict || r.Bool("strict")

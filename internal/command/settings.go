@@ -22,6 +22,7 @@ import (
 	"fabt/internal/suite"
 	"fabt/internal/sweep"
 	"fabt/internal/version"
+	"fabt/internal/yamlfile"
 )
 
 // maxUnits bounds the steps of a run times their repetitions.
@@ -106,15 +107,22 @@ func (r *reader) plan() *run.Plan {
 	}
 	settings.Env = suite.FabricVariables(os.Environ())
 	r.sweep(&settings)
-	if r.given("expect") {
-		_, err := expect.Load(r.String("expect"))
-		if r.check("expect", err); err == nil {
-			settings.Expect, err = os.ReadFile(r.String("expect"))
-			r.check("expect", err)
-		}
-	}
+	settings.Expect = r.expectations()
 	r.baseline(&settings)
 	return &run.Plan{RunID: r.runID(), Fabt: version.String(), Seed: r.seed(), Settings: settings, Flags: r.repeatFlags()}
+}
+
+// expectations checks the file and returns its text. It reads once, since it may be a pipe.
+func (r *reader) expectations() []byte {
+	if !r.given("expect") {
+		return nil
+	}
+	text, err := yamlfile.Read(r.String("expect"))
+	if err == nil {
+		_, err = expect.Parse(r.String("expect"), text)
+	}
+	r.check("expect", err)
+	return text
 }
 
 func (r *reader) sweep(settings *run.Settings) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"fabt/internal/cliutil"
 	"fabt/internal/result"
 	"fabt/internal/run"
 	"fabt/internal/rundir"
@@ -19,10 +18,7 @@ import (
 
 // start begins a run, or continues the unfinished one that the flags describe.
 func start(c *cli.Context, server bool) error {
-	if _, err := cliutil.Args(c); err != nil {
-		return err
-	}
-	r := &reader{Context: c}
+	r := withoutArgs(c)
 	s := &session{plan: r.plan(), terms: r.terms(run.Terms{Topology: run.Topology{Server: server}}), name: r.nodeName(), output: r.output()}
 	topology := &s.terms.Topology
 	s.terms.Step = r.count("step", 1, maxUnits)

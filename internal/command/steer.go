@@ -1,50 +1,16 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"fabt/internal/cliutil"
 	"fabt/internal/result"
 	"fabt/internal/rundir"
 )
-
-// target is a recorded run, with the standing of its coordinator.
-type target struct {
-	*rundir.Run
-	dir *rundir.Dir
-	// own is the run's coordinator, and latest the directory's, which may serve another run.
-	own, latest rundir.Watched
-}
-
-func findTarget(c *cli.Context) (*target, error) {
-	args, err := cliutil.Args(c, "RUN, a run directory")
-	if err != nil {
-		return nil, err
-	}
-	return openTarget(args[0], c.String("run-id"))
-}
-
-func openTarget(path, id string) (*target, error) {
-	dir, err := rundir.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	t := &target{dir: dir}
-	if t.latest, err = dir.Watch(); err != nil {
-		return nil, err
-	}
-	if t.Run, err = dir.Load(id); err != nil {
-		return nil, err
-	}
-	t.own = t.latest.For(t.Run)
-	return t, nil
-}
-
-func (t *target) live() bool { return t.own.Liveness == result.Alive }
 
 // ask passes a request to the live coordinator.
 func (t *target) ask(verb rundir.Verb, done string) error {
@@ -109,7 +75,7 @@ func resume(c *cli.Context) error {
 func (t *target) deliver(r *reader) error {
 	output := r.output()
 	doc, err := t.Document(t.dir.Path)
-	if err = errors.Join(r.err, err); err != nil {
+	if err = cmp.Or(r.err, err); err != nil {
 		return err
 	}
 	return output.deliver(doc)
@@ -136,7 +102,7 @@ func cancel(c *cli.Context) error {
 	}
 	machine.Close("cancelled by fabtrun cancel")
 	out := machine.Advance(time.Now())
-	if err := errors.Join(epoch.Write(out.Logs, out.Records), epoch.Close()); err != nil {
+	if err := cmp.Or(epoch.Write(out.Logs, out.Records), epoch.Close()); err != nil {
 		return err
 	}
 	say("run %s is cancelled", t.Plan.RunID)

@@ -42,7 +42,7 @@ func (r *reader) terms(before run.Terms) run.Terms {
 
 func (r *reader) topology(t run.Topology) run.Topology {
 	t.Clients = cmp.Or(r.count("clients", 1, maxClients), t.Clients)
-	t.Listen, t.Advertise = cmp.Or(r.String("listen"), t.Listen), cmp.Or(r.String("advertise"), t.Advertise)
+	t.Listen, t.Advertise = cmp.Or(r.address("listen"), t.Listen), cmp.Or(r.String("advertise"), t.Advertise)
 	t.SecretFile = cmp.Or(r.path("secret-file"), t.SecretFile)
 	if r.Command.Name != "server" {
 		r.launcher(&t)
