@@ -26,6 +26,8 @@ import (
 	"unsafe"
 )
 
+// This file holds the queries and controls that only the conformance cases use.
+
 // Codes that only the conformance cases tell apart.
 const (
 	ErrNoKey        Errno = C.FI_ENOKEY

@@ -21,6 +21,12 @@ static void keep_heap(void) {
 		free(blocks[i]);
 #endif
 }
+
+static void trim_heap(void) {
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
+}
 */
 import "C"
 
@@ -28,3 +34,6 @@ import "C"
 // the kernel has them. Providers clear tens of megabytes of pools for each
 // endpoint, so a short-lived process would spend most of its time in page faults.
 func KeepHeap() { C.keep_heap() }
+
+// TrimHeap returns the free memory of the C heap to the system.
+func TrimHeap() { C.trim_heap() }

@@ -26,9 +26,7 @@ import "C"
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
-	"sync/atomic"
 )
 
 // wantedAPI is 1.15.
@@ -63,47 +61,4 @@ func Prepare(provider string) error {
 		}
 	}
 	return nil
-}
-
-// RDMADevices lists the node's RDMA hardware, whatever libfabric makes of it.
-func RDMADevices() []string {
-	var names []string
-	for _, class := range []string{"infiniband", "cxi"} {
-		entries, _ := os.ReadDir(filepath.Join("/sys/class", class)) // absent without such hardware
-		for _, entry := range entries {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
-}
-
-// RemoveSharedMemory unlinks what the shm provider made for this process. Call
-// it before an exit that leaves endpoints open.
-func RemoveSharedMemory() {
-	names, _ := filepath.Glob(fmt.Sprintf("/dev/shm/%d[:_]*", os.Getpid())) // the pattern is well formed
-	for _, name := range names {
-		_ = os.Remove(name) // the provider may be removing it too
-	}
-}
-
-var handles atomic.Int64
-
-// OpenHandles counts the libfabric objects and blocks of C memory not yet released.
-func OpenHandles() int64 { return handles.Load() }
-
-// opened counts the object that a successful call made.
-func opened(call string, rc C.int) error {
-	if rc == 0 {
-		handles.Add(1)
-	}
-	return check(call, int(rc))
-}
-
-// closeFID closes an object. One that refuses stays counted.
-func closeFID(call string, fid *C.struct_fid) error {
-	rc := C.fi_close(fid)
-	if rc == 0 {
-		handles.Add(-1)
-	}
-	return check(call, int(rc))
 }

@@ -1,26 +1,16 @@
 package transfer
 
 import (
-	"cmp"
 	"errors"
-	"os"
-	"runtime"
 	"slices"
-	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"fabt/internal/fabric"
 	"fabt/internal/outcome"
 	"fabt/internal/wire"
 )
 
-const (
-	tickInterval = 100 * time.Millisecond
-	// abortGrace is how long a signalled process waits for its workers.
-	abortGrace = 350 * time.Millisecond
-)
+const tickInterval = 100 * time.Millisecond
 
 // report is what a worker tells the process.
 type report struct {
@@ -75,17 +65,6 @@ type process struct {
 	// choosingFor is how long the search for a provider has taken.
 	choosingFor time.Duration
 	deadline    <-chan time.Time
-}
-
-// watched is the process's view of a worker.
-type watched struct {
-	*worker
-	// sessions is true unless the worker is the listener's.
-	sessions, exited bool
-	// peers holds the address that each live session began with.
-	peers     map[*session][]byte
-	lastPulse int64
-	stuckFor  time.Duration
 }
 
 func newProcess(c *Config, expected int) *process {
@@ -200,43 +179,6 @@ func (p *process) command(o order) {
 
 func (p *process) notify(event outcome.Event) { p.halt(p.config.Notify(event)) }
 
-// signal cancels the sessions if that is expected. Any other signal ends the
-// process within abortGrace, whatever the provider does.
-func (p *process) signal(signal os.Signal) {
-	if p.config.ExpectCancel && !p.signalled {
-		p.signalled, p.halted = true, true
-		p.command(stop)
-		return
-	}
-	number, _ := signal.(syscall.Signal)
-	if p.signalled {
-		// A repeated signal only hurries a cancellation that may yet end cleanly.
-		p.command(stop)
-	} else {
-		p.halt(failf(outcome.Cancelled, "stopped by %s", unix.SignalName(number)))
-	}
-	if p.deadline == nil {
-		p.deadline = time.After(abortGrace)
-	}
-}
-
-// awaitSignal holds a process with -c to its promise. When the peer's signal
-// came first, this one's may still be on its way.
-func (p *process) awaitSignal() {
-	if !p.config.ExpectCancel || p.signalled || p.err != nil {
-		return
-	}
-	if p.tally.sessions.Cancelled == 0 {
-		p.fail(failf(outcome.Timeout, "-c expects a signal, but the transfer ended without one"))
-		return
-	}
-	select {
-	case <-p.config.Signals:
-	case <-time.After(CancelLimit):
-		p.fail(failf(outcome.Timeout, "the peer was cancelled, but no signal came here within %v", CancelLimit))
-	}
-}
-
 func (p *process) announce() {
 	if bytes := p.bytes(); bytes > p.announced {
 		p.announced = bytes
@@ -249,50 +191,4 @@ func (p *process) bytes() (total int64) {
 		total += w.bytes.Load()
 	}
 	return total
-}
-
-// startWorkers starts one for each processor, but no more than there are sessions.
-func (p *process) startWorkers(sessions int) error {
-	count := min(sessions, cmp.Or(len(p.config.CPUs), runtime.NumCPU()))
-	// Spinning workers never give their P up, and the process and the listener need one.
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), count+2))
-	for n := range count {
-		cpu := -1
-		if p.config.CPUs != nil {
-			cpu = p.config.CPUs[n]
-		}
-		w, err := p.startWorker(cpu)
-		if err != nil {
-			return err
-		}
-		w.sessions = true
-	}
-	return nil
-}
-
-func (p *process) startWorker(cpu int) (*watched, error) {
-	idler, err := newIdler(p.config.Wait)
-	if err != nil {
-		return nil, err
-	}
-	w := &watched{peers: map[*session][]byte{}, worker: &worker{
-		config: p.config, othersJoin: p.othersJoin, cpu: cpu, reports: p.reports, idler: idler,
-		inbox: make(chan task, 2*MaxSessions),
-	}}
-	p.workers = append(p.workers, w)
-	go w.run(p.info)
-	return w, nil
-}
-
-// start gives a session to the worker that has the fewest.
-func (p *process) start(s *session) {
-	var best *watched
-	for _, w := range p.workers {
-		if w.sessions && (best == nil || len(w.peers) < len(best.peers)) {
-			best = w
-		}
-	}
-	best.peers[s] = s.peerAddress
-	p.live++
-	best.assign(s)
 }

@@ -1,13 +1,9 @@
 package transfer
 
 import (
-	"os"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
-	"golang.org/x/sys/unix"
 
 	"fabt/internal/fabric"
 	"fabt/internal/outcome"
@@ -107,78 +103,4 @@ func (t *tally) stats(info *fabric.Info) outcome.Stats {
 		stats.Notes = append(stats.Notes, "gather was not exercised: "+noGather)
 	}
 	return stats
-}
-
-func cpuTime() time.Duration {
-	var usage unix.Rusage
-	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // cannot fail for the process itself
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
-// memoryFigure reads a size from /proc/self/status, or returns zero. The peak
-// that getrusage gives may be the parent's.
-func memoryFigure(name string) int64 {
-	status, _ := os.ReadFile("/proc/self/status")
-	_, rest, _ := strings.Cut(string(status), "\n"+name+":")
-	figure, _, _ := strings.Cut(rest, "kB")
-	kib, _ := strconv.ParseInt(strings.TrimSpace(figure), 10, 64)
-	return kib << 10
-}
-
-// outcome judges the process once its workers have gone or been given up.
-func (p *process) outcome() outcome.Outcome {
-	if p.err == nil {
-		p.fail(p.growth.judge())
-	}
-	released := !p.abandoned && fabric.OpenHandles() == 0
-	if !released {
-		p.fail(p.leak())
-		fabric.RemoveSharedMemory()
-	}
-	o := Judge(p.err)
-	o.Bytes, o.TransferSeconds, o.Released = p.bytes(), (p.tally.last - p.tally.start).Seconds(), released
-	o.Sessions = p.tally.sessions
-	o.Sessions.Failed += p.live
-	if p.info != nil {
-		o.Provider, o.Device, o.Stats = p.info.Provider, p.info.Device, p.tally.stats(p.info)
-	}
-	if p.config.Soak {
-		o.Stats.Latency = outcome.Latency{} // of unlike sessions, so it means nothing
-	}
-	for _, w := range p.workers {
-		if w.exited {
-			w.idler.close()
-		}
-	}
-	return o
-}
-
-func (p *process) leak() error {
-	if p.abandoned {
-		return nil
-	}
-	return failf(outcome.Leak, "%d handles were never closed", fabric.OpenHandles())
-}
-
-// Judge makes the outcome of a process that ended with err, which may be nil.
-func Judge(err error) outcome.Outcome {
-	o := outcome.Outcome{Result: outcome.OK, Libfabric: fabric.Version(), Library: fabric.Library()}
-	if err == nil {
-		return o
-	}
-	o.Result, o.Cause, o.Detail = outcome.Fail, causeOf(err), oneLine(err.Error())
-	if o.Cause == outcome.Unsupported {
-		o.Result = outcome.Skip
-	}
-	return o
-}
-
-// oneLine keeps joined errors, and a peer's text, from breaking up a report.
-func oneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !strconv.IsPrint(r) {
-			return '?'
-		}
-		return r
-	}, strings.ReplaceAll(text, "\n", "; "))
 }

@@ -1,0 +1,59 @@
+package fabric
+
+import (
+	"net"
+	"net/netip"
+	"slices"
+)
+
+// onIface reports whether name is the domain, or the interface with its address.
+func (i *Info) onIface(name string) bool {
+	if name == "" || i.Quirks.Local || i.Device == name {
+		return true
+	}
+	if !i.usesIP() || i.Quirks.Software {
+		return false
+	}
+	iface, err := net.InterfaceByName(name)
+	if err != nil {
+		return false
+	}
+	addrs, _ := iface.Addrs() // an unreadable interface matches nothing
+	return slices.ContainsFunc(addrs, func(a net.Addr) bool {
+		prefix, err := netip.ParsePrefix(a.String())
+		return err == nil && prefix.Addr() == socketIP(i.source)
+	})
+}
+
+// routeTo is the local address that the kernel would reach peer from.
+// Connecting a datagram socket sends nothing.
+func routeTo(peer []byte) netip.Addr {
+	ip := socketIP(peer)
+	if !ip.IsValid() {
+		return ip
+	}
+	conn, err := net.DialUDP("udp", nil, net.UDPAddrFromAddrPort(netip.AddrPortFrom(ip, 9)))
+	if err != nil {
+		return netip.Addr{}
+	}
+	defer conn.Close() //nolint:errcheck // nothing was written
+	return conn.LocalAddr().(*net.UDPAddr).AddrPort().Addr().Unmap()
+}
+
+// addressRank prefers the routed address, then those that other nodes can reach.
+// verbs also offers InfiniBand addresses, which do not work over RoCE.
+func (i *Info) addressRank(route netip.Addr) int {
+	switch ip := socketIP(i.source); {
+	case !i.usesIP():
+		return 3
+	case ip == route:
+		return 0
+	case ip.IsLoopback() && ip.Is4():
+		return 4
+	case ip.IsLoopback() || ip.IsLinkLocalUnicast():
+		return 5
+	case ip.Is4():
+		return 1
+	}
+	return 2
+}

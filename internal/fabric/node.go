@@ -1,0 +1,28 @@
+package fabric
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// RDMADevices lists the node's RDMA hardware, whatever libfabric makes of it.
+func RDMADevices() []string {
+	var names []string
+	for _, class := range []string{"infiniband", "cxi"} {
+		entries, _ := os.ReadDir(filepath.Join("/sys/class", class)) // absent without such hardware
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// RemoveSharedMemory unlinks what the shm provider made for this process. Call
+// it before an exit that leaves endpoints open.
+func RemoveSharedMemory() {
+	names, _ := filepath.Glob(fmt.Sprintf("/dev/shm/%d[:_]*", os.Getpid())) // the pattern is well formed
+	for _, name := range names {
+		_ = os.Remove(name) // the provider may be removing it too
+	}
+}
