@@ -101,13 +101,6 @@ func (e *Endpoint) SetDefaultFlags(flags uint64) error {
 	return check("fi_control(FI_SETOPSFLAG)", int(C.fi_control(&e.raw.fid, C.FI_SETOPSFLAG, unsafe.Pointer(&flags))))
 }
 
-// NameInto is Name into the first size bytes of name. It returns the size needed.
-func (e *Endpoint) NameInto(name []byte, size int) (int, error) {
-	length := C.size_t(size)
-	rc := C.fi_getname(&e.raw.fid, unsafe.Pointer(&name[0]), &length)
-	return int(length), check("fi_getname", int(rc))
-}
-
 // LookupInto reads a peer's address as NameInto reads the endpoint's.
 func (av *AV) LookupInto(addr Addr, name []byte, size int) (int, error) {
 	length := C.size_t(size)

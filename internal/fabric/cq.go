@@ -75,30 +75,35 @@ type CQ struct {
 
 // OpenCQ opens a queue. With wait it has a descriptor, or the error is a *WaitError.
 func (d *Domain) OpenCQ(size int, wait bool) (*CQ, error) {
-	attr := C.struct_fi_cq_attr{size: C.size_t(size), format: C.FI_CQ_FORMAT_TAGGED, wait_obj: C.FI_WAIT_NONE}
-	if wait {
-		if reason := d.Info.Quirks.NoWait; reason != "" {
-			return nil, &WaitError{errors.New(reason)}
-		}
-		attr.wait_obj = C.FI_WAIT_FD
+	if !wait {
+		return d.openCQ(size, C.FI_CQ_FORMAT_TAGGED, C.FI_WAIT_NONE)
 	}
-	var raw *C.struct_fid_cq
-	if err := opened("fi_cq_open", C.fi_cq_open(d.raw, &attr, &raw, nil)); err != nil {
-		if wait && !errors.Is(err, ErrTooManyOpen) && !errors.Is(err, ErrNoMemory) {
-			err = &WaitError{err}
-		}
+	cq, err := d.openCQ(size, C.FI_CQ_FORMAT_TAGGED, C.FI_WAIT_FD)
+	var code Errno
+	if errors.As(err, &code) && code != ErrTooManyOpen && code != ErrNoMemory {
+		return nil, &WaitError{err}
+	} else if err != nil {
 		return nil, err
 	}
-	cq := &CQ{FD: -1, raw: raw, domain: d}
-	cq.entries = (*[batch]Completion)(C.malloc(batch * C.sizeof_struct_fi_cq_tagged_entry))
-	if wait {
-		var fd C.int
-		if err := check("fi_control(FI_GETWAIT)", int(C.fi_control(&raw.fid, C.FI_GETWAIT, unsafe.Pointer(&fd)))); err != nil {
-			return nil, errors.Join(&WaitError{err}, cq.Close())
-		}
-		cq.FD = int(fd)
+	var fd C.int
+	if err := check("fi_control(FI_GETWAIT)", int(C.fi_control(&cq.raw.fid, C.FI_GETWAIT, unsafe.Pointer(&fd)))); err != nil {
+		return nil, errors.Join(&WaitError{err}, cq.Close())
 	}
+	cq.FD = int(fd)
 	return cq, nil
+}
+
+func (d *Domain) openCQ(size int, format C.enum_fi_cq_format, wait C.enum_fi_wait_obj) (*CQ, error) {
+	if reason := d.Info.Quirks.NoWait; reason != "" && wait != C.FI_WAIT_NONE {
+		return nil, &WaitError{errors.New(reason)}
+	}
+	attr := C.struct_fi_cq_attr{size: C.size_t(size), format: format, wait_obj: wait}
+	var raw *C.struct_fid_cq
+	if err := opened("fi_cq_open", C.fi_cq_open(d.raw, &attr, &raw, nil)); err != nil {
+		return nil, err
+	}
+	entries := (*[batch]Completion)(C.malloc(batch * C.sizeof_struct_fi_cq_tagged_entry))
+	return &CQ{FD: -1, raw: raw, domain: d, entries: entries}, nil
 }
 
 // Read drives progress and returns the completions at hand, which last until

@@ -74,11 +74,18 @@ func (e *Endpoint) Enable() error {
 // Name returns the address that peers insert.
 func (e *Endpoint) Name() ([]byte, error) {
 	name := make([]byte, maxAddress)
-	size := C.size_t(len(name))
-	if err := check("fi_getname", int(C.fi_getname(&e.raw.fid, unsafe.Pointer(&name[0]), &size))); err != nil {
+	size, err := e.NameInto(name, len(name))
+	if err != nil {
 		return nil, err
 	}
 	return name[:size], nil
+}
+
+// NameInto is Name into the first size bytes of name. It returns the size needed.
+func (e *Endpoint) NameInto(name []byte, size int) (int, error) {
+	length := C.size_t(size)
+	rc := C.fi_getname(&e.raw.fid, unsafe.Pointer(&name[0]), &length)
+	return int(length), check("fi_getname", int(rc))
 }
 
 // Close discards pending operations. Their memory must last until it returns.

@@ -15,7 +15,6 @@ const (
 	ErrCanceled    Errno = C.FI_ECANCELED
 	ErrInterrupted Errno = C.FI_EINTR
 	ErrNoData      Errno = C.FI_ENODATA
-	ErrNoEntry     Errno = C.FI_ENOENT
 	ErrNoMemory    Errno = C.FI_ENOMEM
 	ErrNoSys       Errno = C.FI_ENOSYS
 	ErrTooManyOpen Errno = C.FI_EMFILE

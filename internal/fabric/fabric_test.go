@@ -1,7 +1,6 @@
 package fabric
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -40,8 +39,7 @@ func TestFindExplainsEachRefusal(t *testing.T) {
 		"tcp;ofi_rxd finds no device": {Provider: "tcp;ofi_rxd"},
 		"udp lacks the message order": {Provider: "udp", Caps: RMA, Order: 1 << 40},
 	} {
-		var none *NoProviderError
-		if _, err := Find(q); !errors.As(err, &none) || !strings.Contains(err.Error(), want) {
+		if _, err := Find(q); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Find(%+v) = %v, want %q", q, err, want)
 		}
 	}

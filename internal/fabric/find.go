@@ -50,11 +50,11 @@ func (q Query) hints() *C.struct_fi_info {
 }
 
 // Find lists each provider and device that fits once, best first. When none
-// does, the error is a *NoProviderError.
+// does, the error says why.
 func Find(q Query) ([]*Info, error) {
 	infos, err := q.Matches()
 	if err == nil && len(infos) == 0 {
-		err = &NoProviderError{Query: q, Refusals: Refusals(q), Known: coreProviders("")}
+		err = q.explain()
 	}
 	return infos, err
 }

@@ -4,7 +4,6 @@ package fabric
 import "C"
 
 import (
-	"errors"
 	"time"
 	"unsafe"
 )
@@ -45,19 +44,12 @@ func ReaderOf(cq *CQ) Reader { return Reader{cq, formats[FormatTagged].size} }
 
 // OpenReader opens a queue without a descriptor. With blocking, it allows ReadBlocking.
 func (d *Domain) OpenReader(size int, format Format, blocking bool) (Reader, error) {
-	attr := C.struct_fi_cq_attr{size: C.size_t(size), format: formats[format].raw, wait_obj: C.FI_WAIT_NONE}
+	var wait C.enum_fi_wait_obj = C.FI_WAIT_NONE
 	if blocking {
-		if reason := d.Info.Quirks.NoWait; reason != "" {
-			return Reader{}, &WaitError{errors.New(reason)}
-		}
-		attr.wait_obj = C.FI_WAIT_UNSPEC
+		wait = C.FI_WAIT_UNSPEC
 	}
-	var raw *C.struct_fid_cq
-	if err := opened("fi_cq_open", C.fi_cq_open(d.raw, &attr, &raw, nil)); err != nil {
-		return Reader{}, err
-	}
-	entries := (*[batch]Completion)(C.malloc(batch * C.sizeof_struct_fi_cq_tagged_entry))
-	return Reader{&CQ{FD: -1, raw: raw, domain: d, entries: entries}, formats[format].size}, nil
+	cq, err := d.openCQ(size, formats[format].raw, wait)
+	return Reader{cq, formats[format].size}, err
 }
 
 // Read is CQ.Read in the queue's own format. Fields that it lacks are zero.

@@ -14,33 +14,23 @@ import (
 )
 
 // Refusal says which requirement ruled out a core provider.
-type Refusal struct {
-	Provider, Reason string
-	// Device is true when the provider would do, but not on the asked device.
-	Device bool
-}
+type Refusal struct{ Provider, Reason string }
 
-// NoProviderError is the result of a query that nothing fits.
-type NoProviderError struct {
-	Query Query
-	// Refusals is empty when the library has no provider of the asked name.
-	Refusals []Refusal
-	// Known lists the core providers that it has.
-	Known []string
-}
-
-func (e *NoProviderError) Error() string {
-	if len(e.Refusals) == 0 && e.Query.Provider != "" {
-		return fmt.Sprintf("libfabric %s has no provider %q, only %s%s", Version(), e.Query.Provider,
-			strings.Join(e.Known, ", "), cliutil.Suggest(coreName(e.Query.Provider), e.Known))
-	} else if len(e.Refusals) == 0 {
-		return fmt.Sprintf("libfabric %s has no provider that matches FI_PROVIDER=%q", Version(), os.Getenv("FI_PROVIDER"))
+// explain says why nothing fits the query.
+func (q Query) explain() error {
+	var reasons []string
+	for _, r := range Refusals(q) {
+		reasons = append(reasons, r.Provider+" "+r.Reason)
 	}
-	reasons := make([]string, len(e.Refusals))
-	for n, r := range e.Refusals {
-		reasons[n] = r.Provider + " " + r.Reason
+	switch {
+	case reasons != nil:
+		return fmt.Errorf("no provider of libfabric %s fits: %s", Version(), strings.Join(reasons, "; "))
+	case q.Provider == "":
+		return fmt.Errorf("libfabric %s has no provider that matches FI_PROVIDER=%q", Version(), os.Getenv("FI_PROVIDER"))
 	}
-	return fmt.Sprintf("no provider of libfabric %s fits: %s", Version(), strings.Join(reasons, "; "))
+	known := coreProviders("")
+	return fmt.Errorf("libfabric %s has no provider %q, only %s%s", Version(), q.Provider,
+		strings.Join(known, ", "), cliutil.Suggest(coreName(q.Provider), known))
 }
 
 // Refusals explains each core provider that q names or allows, but cannot use.
@@ -125,7 +115,7 @@ func (q Query) deviceRefusal(infos []*Info) Refusal {
 		}
 	}
 	reason := fmt.Sprintf("has no device %q, only %s", q.Iface, strings.Join(devices, ", "))
-	return Refusal{Provider: q.Provider, Reason: reason, Device: true}
+	return Refusal{Provider: q.Provider, Reason: reason}
 }
 
 func capNames(caps uint64) string {

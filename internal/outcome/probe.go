@@ -24,7 +24,7 @@ type Offer struct {
 	Device   string `json:"device,omitempty"`
 	Software bool   `json:"software,omitempty"`
 	// Lacks gives the reason for each mode that cannot run or cannot be
-	// exercised here, by mode name: "wait", "read", "scatter" and so on.
+	// exercised here, by mode name: "wait", "gather" or "scatter".
 	Lacks map[string]string `json:"lacks,omitempty"`
 }
 

@@ -26,7 +26,6 @@ func failf(cause outcome.Cause, format string, args ...any) error {
 func causeOf(err error) outcome.Cause {
 	var known *failure
 	var wait *fabric.WaitError
-	var none *fabric.NoProviderError
 	switch {
 	case errors.As(err, &known):
 		return known.cause
@@ -34,8 +33,6 @@ func causeOf(err error) outcome.Cause {
 		return outcome.Violation
 	case errors.As(err, &wait):
 		return outcome.Unsupported
-	case errors.As(err, &none):
-		return outcome.Setup
 	case exhausted(err):
 		return outcome.Limit
 	}

@@ -1,11 +1,11 @@
 package transfer
 
 import (
-	"strconv"
 	"strings"
 
 	"fabt/internal/fabric"
 	"fabt/internal/outcome"
+	"fabt/internal/safetext"
 )
 
 // outcome judges the process once its workers have gone or been given up.
@@ -49,19 +49,10 @@ func Judge(err error) outcome.Outcome {
 	if err == nil {
 		return o
 	}
-	o.Result, o.Cause, o.Detail = outcome.Fail, causeOf(err), oneLine(err.Error())
+	// Neither joined errors nor a peer's text may break up a report.
+	o.Result, o.Cause, o.Detail = outcome.Fail, causeOf(err), safetext.Line(strings.ReplaceAll(err.Error(), "\n", "; "))
 	if o.Cause == outcome.Unsupported {
 		o.Result = outcome.Skip
 	}
 	return o
-}
-
-// oneLine keeps joined errors, and a peer's text, from breaking up a report.
-func oneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !strconv.IsPrint(r) {
-			return '?'
-		}
-		return r
-	}, strings.ReplaceAll(text, "\n", "; "))
 }

@@ -38,7 +38,7 @@ func Probe(provider, iface string) outcome.Probe {
 	}
 	if provider == "" || err != nil {
 		for _, r := range fabric.Refusals(q) {
-			probe.Refusals = append(probe.Refusals, outcome.Refusal{Provider: r.Provider, Reason: r.Reason})
+			probe.Refusals = append(probe.Refusals, outcome.Refusal(r))
 		}
 	}
 	return probe

@@ -19,13 +19,6 @@ type reader struct {
 	err error
 }
 
-func dashed(name string) string {
-	if len(name) == 1 {
-		return "-" + name
-	}
-	return "--" + name
-}
-
 func (r *reader) refuse(format string, args ...any) {
 	if r.err == nil {
 		r.err = fmt.Errorf(format, args...)
@@ -39,7 +32,7 @@ func value[T any](r *reader, name string, byDefault T, parse func(string) (T, er
 	}
 	v, err := parse(r.String(name))
 	if err != nil {
-		r.refuse("%s: %w", dashed(name), err)
+		r.refuse("%s: %w", cliutil.Dashed(name), err)
 	}
 	return v
 }
@@ -92,7 +85,7 @@ func (r *reader) second(name, first, second string) bool {
 func (r *reader) exclude(name string, others ...string) {
 	for _, other := range others {
 		if r.IsSet(name) && r.IsSet(other) {
-			r.refuse("%s cannot be combined with %s", dashed(name), dashed(other))
+			r.refuse("%s cannot be combined with %s", cliutil.Dashed(name), cliutil.Dashed(other))
 		}
 	}
 }
