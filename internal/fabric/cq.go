@@ -49,7 +49,8 @@ type CompletionError struct {
 	Completion
 	Code Errno
 	// Overflow counts the bytes that a truncated receive lost.
-	Overflow     int
+	Overflow int
+	// ProviderCode is prov_errno, such as the status of a verbs work completion.
 	ProviderCode int
 }
 

@@ -95,3 +95,25 @@ func TestGatheredWriteLandsInScatteredSegments(t *testing.T) {
 		})
 	}
 }
+
+func TestQueriesAskForAPI118OrAllThatTheLibraryHas(t *testing.T) {
+	var major, minor uint32
+	must(fmt.Sscanf(Version(), "%d.%d", &major, &minor))
+	info := must(Find(Query{Provider: "tcp", Iface: "lo", Caps: Msg}))[0]
+	if got := uint32(info.raw.fabric_attr.api_version); got != min(major<<16|minor, 1<<16|18) {
+		t.Errorf("asked libfabric %s for %#x", Version(), got)
+	}
+}
+
+func TestPrepareLeavesOtherProvidersVariablesAlone(t *testing.T) {
+	const name = "FI_OFI_RXM_MSG_RX_SIZE"
+	for provider, want := range map[string]string{"": "128", "tcp;ofi_rxm": "128", "verbs;ofi_rxm": ""} {
+		for _, restored := range []string{name, "FI_PROVIDER", "FI_EFA_ENABLE_SHM_TRANSFER"} {
+			t.Setenv(restored, "")
+			must(0, os.Unsetenv(restored))
+		}
+		if must(0, Prepare(provider)); os.Getenv(name) != want {
+			t.Errorf("%q: got %q", provider, os.Getenv(name))
+		}
+	}
+}

@@ -29,8 +29,9 @@ import (
 	"strings"
 )
 
-// wantedAPI is 1.15.
-const wantedAPI = 1<<16 | 15
+// wantedAPI is 1.18. Asked for less, efa emulates RMA on its first two
+// generations of devices. Later versions change structures that we pass.
+const wantedAPI = 1<<16 | 18
 
 func apiVersion() C.uint32_t { return min(wantedAPI, C.fi_version()) }
 
@@ -47,12 +48,17 @@ func Library() string { return C.GoString(C.library_path()) }
 // process's first Find. A named provider overrides FI_PROVIDER, which also
 // spares the start-up of all others.
 func Prepare(provider string) error {
-	if core := coreName(provider); core != "" {
+	core := coreName(provider)
+	if core != "" {
 		if err := os.Setenv("FI_PROVIDER", core); err != nil {
 			return fmt.Errorf("provider %q: %w", provider, err)
 		}
 	}
-	for _, q := range quirks {
+	for owner, q := range quirks {
+		// A layer's variable would also apply over other cores.
+		if core != "" && !strings.EqualFold(core, owner) {
+			continue
+		}
 		name, value, ok := strings.Cut(q.setting, "=")
 		if _, set := os.LookupEnv(name); ok && !set {
 			if err := os.Setenv(name, value); err != nil {

@@ -15,6 +15,8 @@ type Quirks struct {
 	NoWait string
 	// NoWriteData: remote CQ data is advertised, but needs a site's set-up.
 	NoWriteData bool
+	// NoInjectWriteData: the provider leaves fi_inject_writedata a null pointer.
+	NoInjectWriteData bool
 	// NoBackPressure: a full transmit queue loses operations instead of
 	// refusing them, so each must be counted until it completes.
 	NoBackPressure bool
@@ -27,17 +29,19 @@ type Quirks struct {
 	setting string
 }
 
+// Over tcp, rxm would fill 4,096 buffers of 16 KiB for each endpoint. 128 is its default over verbs.
+const fewerReceives = "FI_OFI_RXM_MSG_RX_SIZE=128"
+
 var quirks = map[string]Quirks{
-	// Over tcp, rxm would fill 4,096 buffers of 16 KiB for each endpoint. 128 is its default over verbs.
-	"tcp":     {Software: true, rank: 1, setting: "FI_OFI_RXM_MSG_RX_SIZE=128"},
-	"net":     {Software: true, rank: 2},
+	"tcp":     {Software: true, rank: 1, setting: fewerReceives},
+	"net":     {Software: true, rank: 2, setting: fewerReceives},
 	"sockets": {Software: true, rank: 3, WaitNeedsAutoProgress: true},
 	"udp":     {Software: true, rank: 4, NoBackPressure: true, MostInFlight: 32},
 	"shm":     {Software: true, rank: 5, Local: true},
 	"sm2":     {Software: true, rank: 6, Local: true},
 	"efa":     {setting: "FI_EFA_ENABLE_SHM_TRANSFER=0"},
 	"cxi":     {NoWriteData: true},
-	"opx":     {NoWait: "opx has no fi_trywait"},
+	"opx":     {NoWait: "opx has no fi_trywait", NoInjectWriteData: true},
 }
 
 // coreName is "tcp" for "tcp;ofi_rxm".

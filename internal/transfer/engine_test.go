@@ -6,10 +6,13 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"fabt/internal/fabric"
+	"fabt/internal/outcome"
 	"fabt/internal/wire"
 )
 
@@ -260,5 +263,24 @@ func TestRatesLeaveOutTheWarmUp(t *testing.T) {
 	sum.add(&ending{meter: m, work: wire.Workload{Size: 10, Contiguous: true}})
 	if stats := sum.stats(nil); stats.BytesPerSecond != 1000 || stats.OpsPerSecond != 100 {
 		t.Errorf("got %+v", stats)
+	}
+}
+
+func TestLatencyUsesRemoteCQDataOnlyWhereAllOfItWorks(t *testing.T) {
+	for quirks, want := range map[fabric.Quirks]bool{{}: true, {NoWriteData: true}: false, {NoInjectWriteData: true}: false} {
+		info := &fabric.Info{CQDataSize: 4, MaxMessage: 1 << 20, Quirks: quirks}
+		if _, got := shortcuts(info, wire.Workload{Latency: true, Size: 8}); got != want {
+			t.Errorf("%+v: write data = %t", quirks, got)
+		}
+	}
+}
+
+func TestAnErrorCompletionShowsTheProvidersOwnCode(t *testing.T) {
+	code := fabric.Errno(syscall.EIO)
+	for own, end := range map[int]string{0: "(5)", -5: "(5)", 12: "(5), provider's code 12"} {
+		err := new(link).settleError(&fabric.CompletionError{Code: code, ProviderCode: own})
+		if !strings.HasSuffix(err.Error(), end) || causeOf(err) != outcome.PeerLost {
+			t.Errorf("prov_errno %d: got %s: %v", own, causeOf(err), err)
+		}
 	}
 }

@@ -93,8 +93,8 @@ func shortcuts(info *fabric.Info, w wire.Workload) (ordered, writeData bool) {
 	if w.Size == 0 || w.Read {
 		return false, false
 	}
-	return info.Order&fabric.SendAfterWrite != 0,
-		w.Latency && info.CQDataSize >= 4 && !info.Quirks.NoWriteData && uint64(w.Size) <= info.MaxMessage
+	hasWriteData := info.CQDataSize >= 4 && !info.Quirks.NoWriteData && !info.Quirks.NoInjectWriteData
+	return info.Order&fabric.SendAfterWrite != 0, w.Latency && hasWriteData && uint64(w.Size) <= info.MaxMessage
 }
 
 func refusalKind(err error) wire.Refusal {

@@ -116,6 +116,10 @@ func (l *link) settleError(err error) error {
 	if !errors.As(err, &failed) {
 		return trafficFailure(err)
 	}
+	if code := failed.ProviderCode; code != 0 && max(code, -code) != int(failed.Code) {
+		// Hardware providers report many different faults as one FI_EIO.
+		err = fmt.Errorf("%w, provider's code %d", err, code)
+	}
 	if _, ok := l.ops.Index(failed.Context); !ok {
 		return trafficFailure(fmt.Errorf("error completion: %w", err))
 	}
