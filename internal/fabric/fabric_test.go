@@ -34,10 +34,12 @@ func closeAtEnd(t *testing.T, closer func() error) {
 
 func TestFindExplainsEachRefusal(t *testing.T) {
 	for want, q := range map[string]Query{
-		`has no provider "nonesuch"`:  {Provider: "nonesuch"},
-		`tcp has no device "nowhere"`: {Provider: "tcp", Iface: "nowhere"},
-		"tcp;ofi_rxd finds no device": {Provider: "tcp;ofi_rxd"},
-		"udp lacks the message order": {Provider: "udp", Caps: RMA, Order: 1 << 40},
+		`has no provider "nonesuch"`:            {Provider: "nonesuch"},
+		`tcp has no device "nowhere"`:           {Provider: "tcp", Iface: "nowhere"},
+		"tcp;ofi_rxd finds no device":           {Provider: "tcp;ofi_rxd"},
+		`unknown layer; did you mean "ofi_rxm"`: {Provider: "tcp;rxm"},
+		`unknown layer; did you mean "ofi_rxd"`: {Provider: "udp;ofi_rdx"},
+		"udp lacks the message order":           {Provider: "udp", Caps: RMA, Order: 1 << 40},
 	} {
 		if _, err := Find(q); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Find(%+v) = %v, want %q", q, err, want)

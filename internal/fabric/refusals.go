@@ -50,20 +50,36 @@ func Refusals(q Query) []Refusal {
 	return refusals
 }
 
-// coreProviders lists the providers that a value of FI_PROVIDER lets through.
-func coreProviders(filter string) []string {
+// providerNames lists the library's core providers, and its layers and hooks.
+func providerNames() (cores, layers []string) {
 	infos, _ := getInfo(nil, C.FI_PROV_ATTR_ONLY) // without a list there is nothing to explain
-	filter, negated := strings.CutPrefix(strings.ToLower(filter), "^")
-	named := strings.FieldsFunc(filter, func(r rune) bool { return r == ',' || r == ';' })
-	var names []string
 	for _, info := range infos {
-		name := info.Provider
-		utility := strings.HasPrefix(name, "ofi_") || strings.HasPrefix(name, "off_")
-		if !utility && (filter == "" || slices.Contains(named, name) != negated) && !slices.Contains(names, name) {
-			names = append(names, name)
+		if name := info.Provider; strings.HasPrefix(name, "ofi_") || strings.HasPrefix(name, "off_") {
+			layers = append(layers, name)
+		} else if !slices.Contains(cores, name) {
+			cores = append(cores, name)
 		}
 	}
-	return names
+	return cores, layers
+}
+
+// coreProviders lists the providers that a value of FI_PROVIDER lets through.
+func coreProviders(filter string) []string {
+	cores, _ := providerNames()
+	filter, negated := strings.CutPrefix(strings.ToLower(filter), "^")
+	named := strings.FieldsFunc(filter, func(r rune) bool { return r == ',' || r == ';' })
+	return slices.DeleteFunc(cores, func(name string) bool { return filter != "" && slices.Contains(named, name) == negated })
+}
+
+// unknownLayer is the reason if the query names a layer that the library lacks.
+func (q Query) unknownLayer() string {
+	_, known := providerNames()
+	for _, layer := range strings.Split(strings.ToLower(q.Provider), ";")[1:] {
+		if !slices.Contains(known, layer) {
+			return "names an unknown layer" + cliutil.Suggest("ofi_"+strings.TrimPrefix(layer, "ofi_"), known)
+		}
+	}
+	return ""
 }
 
 // refusal adds the requirements one by one, and names the first that fails.
@@ -72,6 +88,8 @@ func (q Query) refusal() Refusal {
 	anywhere.Iface = ""
 	if infos, _ := anywhere.Matches(); len(infos) > 0 { // an error counts as no match
 		return q.deviceRefusal(infos)
+	} else if reason := q.unknownLayer(); reason != "" {
+		return Refusal{Provider: q.Provider, Reason: reason}
 	}
 	full := q.hints()
 	defer C.fi_freeinfo(full)

@@ -30,6 +30,9 @@ func FormatAddress(name []byte) string {
 
 // ParseAddress reads what FormatAddress writes.
 func ParseAddress(text string) ([]byte, error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, errors.New("bad address: it is empty; has fabtget published it yet?")
+	}
 	var name []byte
 	for pair := range strings.SplitSeq(strings.TrimSpace(text), ":") {
 		b, err := hex.DecodeString(pair)

@@ -209,3 +209,9 @@ func FuzzParseAddress(f *testing.F) {
 		}
 	})
 }
+
+func TestAnEmptyAddressSaysSo(t *testing.T) {
+	if _, err := ParseAddress(" \n"); err == nil || !strings.Contains(err.Error(), "is empty") {
+		t.Errorf("got %v", err)
+	}
+}

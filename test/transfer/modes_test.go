@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"fabt/internal/fabric"
 	"fabt/internal/outcome"
 	"fabt/test/transfer/rig"
 )
@@ -155,6 +156,15 @@ func TestProbe(t *testing.T) {
 		}
 		if problem == "" && (len(probe.Offers) != 1 || !probe.Offers[0].Software || probe.Offers[0].Lacks["wait"] == "" || probe.Library == "") {
 			t.Errorf("got %+v", probe)
+		}
+	})
+}
+
+func TestVersionNamesTheLoadedLibrary(t *testing.T) {
+	each(t, map[string]string{"fabtget": "--version", "fabtput": "-v"}, func(t *testing.T, program, flag string) {
+		r := programs.Start(t, program, flag).Wait()
+		if want := "), libfabric " + fabric.Version() + " (" + fabric.Library() + ")\n"; r.Status != 0 || !strings.HasSuffix(r.Stdout, want) {
+			t.Errorf("got %+v", r)
 		}
 	})
 }

@@ -4,6 +4,7 @@ package command
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -11,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fabt/internal/cliutil"
+	"fabt/internal/fabric"
 	"fabt/internal/transfer"
 	"fabt/internal/version"
 )
@@ -33,8 +35,8 @@ func Main(app *cli.App, args []string) int {
 
 func newApp(name, usage, example, about string, flags []cli.Flag, action cli.ActionFunc) *cli.App {
 	return &cli.App{
-		Name: name, Usage: usage, UsageText: example, Description: about, Version: version.String(),
-		HideHelpCommand: true, Flags: append(flags, sharedFlags()...), Action: action,
+		Name: name, Usage: usage, UsageText: example, Description: about, Flags: append(flags, sharedFlags()...), Action: action,
+		Version: fmt.Sprintf("%s, libfabric %s (%s)", version.String(), fabric.Version(), fabric.Library()),
 	}
 }
 

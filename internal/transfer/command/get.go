@@ -11,7 +11,7 @@ import (
 // Get is the command line of fabtget.
 func Get() *cli.App {
 	return newApp("fabtget", "receive and verify data over libfabric RDMA",
-		"fabtget -a addr &\nfabtput \"$(cat addr)\"\n\nfabtget [options]",
+		"rm -f addr; fabtget -a addr &\nuntil [ -e addr ]; do sleep 0.1; done\nfabtput \"$(cat addr)\"\n\nfabtget [options]",
 		"fabtget prints its address, then receives from fabtput and checks every byte.\n"+
 			"fabtput chooses the workload. The exit status is 0 for success and 1 for anything else.",
 		[]cli.Flag{

@@ -19,19 +19,19 @@ const soakDuration = time.Minute
 func Put() *cli.App {
 	return newApp("fabtput", "send verified data over libfabric RDMA",
 		"fabtput --size 1MiB --duration 5 \"$(cat addr)\"\n\nfabtput [options] ADDRESS",
-		"fabtput sends to the fabtget at ADDRESS. By default it moves the classic workload:\n"+
-			"7,600,000 bytes in buffers of 23 to 37 bytes. With -c and no --bytes it streams until\n"+
-			"a signal comes, and gives up after --duration or one minute.\n"+
+		"fabtput sends to the ADDRESS that fabtget printed, or wrote to the file of its -a.\n"+
+			"By default it moves the classic workload: 7,600,000 bytes in buffers of 23 to 37 bytes.\n"+
+			"With -c and no --bytes it streams until a signal comes, for at most --duration or a minute.\n"+
 			"The exit status is 0 for success and 1 for anything else.",
 		[]cli.Flag{
 			toggle("g", "use one local and one remote segment per operation"),
-			text("k", "open `K` of the sessions in this process", "all"),
+			text("k", "open `K` of the sessions in this process; without -n, K is also the total", "all"),
 			text("bytes", "move `SIZE` bytes in each session", ""),
 			text("duration", "move data for `DURATION`", "1s with --size or --latency"),
 			text("size", "move `SIZE` bytes per operation, from 1 to 1GiB", "the classic buffers"),
 			text("depth", "keep up to `N` operations in flight", "by size"),
-			text("op", "`write|read`; with read, fabtget pulls the data", "write"),
-			text("verify", "`full|none`; full checks every byte", "full"),
+			text("op", "the operation, `write|read`; with read, fabtget pulls the data", "write"),
+			text("verify", "check every byte of the payload, or none: `full|none`", "full"),
 			toggle("latency", "time round trips of one contiguous operation at a time"),
 			text("seed", "the `NUMBER` that the payload, and a soak's choices, depend on", "random"),
 		}, put)
