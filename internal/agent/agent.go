@@ -5,7 +5,6 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -271,7 +270,7 @@ func (a *agent) send() {
 		}
 	}
 	// Only a number that is not finite could fail here, and those came from JSON.
-	if data, err := json.Marshal(&a.status); err == nil {
+	if data, err := protocol.Encode(&a.status); err == nil {
 		a.link.Send(data)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"fabt/internal/agent"
 	"fabt/internal/coord"
+	"fabt/internal/launch"
 	"fabt/internal/protocol"
 	"fabt/internal/rendezvous"
 	"fabt/internal/run"
@@ -124,7 +125,7 @@ func (r *reader) dial(limit time.Duration, cancel <-chan string) (rendezvous.Lin
 		secret, err = awaitSecret(dir.Secret(), limit, cancel)
 	}
 	if secret == nil && err == nil {
-		err = errors.New("--connect needs the server's secret: give --secret-file, set " + coord.SecretVariable + ", or give the server's --dir")
+		err = errors.New("--connect needs the server's secret: give --secret-file, set " + launch.SecretVariable + ", or give the server's --dir")
 	}
 	if err != nil {
 		return nil, err

@@ -4,7 +4,6 @@ package coord
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -140,7 +139,7 @@ func (c *Coordinator) advance() error {
 
 func (c *Coordinator) send(orders []run.Dispatch) error {
 	for _, dispatch := range orders {
-		data, err := json.Marshal(&dispatch.Orders)
+		data, err := protocol.Encode(&dispatch.Orders)
 		if err != nil {
 			return err
 		}

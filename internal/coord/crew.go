@@ -19,9 +19,6 @@ import (
 	"fabt/internal/version"
 )
 
-// SecretVariable may hold the secret of a TCP rendezvous.
-const SecretVariable = "FABTSUITE_SECRET"
-
 // Crew is a run's agents and the way to reach them.
 type Crew struct {
 	Hub   rendezvous.Hub
@@ -108,13 +105,13 @@ func GivenSecret(file string) ([]byte, error) {
 	if file != "" {
 		return rendezvous.ReadSecret(file)
 	}
-	text := os.Getenv(SecretVariable)
+	text := os.Getenv(launch.SecretVariable)
 	if text == "" {
 		return nil, nil
 	}
 	secret, err := rendezvous.ParseSecret(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", SecretVariable, err)
+		return nil, fmt.Errorf("%s: %w", launch.SecretVariable, err)
 	}
 	return secret, nil
 }

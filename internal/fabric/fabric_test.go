@@ -98,12 +98,15 @@ func TestGatheredWriteLandsInScatteredSegments(t *testing.T) {
 	}
 }
 
-func TestQueriesAskForAPI118OrAllThatTheLibraryHas(t *testing.T) {
+func TestQueriesAskForAPI115AndOfEFA118(t *testing.T) {
 	var major, minor uint32
 	must(fmt.Sscanf(Version(), "%d.%d", &major, &minor))
 	info := must(Find(Query{Provider: "tcp", Iface: "lo", Caps: Msg}))[0]
-	if got := uint32(info.raw.fabric_attr.api_version); got != min(major<<16|minor, 1<<16|18) {
+	if got := uint32(info.raw.fabric_attr.api_version); got != min(major<<16|minor, 1<<16|15) {
 		t.Errorf("asked libfabric %s for %#x", Version(), got)
+	}
+	if got := apiVersion("efa"); got != min(major<<16|minor, 1<<16|18) {
+		t.Errorf("would ask efa of libfabric %s for %#x", Version(), got)
 	}
 }
 

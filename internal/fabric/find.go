@@ -63,7 +63,7 @@ func Find(q Query) ([]*Info, error) {
 func (q Query) Matches() ([]*Info, error) {
 	hints := q.hints()
 	defer C.fi_freeinfo(hints)
-	infos, err := getInfo(hints, 0)
+	infos, err := getInfo(q.Provider, hints, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -61,11 +61,11 @@ type Info struct {
 }
 
 // getInfo calls fi_getinfo. Finding nothing is not an error.
-func getInfo(hints *C.struct_fi_info, flags uint64) ([]*Info, error) {
+func getInfo(provider string, hints *C.struct_fi_info, flags uint64) ([]*Info, error) {
 	saveSignals()
 	defer restoreSignals()
 	var list *C.struct_fi_info
-	err := check("fi_getinfo", int(C.fi_getinfo(apiVersion(), nil, nil, C.uint64_t(flags), hints, &list)))
+	err := check("fi_getinfo", int(C.fi_getinfo(C.uint32_t(apiVersion(provider)), nil, nil, C.uint64_t(flags), hints, &list)))
 	if errors.Is(err, ErrNoData) {
 		return nil, nil
 	} else if err != nil {

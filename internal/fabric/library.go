@@ -29,11 +29,16 @@ import (
 	"strings"
 )
 
-// wantedAPI is 1.18. Asked for less, efa emulates RMA on its first two
-// generations of devices. Later versions change structures that we pass.
-const wantedAPI = 1<<16 | 18
+// The versions of the API that we ask for. Later ones change structures that we pass.
+const (
+	api115 = 1<<16 | 15
+	api118 = 1<<16 | 18
+)
 
-func apiVersion() C.uint32_t { return min(wantedAPI, C.fi_version()) }
+// apiVersion is 1.15 unless the provider needs more, and never beyond the library's own.
+func apiVersion(provider string) uint32 {
+	return min(max(api115, quirks[coreName(provider)].api), uint32(C.fi_version()))
+}
 
 // Version is the loaded library's version, such as "1.17".
 func Version() string {

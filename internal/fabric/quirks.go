@@ -27,6 +27,8 @@ type Quirks struct {
 	rank int
 	// setting is a variable that Prepare sets unless the user has.
 	setting string
+	// api is the least version of the API at which the provider uses its hardware.
+	api uint32
 }
 
 // Over tcp, rxm would fill 4,096 buffers of 16 KiB for each endpoint. 128 is its default over verbs.
@@ -39,7 +41,7 @@ var quirks = map[string]Quirks{
 	"udp":     {Software: true, rank: 4, NoBackPressure: true, MostInFlight: 32},
 	"shm":     {Software: true, rank: 5, Local: true},
 	"sm2":     {Software: true, rank: 6, Local: true},
-	"efa":     {setting: "FI_EFA_ENABLE_SHM_TRANSFER=0"},
+	"efa":     {setting: "FI_EFA_ENABLE_SHM_TRANSFER=0", api: api118},
 	"cxi":     {NoWriteData: true},
 	"opx":     {NoWait: "opx has no fi_trywait", NoInjectWriteData: true},
 }

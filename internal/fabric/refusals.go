@@ -52,7 +52,7 @@ func Refusals(q Query) []Refusal {
 
 // providerNames lists the library's core providers, and its layers and hooks.
 func providerNames() (cores, layers []string) {
-	infos, _ := getInfo(nil, C.FI_PROV_ATTR_ONLY) // without a list there is nothing to explain
+	infos, _ := getInfo("", nil, C.FI_PROV_ATTR_ONLY) // without a list there is nothing to explain
 	for _, info := range infos {
 		if name := info.Provider; strings.HasPrefix(name, "ofi_") || strings.HasPrefix(name, "off_") {
 			layers = append(layers, name)
@@ -113,7 +113,7 @@ func (q Query) refusal() Refusal {
 		{"lacks the message ordering", func() { h.tx_attr.msg_order = full.tx_attr.msg_order }},
 	} {
 		step.demand()
-		infos, err := getInfo(h, 0)
+		infos, err := getInfo(q.Provider, h, 0)
 		if err != nil {
 			return Refusal{Provider: q.Provider, Reason: "fails in " + err.Error()}
 		} else if !slices.ContainsFunc(infos, func(i *Info) bool { return q.admits(i.Provider) }) {

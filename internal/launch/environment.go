@@ -3,17 +3,12 @@ package launch
 import (
 	"slices"
 	"strings"
+
+	"fabt/internal/suite"
 )
 
 // SecretVariable may hold the secret of a TCP rendezvous.
 const SecretVariable = "FABTSUITE_SECRET"
-
-// settingPrefixes selects what must reach an agent even when its launcher passes no
-// environment: the settings of libfabric, the loader and the libraries under the providers.
-var settingPrefixes = []string{
-	"FI_", "OFI_", "PATH=", "LD_LIBRARY_PATH=", "LD_PRELOAD=",
-	"CXI_", "EFA_", "HFI_", "IBV_", "MLX5_", "PSM2_", "PSM3_", "RDMAV_", "UCX_",
-}
 
 // without returns env less the named variables.
 func without(env []string, names ...string) []string {
@@ -23,8 +18,10 @@ func without(env []string, names ...string) []string {
 	})
 }
 
+// settings selects what must reach an agent even when its launcher passes no environment.
 func settings(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		return !slices.ContainsFunc(settingPrefixes, func(p string) bool { return strings.HasPrefix(entry, p) })
+		name, _, _ := strings.Cut(entry, "=")
+		return !suite.IsFabricVariable(name) && name != "PATH" && name != "LD_LIBRARY_PATH" && name != "LD_PRELOAD"
 	})
 }

@@ -1,7 +1,7 @@
 package rendezvous
 
 import (
-	"bytes"
+	"bufio"
 	"context"
 	"crypto/tls"
 	"encoding/binary"
@@ -81,9 +81,10 @@ func (s stream) writeFrame(length uint32, data []byte) error {
 }
 
 func (s stream) receive(deliver func([]byte)) error {
+	in := bufio.NewReader(s)
 	var head [4]byte
 	for {
-		if _, err := io.ReadFull(s, head[:]); err != nil {
+		if _, err := io.ReadFull(in, head[:]); err != nil {
 			return err
 		}
 		length := binary.BigEndian.Uint32(head[:])
@@ -94,11 +95,15 @@ func (s stream) receive(deliver func([]byte)) error {
 			return refusal{errTooLarge}
 		}
 		// The buffer grows with what arrives, not with what the length promises.
-		var data bytes.Buffer
-		if _, err := io.CopyN(&data, s, int64(length)); err != nil {
-			return err
+		var data []byte
+		for len(data) < int(length) {
+			had := len(data)
+			data = append(data, make([]byte, min(int(length)-had, 64<<10))...)
+			if _, err := io.ReadFull(in, data[had:]); err != nil {
+				return err
+			}
 		}
-		deliver(data.Bytes())
+		deliver(data)
 	}
 }
 

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/netip"
 	"slices"
 	"strings"
 
 	"fabt/internal/cliutil"
+	"fabt/internal/launch"
 )
 
 // Ifaces is the meaning of --iface: the devices that steps repeat on. The n-th
@@ -93,15 +93,7 @@ func (i *Ifaces) checkHosts(nodes []string) error {
 }
 
 // sameHost reports whether two names are equal, or one is the other's short form.
-func sameHost(a, b string) bool {
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	if _, err := netip.ParseAddr(b); err == nil {
-		return a == b
-	}
-	return a == b || strings.HasPrefix(b, a+".")
-}
+func sameHost(a, b string) bool { return launch.MatchHost([]string{a}, b) == 0 }
 
 // overIP reports whether a provider would bind a real interface if left alone.
 func overIP(provider string) bool {

@@ -69,7 +69,7 @@ func (m *Machine) place(a *agent) (name, standby string) {
 	case topology.Launcher != "" && hello.Launch == "":
 		return "", "the run takes only the agents that it launched"
 	case !m.gathering:
-		return m.vacancy(a, name)
+		return m.vacancy(name)
 	case topology.Launcher == "" && !hello.Serves && !m.served():
 		return "", "the server is starting"
 	case len(m.roster) >= topology.Size():
@@ -82,7 +82,7 @@ func (m *Machine) place(a *agent) (name, standby string) {
 }
 
 // vacancy lets a restarted agent take the place that its predecessor lost.
-func (m *Machine) vacancy(a *agent, name string) (vacant, standby string) {
+func (m *Machine) vacancy(name string) (vacant, standby string) {
 	for _, known := range m.ready.Nodes {
 		host, _, _ := strings.Cut(known, twinMark)
 		if n := m.roster[known]; host == name && n != nil && n.agent == nil && n.holds == nil && m.sweeping == nil {

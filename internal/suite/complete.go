@@ -6,10 +6,8 @@ import (
 	"fmt"
 
 	"fabt/internal/result"
+	"fabt/internal/wire"
 )
-
-// maxSessions is the most that one fabtget serves.
-const maxSessions = 1024
 
 // usualMeasure is the figure that a step is judged by unless it names another.
 func (s *Step) usualMeasure() result.Measure {
@@ -54,8 +52,8 @@ func (s *Step) complete() error {
 		return errors.New("a soak needs a duration, and chooses the rest of its workload itself")
 	case workload.Latency && workload.Depth > 1:
 		return errors.New("latency times one operation at a time, so it takes no depth above 1")
-	case max(s.Sessions, 1)*max(s.Processes, 1)*max(s.Clients, 1) > maxSessions:
-		return fmt.Errorf("sessions times processes times clients must be at most %d", maxSessions)
+	case max(s.Sessions, 1)*max(s.Processes, 1)*max(s.Clients, 1) > wire.MaxSessions:
+		return fmt.Errorf("sessions times processes times clients must be at most %d", wire.MaxSessions)
 	case s.Measure == result.RoundTrip && !workload.Latency:
 		return errors.New("measure: latency needs latency: true")
 	}

@@ -124,7 +124,7 @@ func (s *Step) Applies(side Side) bool { return s.Side == Both || s.Side == side
 
 // settable lists the prefixes of the variables that tune libfabric and the
 // libraries under it.
-var settable = []string{"FI_", "PSM2_", "PSM3_", "UCX_", "RDMAV_", "MLX5_", "CXI_", "HFI_"}
+var settable = []string{"FI_", "OFI_", "CXI_", "EFA_", "HFI_", "IBV_", "MLX5_", "PSM2_", "PSM3_", "RDMAV_", "UCX_"}
 
 // FabricVariables picks them out of an environment.
 func FabricVariables(environ []string) map[string]string {

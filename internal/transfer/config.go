@@ -20,7 +20,6 @@ import (
 
 // Defaults and limits.
 const (
-	MaxSessions         = 1024
 	DefaultStallTimeout = 10 * time.Second
 	DefaultJoinTimeout  = 10 * time.Minute
 	DefaultMaxMemory    = 4 << 30

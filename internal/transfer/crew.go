@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"runtime"
 	"time"
+
+	"fabt/internal/wire"
 )
 
 // watched is the process's view of a worker.
@@ -43,7 +45,7 @@ func (p *process) startWorker(cpu int) (*watched, error) {
 	}
 	w := &watched{peers: map[*session][]byte{}, worker: &worker{
 		config: p.config, othersJoin: p.othersJoin, cpu: cpu, reports: p.reports, idler: idler,
-		inbox: make(chan task, 2*MaxSessions),
+		inbox: make(chan task, 2*wire.MaxSessions),
 	}}
 	p.workers = append(p.workers, w)
 	go w.run(p.info)

@@ -68,7 +68,7 @@ type process struct {
 }
 
 func newProcess(c *Config, expected int) *process {
-	return &process{config: c, expected: expected, reports: make(chan report, 4*MaxSessions)}
+	return &process{config: c, expected: expected, reports: make(chan report, 4*wire.MaxSessions)}
 }
 
 // run supervises a program to its end. peer is the server's address, if known.

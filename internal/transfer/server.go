@@ -46,7 +46,7 @@ func (s *server) handle(r report) {
 	case r.address != nil:
 		s.waitingSince = clock()
 		s.notify(outcome.Event{Address: wire.FormatAddress(r.address)})
-	case r.hello != nil && !s.halted && s.live < 2*MaxSessions:
+	case r.hello != nil && !s.halted && s.live < 2*wire.MaxSessions:
 		s.admit(*r.hello)
 	case r.listenerClosed:
 		s.full = true

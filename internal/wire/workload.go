@@ -12,6 +12,8 @@ const (
 	ClassicBytes = 7_600_000
 	MaxSize      = 1 << 30
 	MaxDepth     = 4096
+	// MaxSessions is the most that one fabtget serves.
+	MaxSessions = 1024
 )
 
 // Workload is what a client asks for. Every session of it runs the same.

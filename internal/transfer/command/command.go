@@ -15,6 +15,7 @@ import (
 	"fabt/internal/fabric"
 	"fabt/internal/transfer"
 	"fabt/internal/version"
+	"fabt/internal/wire"
 )
 
 // Main runs Get or Put on a command line, and returns the exit status.
@@ -73,7 +74,7 @@ func (r *reader) config(out *output) transfer.Config {
 	signal.Notify(signals, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
 	return transfer.Config{
 		Provider: r.String("provider"), Iface: r.String("iface"),
-		Sessions: r.count("n", 1, transfer.MaxSessions), CPUs: value(r, "p", nil, parseCPUs),
+		Sessions: r.count("n", 1, wire.MaxSessions), CPUs: value(r, "p", nil, parseCPUs),
 		ExpectCancel: r.Bool("c"), Reregister: r.Bool("r"), Wait: r.Bool("w"), Soak: r.Bool("soak"),
 		JoinTimeout:  r.duration("join-timeout", transfer.DefaultJoinTimeout),
 		StallTimeout: r.duration("stall-timeout", transfer.DefaultStallTimeout),

@@ -43,7 +43,7 @@ func put(c *cli.Context) error {
 		return putCase(r, out, args[0])
 	}
 	client := transfer.Client{Config: r.config(out), Workload: r.workload()}
-	client.Open = r.count("k", client.Sessions, transfer.MaxSessions)
+	client.Open = r.count("k", client.Sessions, wire.MaxSessions)
 	if !c.IsSet("n") {
 		client.Sessions = client.Open
 	} else if client.Open > client.Sessions {
