@@ -17,8 +17,8 @@ import (
 // farewellLimit is how long the agents get to confirm that they heard the verdict.
 const farewellLimit = 3 * time.Second
 
-// lingerPerNode is several times what an Advance costs for each node.
-const lingerPerNode = 8 * time.Microsecond
+// lingerPerNode is a little more than an Advance costs for each node.
+const lingerPerNode = 2 * time.Microsecond
 
 // ErrReplaced means that another coordinator has taken the run directory over.
 var ErrReplaced = errors.New("another coordinator took the run directory over while this one stood still")

@@ -15,6 +15,7 @@ import (
 )
 
 // conclude records an execution whose tasks have all ended, and frees its nodes.
+// Their next orders or heartbeat acknowledge it, which spares a message.
 func (m *Machine) conclude(x *execution) {
 	u := x.attempt.unit
 	end, culprit := x.judge()
@@ -37,7 +38,6 @@ func (m *Machine) conclude(x *execution) {
 		if log := t.log(); len(log) > 0 && (m.sweeping == nil || end.Result != outcome.OK) {
 			m.out.Logs = append(m.out.Logs, Log{m.logPath(x, t), log})
 		}
-		t.changed()
 	}
 	m.record(Record{End: end})
 	for _, n := range x.nodes {
