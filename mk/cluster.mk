@@ -5,9 +5,9 @@ lab-packages:
 	scripts/install-packages.sh iproute2 nftables procps bindfs slurmctld slurmd slurm-client munge \
 		openssh-server openssh-client openssl mpich
 
-# One package at a time: the labs would compete for the processors.
+# A lab spends most of its time waiting, so three run at once.
 test-cluster: build lab-packages
-	$(GO) test -tags cluster -count 1 -p 1 -timeout 20m ./test/lab ./test/cluster
+	$(GO) test -tags cluster -count 1 -p 1 -parallel 3 -timeout 20m ./test/lab ./test/cluster
 
 bench-orchestration: build lab-packages
 	$(GO) test -tags cluster -run '^$$' -bench Orchestration -benchtime 2x ./test/cluster

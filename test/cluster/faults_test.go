@@ -42,6 +42,7 @@ func (p pair) losesTheClient(since time.Time) {
 }
 
 func TestAKilledClient(t *testing.T) {
+	t.Parallel()
 	p := startPair(t, "dir")
 	p.client.Signal(syscall.SIGKILL)
 	p.losesTheClient(time.Now())
@@ -49,6 +50,7 @@ func TestAKilledClient(t *testing.T) {
 }
 
 func TestAFrozenNode(t *testing.T) {
+	t.Parallel()
 	p := startPair(t, "tcp")
 	p.Freeze("n2")
 	p.losesTheClient(time.Now())
@@ -58,6 +60,7 @@ func TestAFrozenNode(t *testing.T) {
 }
 
 func TestACutControlLink(t *testing.T) {
+	t.Parallel()
 	p := startPair(t, "tcp")
 	p.DropPort("n1", port)
 	p.DropPort("n2", port)
@@ -69,6 +72,7 @@ func TestACutControlLink(t *testing.T) {
 }
 
 func TestAKilledServer(t *testing.T) {
+	t.Parallel()
 	p := startPair(t, "dir")
 	p.server.Signal(syscall.SIGKILL)
 	killed := time.Now()
@@ -85,6 +89,7 @@ func TestAKilledServer(t *testing.T) {
 }
 
 func TestASignalToTheClientCancelsTheRun(t *testing.T) {
+	t.Parallel()
 	p := startPair(t, "tcp")
 	p.client.Signal(syscall.SIGTERM)
 	if doc := p.interrupted(p.exits(p.server, 1).Stdout, outcome.Cancelled); doc.State != result.Cancelled {
@@ -95,6 +100,7 @@ func TestASignalToTheClientCancelsTheRun(t *testing.T) {
 }
 
 func TestAKilledLauncherLeavesNothing(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 2, SSH: true})
 	for _, launcher := range []string{"ssh", "mpiexec"} {
 		run := s.start("head", "fabtrun --hosts n1,n2 --node-timeout 3s --launcher", launcher, held)

@@ -11,6 +11,7 @@ import (
 )
 
 func TestLaunchersWithEitherRendezvous(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 3, SSH: true, Slurm: true, Cache: 3})
 	s.Env = append(s.Env, "FI_UNIVERSE_SIZE=77")
 	hostfile := s.WriteFile("hosts", "\ufeff# rack 1\r\nn1 slots=4\r\nn2:2\r\nn1\r\nn3\r\n")
@@ -32,6 +33,7 @@ func TestLaunchersWithEitherRendezvous(t *testing.T) {
 }
 
 func TestTheSecretIsInNoArguments(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 2, SSH: true, Slurm: true})
 	s.Env = append(s.Env, "FABTSUITE_SECRET="+secret)
 	for _, launcher := range []string{"ssh", "mpiexec", "slurm"} {
@@ -63,6 +65,7 @@ exec ssh -n "$host" "cd; exec env -i $(printf '%q ' "$@")" >>"$PBS_O_WORKDIR/job
 `
 
 func TestThePBSScript(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 3, SSH: true})
 	nodes := []string{"n1.cluster.test", "n2.cluster.test", "n3.cluster.test"}
 	nodefile := s.WriteFile("nodefile", strings.Join([]string{nodes[0], nodes[0], nodes[1], nodes[1], nodes[2], ""}, "\n"))
@@ -83,6 +86,7 @@ func TestThePBSScript(t *testing.T) {
 }
 
 func TestAnAgentThatCannotStartIsNamed(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 3, SSH: true, Slurm: true})
 	s.Must("n3", "mount", "-t", "tmpfs", "empty", s.Bin)
 	// The join timeout is beyond the test's patience, so only the launcher's word can end the wait.

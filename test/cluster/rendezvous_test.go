@@ -29,6 +29,7 @@ func (s site) wholeSuite(server, client *lab.Process, bytes int64) {
 }
 
 func TestTheSuiteThroughACachedDirectory(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 2, Cache: 3})
 	// Both hosts begin by believing that the directory is missing.
 	s.Run("n1", "ls", "run")
@@ -43,6 +44,7 @@ func TestTheSuiteThroughACachedDirectory(t *testing.T) {
 }
 
 func TestTheSuiteThroughTCP(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 2})
 	s.Env = append(s.Env, "FABTSUITE_SECRET="+secret)
 	client := s.start("n2", "env -C / fabtrun client", connect)
@@ -52,6 +54,7 @@ func TestTheSuiteThroughTCP(t *testing.T) {
 	}
 }
 
+// Not parallel: it takes all the processors.
 func TestSeveralClientsRunTheSessionsSuite(t *testing.T) {
 	s := up(t, lab.Options{Nodes: 3})
 	s.Must("head", "mkdir", "-m", "775", "run")
@@ -70,6 +73,7 @@ func TestSeveralClientsRunTheSessionsSuite(t *testing.T) {
 }
 
 func TestASecondLiveRunInOneDirectoryIsRefused(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 3, Cache: 3})
 	server := s.start("n1", "fabtrun server --dir run", brief)
 	s.Await("the first server", patience, func() bool {
@@ -91,6 +95,7 @@ const pester = `head -c 100000 /dev/urandom >/dev/tcp/n1/$0
 	echo holding >&2; exec sleep 600`
 
 func TestStrangersDoNotDisturbARun(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 3})
 	server := s.start("n1", "fabtrun server --dir run --only get/* --bytes 100k --cancel-after 1", listen)
 	s.Await("the generated secret", patience, func() bool {

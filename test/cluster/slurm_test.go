@@ -35,6 +35,7 @@ func (s site) awaitJob(id, exit string) string {
 }
 
 func TestSbatchGivesTheRunsVerdict(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 3, Slurm: true})
 	s.exits(s.start("head", "FABTSUITE_BYTES=100k FABTSUITE_CANCEL_TIMEOUT=0.2 sbatch --wait -N3", script("fabtrun.slurm")), 0)
 	s.passed(s.ReadFile("slurm-1.out"), 15, "n1", "n2", "n3")
@@ -51,6 +52,7 @@ func TestSbatchGivesTheRunsVerdict(t *testing.T) {
 }
 
 func TestTwoJobsMeetThroughADirectory(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 2, Slurm: true, Cache: 3})
 	client := s.submit("-w n2", script("client.slurm"), "run")
 	server := s.submit("-w n1", script("server.slurm"), "run --only get/* --bytes 100k --cancel-after 0.2")
@@ -59,12 +61,14 @@ func TestTwoJobsMeetThroughADirectory(t *testing.T) {
 }
 
 func TestOneStepAtATime(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 2, Slurm: true, Cache: 3})
 	s.Env = append(s.Env, "FABTSUITE_ONLY=put/contiguous*", "FABTSUITE_BYTES=100k")
 	s.passed(s.awaitJob(s.submit(script("steps.slurm")), "0:0"), 3, "n1", "n2")
 }
 
 func TestScancelYieldsAPartialReport(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 3, Slurm: true})
 	id := s.submit("-N3", script("fabtrun.slurm"), held)
 	s.awaitCancelStep("n3")
@@ -79,6 +83,7 @@ func TestScancelYieldsAPartialReport(t *testing.T) {
 }
 
 func TestARequeuedJobFinishesItsRun(t *testing.T) {
+	t.Parallel()
 	s := up(t, lab.Options{Nodes: 2, Slurm: true})
 	id := s.submit(script("fabtrun.slurm"), "--only get/* --bytes 100k --cancel-after 4")
 	s.awaitCancelStep("n2")
@@ -94,6 +99,7 @@ func TestARequeuedJobFinishesItsRun(t *testing.T) {
 	}
 }
 
+// Not parallel: its sound steps must beat a short timeout.
 func TestTheSuiteCompletesAroundABrokenNode(t *testing.T) {
 	s := up(t, lab.Options{Nodes: 4, Adapters: 2, Slurm: true})
 	for _, peer := range []string{"n1", "n2", "n4"} {
