@@ -53,6 +53,7 @@ func hollowVectors(t *trial, k kind) {
 // remap repeats a transfer from and to fresh pages at the same addresses, where
 // a stale registration would still reach the old ones.
 func remap(t *trial, k kind) {
+	t.remaps = true
 	t.eachProfile(k.class, func(r route) {
 		for _, size := range []int{medium, large} {
 			x := r.move(k.of(size))

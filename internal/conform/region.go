@@ -24,7 +24,7 @@ func (p *port) allocate(size int, access uint64, content []byte) *region {
 	r := &region{port: p, id: p.t.nextID(), access: access}
 	r.model = bytes.Repeat([]byte{host.Blank}, max(size, 1)+2*host.Guard)
 	copy(r.model[host.Guard:], content)
-	r.Window = p.must(host.Allocate{Register: r.registration(0), Size: size, Content: content}).Window
+	r.Window = p.must(host.Allocate{Register: r.registration(0), Size: size, Content: content, Remappable: p.t.remaps}).Window
 	return r
 }
 

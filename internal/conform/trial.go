@@ -37,6 +37,8 @@ type trial struct {
 	patience time.Duration
 	// scene says what the script is doing, for the failure's report.
 	scene string
+	// remaps is set by a script that will unmap its regions and map them again.
+	remaps bool
 
 	ports  []*port
 	ops    map[int]*op

@@ -1,26 +1,9 @@
 package fabric
 
-/*
-#include <errno.h>
-#include <sys/mman.h>
-#include "binding.h"
-
-// The address is a hint, since MAP_FIXED would destroy whatever took it meanwhile.
-static int remap(void *base, size_t size) {
-	if (munmap(base, size))
-		return -1;
-	void *p = mmap(base, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (p != base && p != MAP_FAILED) {
-		munmap(p, size);
-		errno = EEXIST;
-	}
-	return p == base ? 0 : -1;
-}
-*/
+// #include "binding.h"
 import "C"
 
 import (
-	"fmt"
 	"net/netip"
 	"runtime"
 	"unsafe"
@@ -114,18 +97,6 @@ func (e *Endpoint) RegisterAs(b []byte, access, key uint64) (MR, error) {
 	defer func() { e.domain.lastKey = last }()
 	e.domain.lastKey = key - 1
 	return e.Register(b, access)
-}
-
-// Address is where the memory starts.
-func (m *Memory) Address() uintptr { return addressOf(m.Bytes) }
-
-// Remap replaces the memory with fresh pages at the same address. After an
-// error it is gone, and must not be closed.
-func (m *Memory) Remap() error {
-	if rc, err := C.remap(m.base, m.mapped); rc != 0 {
-		return fmt.Errorf("mapping memory again at the same address: %w", err)
-	}
-	return nil
 }
 
 // SourceAddress is the device's own address, as Query.Peer takes it.

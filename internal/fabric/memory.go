@@ -47,6 +47,9 @@ func Alloc(size int) (*Memory, error) {
 	return &Memory{Bytes: unsafe.Slice((*byte)(start), size), base: base, mapped: C.size_t(mapped)}, nil
 }
 
+// Address is where the memory starts.
+func (m *Memory) Address() uintptr { return addressOf(m.Bytes) }
+
 // Close unmaps the memory.
 func (m *Memory) Close() error {
 	if rc, err := C.munmap(m.base, m.mapped); rc != 0 {

@@ -38,10 +38,16 @@ type Allocate struct {
 	Register Register
 	Size     int
 	Content  []byte
+	// Remappable allows Remap.
+	Remappable bool
 }
 
 func (r Allocate) serve(h *Host, reply *Reply) error {
-	memory, err := fabric.Alloc(max(r.Size, 1) + 2*Guard)
+	alloc := fabric.Alloc
+	if r.Remappable {
+		alloc = fabric.AllocApart
+	}
+	memory, err := alloc(max(r.Size, 1) + 2*Guard)
 	if err != nil {
 		return err
 	}
