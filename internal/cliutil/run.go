@@ -17,6 +17,7 @@ import (
 // urfave/cli lacks: -rw, -n4, flags after arguments and commas in values. Every
 // error is returned, never printed, so that the caller picks the exit status.
 func Run(app *cli.App, args []string) error {
+	cli.VersionPrinter = func(c *cli.Context) { fmt.Fprintln(c.App.Writer, c.App.Name, c.App.Version) }
 	app.DisableSliceFlagSeparator = true
 	app.ExitErrHandler = func(*cli.Context, error) {}
 	app.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return err }

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -12,7 +11,6 @@ import (
 // App defines fabtrun. Help, man pages and completions all come from it.
 func App() *cli.App {
 	cli.VersionFlag = &cli.BoolFlag{Name: "version", Usage: "print the version", DisableDefaultText: true}
-	cli.VersionPrinter = func(c *cli.Context) { fmt.Fprintln(c.App.Writer, "fabtrun", c.App.Version) }
 	return &cli.App{
 		Name: "fabtrun", Version: version.String(),
 		Usage: "test libfabric RDMA on this node or across a job",

@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/urfave/cli/v2"
@@ -13,45 +15,47 @@ import (
 )
 
 // choices lists the values of the flags that have few. Files complete the others.
-var choices = []struct {
-	flag   string
-	values []string
-}{
-	{"--suite", suite.Names()}, {"--launcher", launch.Names}, {"--format", report.Formats},
-	{"--op", []string{"write", "read"}}, {"--verify", []string{"full", "none"}},
+var choices = map[string][]string{
+	"--suite": suite.Names(), "--launcher": launch.Names, "--format": append([]string{"yaml"}, report.Formats...),
+	"--op": {"write", "read"}, "--verify": {"full", "none"},
 }
 
-func spellings(flags []cli.Flag) string {
-	var all []string
+// values lists the choices that the flag's own help names, since commands differ in their formats.
+func (o option) values() string {
+	named := strings.FieldsFunc(o.usage, func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.Join(slices.DeleteFunc(slices.Clone(choices[o.spellings[0]]), func(v string) bool { return !slices.Contains(named, v) }), " ")
+}
+
+// bashCase completes the flags of one command, and their values.
+func bashCase(pattern string, flags []cli.Flag) string {
+	var spellings []string
+	var values strings.Builder
 	for _, o := range options(flags) {
-		all = append(all, o.spellings...)
+		if spellings = append(spellings, o.spellings...); o.values() != "" {
+			fmt.Fprintf(&values, "\t\t[[ $previous != %s ]] || words='%s'\n", o.spellings[0], o.values())
+		}
 	}
-	return strings.Join(all, " ")
+	return fmt.Sprintf("\t%s)\n%s\t\tflags='%s' ;;\n", pattern, values.String(), strings.Join(spellings, " "))
 }
 
 // bashCompletion is static: asking a program would load libfabric at every Tab.
 func bashCompletion(app *cli.App) string {
-	var commands, byCommand, byFlag strings.Builder
+	var commands, cases strings.Builder
 	for _, c := range app.VisibleCommands() {
 		commands.WriteString(" " + c.Name)
-		fmt.Fprintf(&byCommand, "\t%s) flags='%s --help' ;;\n", c.Name, spellings(c.VisibleFlags()))
-	}
-	for _, choice := range choices {
-		fmt.Fprintf(&byFlag, "\t%s) words='%s' ;;\n", choice.flag, strings.Join(choice.values, " "))
+		cases.WriteString(bashCase(c.Name, append(c.VisibleFlags(), cli.HelpFlag)))
 	}
 	return fmt.Sprintf(`# shellcheck shell=bash
 _%[1]s() {
-	local word=${COMP_WORDS[COMP_CWORD]} flags='%[2]s' words=
+	local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} flags words=
+	[[ $COMP_CWORD -gt 1 ]] || words='%[2]s'
 	case ${COMP_WORDS[1]} in
 %[3]s	esac
-	[[ $COMP_CWORD -gt 1 ]] || words='%[4]s'
 	[[ $word != -* ]] || words=$flags
-	case ${COMP_WORDS[COMP_CWORD - 1]} in
-%[5]s	esac
 	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }
 complete -o default -F _%[1]s %[1]s
-`, app.Name, spellings(app.VisibleFlags()), byCommand.String(), commands.String(), byFlag.String())
+`, app.Name, commands.String(), cases.String()+bashCase("*", app.VisibleFlags()))
 }
 
 var zshSign = strings.NewReplacer("[", `\[`, "]", `\]`, ":", `\:`)
@@ -62,7 +66,7 @@ func zshArguments(flags []cli.Flag, rest string) string {
 		for _, spelling := range o.spellings {
 			spec := "*" + spelling + "[" + zshSign.Replace(o.usage) + "]"
 			if o.placeholder != "" {
-				spec += ":" + zshSign.Replace(o.placeholder) + ":" + zshAction(spelling)
+				spec += ":" + zshSign.Replace(o.placeholder) + ":" + zshAction(o)
 			}
 			specs = append(specs, shellescape.Quote(spec))
 		}
@@ -70,11 +74,9 @@ func zshArguments(flags []cli.Flag, rest string) string {
 	return strings.Join(append(specs, shellescape.Quote(rest)), " \\\n\t\t")
 }
 
-func zshAction(flag string) string {
-	for _, choice := range choices {
-		if choice.flag == flag {
-			return "(" + strings.Join(choice.values, " ") + ")"
-		}
+func zshAction(o option) string {
+	if values := o.values(); values != "" {
+		return "(" + values + ")"
 	}
 	return "_files"
 }

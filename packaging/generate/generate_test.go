@@ -27,6 +27,7 @@ func TestGeneratedFiles(t *testing.T) {
 	for typed, want := range map[string]string{
 		"fabtrun re": "resume rerun report", "fabtrun --suite s": "sessions soak sweep",
 		"fabtrun status --w": "--watch", "fabtrun --w": "", "fabtput --op r": "read",
+		"fabtrun status --format j": "json", "fabtrun report --format j": "json junit", "fabtrun list --format y": "yaml",
 	} {
 		got, err := exec.Command("bash", append([]string{"-c", tab, "bash", share}, strings.Fields(typed)...)...).CombinedOutput()
 		if strings.TrimSpace(string(got)) != want || err != nil {
