@@ -70,6 +70,7 @@ func Direct(ctx context.Context, config Config, address string) outcome.Outcome 
 func run(ctx context.Context, config Config, work func(*process) outcome.Outcome) outcome.Outcome {
 	p := &process{Config: config}
 	ended := make(chan outcome.Outcome, 1)
+	fabric.ReserveThreads(1)
 	go func() {
 		runtime.LockOSThread()
 		fabric.KeepHeap()

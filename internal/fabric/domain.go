@@ -18,7 +18,15 @@ type Domain struct {
 }
 
 // Open opens the provider and device that info describes.
-func Open(info *Info) (*Domain, error) {
+func Open(info *Info) (domain *Domain, err error) {
+	first := false
+	if firstOpen.Do(func() { first = true; domain, err = open(info) }); first {
+		return domain, err
+	}
+	return open(info)
+}
+
+func open(info *Info) (*Domain, error) {
 	defer restoreSignals()
 	var fabric *C.struct_fid_fabric
 	if err := opened("fi_fabric", C.fi_fabric(info.raw.fabric_attr, &fabric, nil)); err != nil {

@@ -19,9 +19,21 @@ type watched struct {
 	stuckFor  time.Duration
 }
 
-// startWorkers starts one for each processor, but no more than there are sessions.
+// workersFor is one for each processor, but no more than there are sessions.
+func (c *Config) workersFor(sessions int) int {
+	return min(sessions, cmp.Or(len(c.CPUs), runtime.NumCPU()))
+}
+
+// mostWorkers counts a listener's too.
+func (c *Config) mostWorkers() int {
+	if c.Soak {
+		return c.workersFor(soakSessions) + 1
+	}
+	return c.workersFor(c.Sessions) + 1
+}
+
 func (p *process) startWorkers(sessions int) error {
-	count := min(sessions, cmp.Or(len(p.config.CPUs), runtime.NumCPU()))
+	count := p.config.workersFor(sessions)
 	// Spinning workers never give their P up, and the process and the listener need one.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), count+2))
 	for n := range count {

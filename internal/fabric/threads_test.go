@@ -1,0 +1,28 @@
+package fabric
+
+import (
+	"runtime"
+	"runtime/pprof"
+	"sync"
+	"testing"
+)
+
+func TestLockedGoroutinesStartNoThreadOnceReserved(t *testing.T) {
+	threads := pprof.Lookup("threadcreate")
+	// More than there are, so that the earlier tests' idle threads cannot do.
+	locked := threads.Count() + 8
+	ReserveThreads(locked + runtime.GOMAXPROCS(0))
+	before := threads.Count()
+	var started, ended sync.WaitGroup
+	started.Add(locked)
+	for range locked {
+		ended.Go(func() {
+			runtime.LockOSThread()
+			started.Done()
+			started.Wait()
+		})
+	}
+	if ended.Wait(); threads.Count() > before {
+		t.Errorf("there were %d threads, and then %d", before, threads.Count())
+	}
+}
