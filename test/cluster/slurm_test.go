@@ -90,7 +90,8 @@ func TestARequeuedJobFinishesItsRun(t *testing.T) {
 	s.Must("head", "scontrol", "requeue", id)
 	s.Await("the job's return to the queue", patience, func() bool { return s.Must("head", "squeue", "-h", "-o%T", "-j", id) == "PENDING" })
 	before := s.document(s.ReadFile("slurm-" + id + ".out"))
-	s.Must("head", "scontrol", "update", "job="+id, "StartTime=now")
+	// Slurm would hold the job for two minutes. Within the second of the requeue, its nodes refuse it as revoked.
+	s.Must("head", "scontrol", "update", "job="+id, "StartTime=now+2")
 
 	output := s.awaitJob(id, "0:0")
 	after := s.passed(output, 6, "n1", "n2")
