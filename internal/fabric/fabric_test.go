@@ -108,6 +108,9 @@ func TestQueriesAskForAPI115AndOfEFA118(t *testing.T) {
 	if got := apiVersion("efa"); got != min(major<<16|minor, 1<<16|18) {
 		t.Errorf("would ask efa of libfabric %s for %#x", Version(), got)
 	}
+	if quirks[coreName("EFA")].api != api118 {
+		t.Error("EFA is not taken for efa")
+	}
 }
 
 func TestPrepareLeavesOtherProvidersVariablesAlone(t *testing.T) {

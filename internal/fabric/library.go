@@ -61,7 +61,7 @@ func Prepare(provider string) error {
 	}
 	for owner, q := range quirks {
 		// A layer's variable would also apply over other cores.
-		if core != "" && !strings.EqualFold(core, owner) {
+		if core != "" && core != owner {
 			continue
 		}
 		name, value, ok := strings.Cut(q.setting, "=")

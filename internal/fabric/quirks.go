@@ -46,10 +46,10 @@ var quirks = map[string]Quirks{
 	"opx":     {NoWait: "opx has no fi_trywait", NoInjectWriteData: true},
 }
 
-// coreName is "tcp" for "tcp;ofi_rxm".
+// coreName is "tcp" for "tcp;ofi_rxm". libfabric takes names in either case.
 func coreName(provider string) string {
 	core, _, _ := strings.Cut(provider, ";")
-	return core
+	return strings.ToLower(core)
 }
 
 // layerRank puts a provider's own RDM endpoints first, and those emulated over
