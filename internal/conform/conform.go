@@ -70,7 +70,6 @@ func Direct(ctx context.Context, config Config, address string) outcome.Outcome 
 func run(ctx context.Context, config Config, work func(*process) outcome.Outcome) outcome.Outcome {
 	p := &process{Config: config}
 	ended := make(chan outcome.Outcome, 1)
-	fabric.ReserveThreads(1)
 	go func() {
 		runtime.LockOSThread()
 		fabric.KeepHeap()
@@ -92,7 +91,7 @@ func run(ctx context.Context, config Config, work func(*process) outcome.Outcome
 func (p *process) choose(provider string, peer []byte) error {
 	defer p.current.Store(nil)
 	p.current.Store(&call{name: "fi_getinfo"})
-	if err := fabric.Prepare(provider); err != nil {
+	if err := fabric.Prepare(provider, 0); err != nil {
 		return err
 	}
 	infos, err := fabric.Find(fabric.Query{Provider: provider, Iface: p.Iface, Caps: fabric.Msg | fabric.Tagged | fabric.RMA, Peer: peer})

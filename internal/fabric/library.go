@@ -49,10 +49,11 @@ func Version() string {
 // Library is the file that the process loaded libfabric from.
 func Library() string { return C.GoString(C.library_path()) }
 
-// Prepare sets the variables that libfabric reads once, so it must precede the
-// process's first Find. A named provider overrides FI_PROVIDER, which also
-// spares the start-up of all others.
-func Prepare(provider string) error {
+// Prepare must precede the process's first Find. It starts the threads for that many
+// workers, and sets the variables that libfabric reads once. A named provider
+// overrides FI_PROVIDER, which also spares the start-up of all others.
+func Prepare(provider string, workers int) error {
+	reserveThreads(workers)
 	core := coreName(provider)
 	if core != "" {
 		if err := os.Setenv("FI_PROVIDER", core); err != nil {

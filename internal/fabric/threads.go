@@ -14,9 +14,9 @@ var firstOpen sync.Once
 // spareThreads serve the runtime and the main goroutine.
 const spareThreads = 4
 
-// ReserveThreads starts the threads for that many locked goroutines, and leaves them
-// idle. Call it before Find, so that none has to start during the first Open.
-func ReserveThreads(locked int) {
+// reserveThreads starts the threads for that many locked goroutines, and leaves them
+// idle, so that none has to start during the first Open.
+func reserveThreads(locked int) {
 	var started, ended sync.WaitGroup
 	started.Add(locked + spareThreads)
 	for range locked + spareThreads {

@@ -11,7 +11,7 @@ func TestLockedGoroutinesStartNoThreadOnceReserved(t *testing.T) {
 	threads := pprof.Lookup("threadcreate")
 	// More than there are, so that the earlier tests' idle threads cannot do.
 	locked := threads.Count() + 8
-	ReserveThreads(locked + runtime.GOMAXPROCS(0))
+	reserveThreads(locked + runtime.GOMAXPROCS(0))
 	before := threads.Count()
 	var started, ended sync.WaitGroup
 	started.Add(locked)

@@ -30,7 +30,7 @@ type bench struct {
 
 func newBench(t *testing.T, limit func(*fabric.Info)) *bench {
 	t.Helper()
-	if err := fabric.Prepare(""); err != nil {
+	if err := fabric.Prepare("", 0); err != nil {
 		t.Fatal(err)
 	}
 	infos, err := fabric.Find(fabric.Query{Provider: "tcp", Iface: "lo", Caps: neededCaps})

@@ -20,7 +20,7 @@ func Probe(provider, iface string) outcome.Probe {
 	}
 	q := fabric.Query{Provider: provider, Iface: iface, Caps: neededCaps}
 	var infos []*fabric.Info
-	err := fabric.Prepare(provider)
+	err := fabric.Prepare(provider, 0)
 	if err == nil {
 		infos, err = fabric.Find(q)
 	}

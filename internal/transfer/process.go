@@ -73,7 +73,6 @@ func newProcess(c *Config, expected int) *process {
 
 // run supervises a program to its end. peer is the server's address, if known.
 func (p *process) run(prog program, peer []byte) outcome.Outcome {
-	fabric.ReserveThreads(p.config.mostWorkers())
 	go func() {
 		info, err := choose(p.config, peer)
 		p.reports <- report{info: info, err: err}
