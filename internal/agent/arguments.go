@@ -62,7 +62,7 @@ func (p *Programs) arguments(params *protocol.Params) []string {
 	if params.Total > 1 {
 		args.number("-n", int64(params.Total))
 	}
-	if cpus := cmp.Or(p.CPUs, params.CPUs); cpus != "" || has(suite.Pinned) {
+	if cpus := cmp.Or(p.CPUs, params.CPUs); params.Case == "" && (cpus != "" || has(suite.Pinned)) {
 		args.text("-p", cmp.Or(cpus, allowedCPUs()))
 	}
 	if params.Program == suite.Get {
@@ -80,7 +80,9 @@ func (p *Programs) arguments(params *protocol.Params) []string {
 	args.text("--op", workload.Op)
 	args.on("--verify=none", workload.Unverified)
 	args.on("--latency", workload.Latency)
-	args.text("--seed", strconv.FormatUint(params.Seed, 10))
+	if params.Case == "" {
+		args.text("--seed", strconv.FormatUint(params.Seed, 10))
+	}
 	return append(args, "--", params.Address)
 }
 

@@ -4,6 +4,7 @@ package cliutil
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -194,13 +195,29 @@ func scan(flags []cli.Flag, args []string) (options []option, words []string, er
 	return options, words, nil
 }
 
+type unknownFlagError struct{ name, text string }
+
+func (e *unknownFlagError) Error() string { return e.text }
+
+// Redirect rewords Run's error when the flag that it did not know is a sibling program's.
+func Redirect(err error, siblings ...*cli.App) error {
+	if unknown, ok := errors.AsType[*unknownFlagError](err); ok {
+		for _, sibling := range siblings {
+			if findFlag(sibling.Flags, unknown.name) != nil {
+				return fmt.Errorf("%s is a flag of %s", Dashed(unknown.name), sibling.Name)
+			}
+		}
+	}
+	return err
+}
+
 // split reads one word that starts with a dash: a long flag or a run of short ones.
 func split(flags []cli.Flag, arg string) ([]option, error) {
 	name, value, hasValue := strings.Cut(strings.TrimPrefix(arg[1:], "-"), "=")
 	if findFlag(flags, name) != nil {
 		return []option{{name, value, hasValue}}, nil
 	}
-	unknown := fmt.Errorf("unknown flag %q%s", arg, Suggest("--"+name, flagNames(flags)))
+	unknown := &unknownFlagError{name, fmt.Sprintf("unknown flag %q%s", arg, Suggest("--"+name, flagNames(flags)))}
 	if arg[1] == '-' {
 		return nil, unknown
 	}

@@ -160,6 +160,16 @@ func TestProbe(t *testing.T) {
 	})
 }
 
+func TestProbeWritesToTheFileOfJSON(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "probe.json")
+	r := programs.Start(t, "fabtget", "--probe --json "+path).Wait()
+	var probe outcome.Probe
+	if text, err := os.ReadFile(path); err != nil || json.Unmarshal(text, &probe) != nil || len(probe.Offers) == 0 || r.Stdout != "" {
+		t.Errorf("%v, %q, %+v", err, text, r)
+	}
+}
+
 func TestVersionNamesTheLoadedLibrary(t *testing.T) {
 	each(t, map[string]string{"fabtget": "--version", "fabtput": "-v"}, func(t *testing.T, program, flag string) {
 		r := programs.Start(t, program, flag).Wait()

@@ -14,7 +14,7 @@ import (
 
 // runCase plays one side of the conformance case that --case names.
 func runCase(r *reader, out *output, play func(context.Context, conform.Config) outcome.Outcome) error {
-	r.exclude("case", "soak", "c", "r", "w", "g", "bytes", "duration", "size", "depth", "op", "verify", "latency", "max-memory")
+	r.exclude("case", "soak", "c", "p", "r", "w", "g", "bytes", "duration", "size", "depth", "op", "verify", "latency", "seed", "max-memory")
 	flags := r.config(out)
 	if flags.Sessions > 1 || r.count("k", 1, wire.MaxSessions) > 1 {
 		r.refuse("a case has one session")

@@ -26,7 +26,7 @@ func Main(app *cli.App, args []string) int {
 		// The flags could not be read, so the places to report to are looked up by hand.
 		out := &output{program: app.Name, stderr: os.Stderr}
 		_ = out.open(rawFlag(args, "json"), rawFlag(args, "events")) // the first error matters more
-		err = out.finish(transfer.Judge(err))
+		err = out.finish(transfer.Judge(cliutil.Redirect(err, Get(), Put())))
 	}
 	if err != nil {
 		return 1

@@ -1,7 +1,9 @@
 package command
 
 import (
+	"cmp"
 	"encoding/json"
+	"os"
 
 	"github.com/urfave/cli/v2"
 
@@ -23,10 +25,8 @@ func Get() *cli.App {
 
 func get(c *cli.Context) error {
 	r, out, _ := begin(c)
-	if c.Bool("probe") && r.err == nil {
-		encoder := json.NewEncoder(c.App.Writer)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(transfer.Probe(c.String("provider"), c.String("iface")))
+	if c.Bool("probe") {
+		return probe(r, out)
 	}
 	out.addressFile = c.String("a")
 	if c.IsSet("case") {
@@ -37,4 +37,14 @@ func get(c *cli.Context) error {
 		return out.finish(transfer.Judge(r.err))
 	}
 	return out.finish(server.Run())
+}
+
+func probe(r *reader, out *output) error {
+	r.exclude("probe", "a", "max-memory", "c", "n", "p", "r", "w", "join-timeout", "stall-timeout", "case", "soak")
+	if r.err != nil {
+		return out.finish(transfer.Judge(r.err))
+	}
+	encoder := json.NewEncoder(cmp.Or(out.result, os.Stdout))
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(transfer.Probe(r.String("provider"), r.String("iface")))
 }
