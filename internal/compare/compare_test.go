@@ -148,19 +148,6 @@ func TestRatesAndWorkloads(t *testing.T) {
 	}
 }
 
-func TestStepsOfSetDurationAreJudgedByBandwidth(t *testing.T) {
-	moving := func(bytes int64) *result.Document {
-		s := result.Step{Name: "a", Result: outcome.OK, Measure: result.Duration}
-		for i := range int64(5) {
-			s.Samples = append(s.Samples, result.Sample{Seconds: 1, Bytes: bytes + i, BytesPerSecond: float64(bytes + i)})
-		}
-		return run(s)
-	}
-	if d := mustCompare(t, moving(1000), moving(700)).Steps[0]; d.Change != result.Slower || d.Measure != result.Bandwidth {
-		t.Errorf("got %+v", d)
-	}
-}
-
 func TestChangesOfResult(t *testing.T) {
 	// "!" marks a regression, and "?" one under --strict.
 	for _, line := range []string{

@@ -52,7 +52,7 @@ func compareSpeeds(c *result.Comparison, pairs []pair, interleaved bool) {
 			d.Change, d.Detail = result.OtherWorkload, fmt.Sprintf("was %s, is %s", was, is)
 			continue
 		}
-		whole, transfer := p.timing(*d, i, measureOf(p.next)), p.timing(*d, i, result.TransferTime)
+		whole, transfer := p.timing(*d, i, p.next.Measure), p.timing(*d, i, result.TransferTime)
 		if own = append(own, whole); whole.Measure == result.Duration && len(transfer.base) > 0 && len(transfer.next) > 0 {
 			transfers, whole.caution = append(transfers, transfer), startCaution
 		}
@@ -71,18 +71,10 @@ func compareSpeeds(c *result.Comparison, pairs []pair, interleaved bool) {
 	}
 }
 
-// measureOf knows that a step which ran for a set time shows its speed in the bytes that it moved.
-func measureOf(s *result.Step) result.Measure {
-	if s.Measure == result.Duration && slices.ContainsFunc(s.Samples, func(x result.Sample) bool { return x.Bytes != s.Samples[0].Bytes }) {
-		return result.Bandwidth
-	}
-	return s.Measure
-}
-
 // workload words all that must be equal for two speeds to be compared.
 func workload(s *result.Step) string {
-	text := string(cmp.Or(measureOf(s), "untimed"))
-	if measureOf(s) == result.Duration && len(s.Samples) > 0 {
+	text := string(cmp.Or(s.Measure, "untimed"))
+	if s.Measure == result.Duration && len(s.Samples) > 0 {
 		text += fmt.Sprintf(" of %d bytes", s.Samples[0].Bytes)
 	}
 	if s.Size > 0 {

@@ -54,6 +54,8 @@ func (s *Step) complete() error {
 		return errors.New("latency times one operation at a time, so it takes no depth above 1")
 	case max(s.Sessions, 1)*max(s.Processes, 1)*max(s.Clients, 1) > wire.MaxSessions:
 		return fmt.Errorf("sessions times processes times clients must be at most %d", wire.MaxSessions)
+	case s.Measure == result.Duration && workload.Duration > 0:
+		return errors.New("a step of set duration always takes that long, so measure its bandwidth or message-rate")
 	case s.Measure == result.RoundTrip && !workload.Latency:
 		return errors.New("measure: latency needs latency: true")
 	}

@@ -135,6 +135,7 @@ func TestMistakesAreLocated(t *testing.T) {
 		"steps:\n- {name: a, needs: b}\n- {name: b, needs: c}\n- {name: c, needs: b}":                             "my.yaml:3: the needs go round in a cycle (b needs c needs b)",
 		"steps:\n- {name: a, env: {LD_PRELOAD: x}}":                                                               `not "LD_PRELOAD"`,
 		"steps:\n- {name: a, nodes: 'n[1-16]'}":                                                                   "is a host list, not a glob",
+		"steps:\n- {name: a, duration: 1, measure: duration}":                                                     "always takes that long",
 		"steps:\n- {name: a, depth: 4097}":                                                                        "from 1 to 4096",
 		"steps:\n- {name: a, depth: 2, latency: yes}":                                                             "takes no depth",
 		"steps:\n- {name: a, sessions: 513, processes: 2}":                                                        "at most 1024",

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fabt/internal/cliutil"
+	"fabt/internal/result"
 )
 
 // IsBuiltin reports whether a name means a built-in suite, and so not a file.
@@ -106,6 +107,9 @@ func (s *Suite) Resize(bytes int64, duration time.Duration) {
 		case step.Streams() || step.Case != "":
 		case duration > 0:
 			step.Workload.Bytes, step.Workload.Duration = 0, duration
+			if step.Measure == result.Duration {
+				step.Measure = result.Bandwidth // a set time says nothing about speed
+			}
 		case bytes > 0 && !step.Soak:
 			step.Workload.Bytes, step.Workload.Duration = bytes, 0
 		}
