@@ -60,12 +60,10 @@ func writable(path string) error {
 	return nil
 }
 
-// decorated reports whether colour and progress bars suit a stream.
+// decorated reports whether colour, progress bars and redrawing suit a stream.
 func decorated(stream *os.File) bool {
-	return term.IsTerminal(int(stream.Fd())) && os.Getenv("TERM") != "dumb"
+	return term.IsTerminal(int(stream.Fd())) && os.Getenv("TERM") != "dumb" && os.Getenv("NO_COLOR") == ""
 }
-
-func coloured(stream *os.File) bool { return decorated(stream) && os.Getenv("NO_COLOR") == "" }
 
 // deliver writes the report everywhere, and returns the verdict.
 func (o *output) deliver(doc *result.Document) error {
@@ -99,7 +97,7 @@ func (o *output) writeAll(doc *result.Document) error {
 func (o *output) writeTo(file *os.File, format string, doc *result.Document) error {
 	columns, _, _ := term.GetSize(int(file.Fd())) // 0 for what is not a terminal
 	return buffered(file, func(w io.Writer) error {
-		return o.write(w, format, doc, report.Options{Color: coloured(file), Columns: columns, History: o.history})
+		return o.write(w, format, doc, report.Options{Color: decorated(file), Columns: columns, History: o.history})
 	})
 }
 
