@@ -31,7 +31,7 @@ func (i *Info) SourceIP() netip.Addr {
 // RecvSegments is the receive side's iov_limit.
 func (i *Info) RecvSegments() int {
 	defer runtime.KeepAlive(i)
-	return int(i.raw.rx_attr.iov_limit)
+	return limit(i.raw.rx_attr.iov_limit)
 }
 
 // TagFormat is mem_tag_format.

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"errors"
+	"sync"
 	"unsafe"
 )
 
@@ -34,7 +35,7 @@ func open(info *Info) (*Domain, error) {
 	}
 	var raw *C.struct_fid_domain
 	if err := opened("fi_domain", C.fi_domain(fabric, info.raw, &raw, nil)); err != nil {
-		return nil, errors.Join(err, closeFID("fi_close(fabric)", &fabric.fid))
+		return nil, errors.Join(err, closeFabric(fabric))
 	}
 	return &Domain{Info: info, fabric: fabric, raw: raw}, nil
 }
@@ -44,7 +45,16 @@ func (d *Domain) Close() error {
 	if err := closeFID("fi_close(domain)", &d.raw.fid); err != nil {
 		return err
 	}
-	return closeFID("fi_close(fabric)", &d.fabric.fid)
+	return closeFabric(d.fabric)
+}
+
+// psm3 gives every caller the same fabric, and frees it without a lock.
+var closingFabric sync.Mutex
+
+func closeFabric(fabric *C.struct_fid_fabric) error {
+	closingFabric.Lock()
+	defer closingFabric.Unlock()
+	return closeFID("fi_close(fabric)", &fabric.fid)
 }
 
 // Endpoint is an FI_EP_RDM endpoint.

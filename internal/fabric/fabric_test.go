@@ -2,6 +2,7 @@ package fabric
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"testing"
@@ -110,6 +111,16 @@ func TestQueriesAskForAPI115AndOfEFA118(t *testing.T) {
 	}
 	if quirks[coreName("EFA")].api != api118 {
 		t.Error("EFA is not taken for efa")
+	}
+}
+
+// The fi_info is a double: a real one with the sizes of psm3 and opx.
+func TestAnUnlimitedQueueIsDeep(t *testing.T) {
+	raw := Query{Provider: "psm3"}.hints()
+	raw.tx_attr.size, raw.rx_attr.size = math.MaxUint64, math.MaxUint64
+	info := newInfo(raw)
+	if info.LimitQueues(1024); info.TxSize != 1024 || info.RxSize != 1024 {
+		t.Errorf("the queues hold %d and %d", info.TxSize, info.RxSize)
 	}
 }
 

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"errors"
+	"math"
 	"runtime"
 )
 
@@ -80,6 +81,9 @@ func getInfo(provider string, hints *C.struct_fi_info, flags uint64) ([]*Info, e
 	return infos, nil
 }
 
+// limit keeps SIZE_MAX, which psm3 and opx give for "none", from turning negative.
+func limit(size C.size_t) int { return int(min(size, math.MaxInt32)) }
+
 func newInfo(raw *C.struct_fi_info) *Info {
 	provider := C.GoString(raw.fabric_attr.prov_name)
 	info := &Info{
@@ -88,13 +92,13 @@ func newInfo(raw *C.struct_fi_info) *Info {
 		Caps:           uint64(raw.caps),
 		Order:          uint64(raw.tx_attr.msg_order & raw.rx_attr.msg_order),
 		MRMode:         int(raw.domain_attr.mr_mode),
-		LocalSegments:  int(raw.tx_attr.iov_limit),
-		RemoteSegments: int(raw.tx_attr.rma_iov_limit),
+		LocalSegments:  limit(raw.tx_attr.iov_limit),
+		RemoteSegments: limit(raw.tx_attr.rma_iov_limit),
 		MaxMessage:     uint64(raw.ep_attr.max_msg_size),
-		InjectSize:     int(raw.tx_attr.inject_size),
-		CQDataSize:     int(raw.domain_attr.cq_data_size),
-		TxSize:         int(raw.tx_attr.size),
-		RxSize:         int(raw.rx_attr.size),
+		InjectSize:     limit(raw.tx_attr.inject_size),
+		CQDataSize:     limit(raw.domain_attr.cq_data_size),
+		TxSize:         limit(raw.tx_attr.size),
+		RxSize:         limit(raw.rx_attr.size),
 		raw:            raw,
 	}
 	if raw.src_addr != nil {
