@@ -12,6 +12,7 @@
 #SBATCH --ntasks-per-node=1
 #SBATCH --exclusive
 #SBATCH --time=15
+#SBATCH --open-mode=append
 set -o pipefail
 
 export FABTSUITE_DIR=${FABTSUITE_DIR:-$PWD/fabtrun-$SLURM_JOB_ID}

@@ -122,7 +122,7 @@ func slingshot(s *protocol.Survey) []Finding {
 		Severity: Advice,
 		Text:     "cxi will open only if the site has configured a default service; not set: " + strings.Join(missing, ", "),
 		Remedy: "Start through the scheduler (--launcher slurm or mpiexec), which sets them. " +
-			"On one node, ask for `--network=single_node_vni` (Slurm) or `--single-node-vni` (PALS).",
+			"On one node, ask for `--network=single_node_vni` (Slurm) or `--single-node-vni` with PALS_LOCAL_LAUNCH=0 (PALS).",
 	}}
 }
 

@@ -100,6 +100,10 @@ func TestFailuresAreNamedWithTheirHost(t *testing.T) {
 	if got != "ssh ended with exit status 255: locked: Permission denied (publickey)." || !strings.HasPrefix(log.String(), "locked: ") {
 		t.Errorf("got %q, and the log %q", got, &log)
 	}
+	got = reasons(start(t, "pbs", "n1", Spec{Program: "/bin/false"}))["n1"]
+	if got != "pbs_tmrsh ended with exit status 1; see the job's output file" {
+		t.Errorf("got %q", got)
+	}
 	got = reasons(start(t, "slurm", "n1 n2", Spec{Program: "/bin/sh", Args: []string{"-c", "kill -9 $$"}}))["n2"]
 	if got != "its agent ended with signal: killed" {
 		t.Errorf("got %q", got)
@@ -149,7 +153,7 @@ func TestTheRightToolAndOptionsAreChosen(t *testing.T) {
 }
 
 func TestTheJobsShapeDoesNotReachSrun(t *testing.T) {
-	env := []string{"SLURM_JOB_ID=7", "SLURM_MEM_PER_CPU=1", "SLURM_MEM_PER_NODE=2", "SLURM_THREADS_PER_CORE=1", "SLURM_GPUS=8"}
+	env := []string{"SLURM_JOB_ID=7", "SLURM_MEM_PER_CPU=1", "SLURM_MEM_PER_NODE=2", "SLURM_THREADS_PER_CORE=1", "SLURM_GPUS=8", "SRUN_ERROR=log"}
 	commands, err := planSrun(&Launcher{hosts: []string{"n1"}}, Spec{}, env)
 	if err != nil || !slices.Equal(commands[0].env, env[:1]) {
 		t.Errorf("got %v, %v", commands, err)

@@ -89,6 +89,8 @@ func (o *output) explain(status int, how string) string {
 		return how + ": " + o.last
 	case o.host != "" && o.job.unrunnable(status) != "": // PBS keeps a task's output to itself
 		return o.job.unrunnable(status)
+	case o.host != "" && status > 0 && o.job.launcher.name == "pbs":
+		return how + "; see the job's output file"
 	}
 	return how
 }
