@@ -24,9 +24,10 @@ passes() {
 	as_nobody "$1" --iface lo --bytes 76k --cancel-after 0.2 2>/dev/null | tail -n 1 | grep -x '15 tests, 15 succeeded, 0 failed'
 }
 
+# overlay FOLDER [AT] shows a private copy of the folder, in its own place or at another.
 overlay() {
-	mkdir -p "$work/upper$1" "$work/scratch$1"
-	mount -t overlay overlay -o "lowerdir=$1,upperdir=$work/upper$1,workdir=$work/scratch$1" "$1"
+	mkdir -p "$work/upper$1" "$work/scratch$1" "${2:-$1}"
+	mount -t overlay overlay -o "lowerdir=$1,upperdir=$work/upper$1,workdir=$work/scratch$1" "${2:-$1}"
 }
 
 mkdir "$home/with space"
@@ -38,8 +39,12 @@ git clone -q --bare "$checkout" "$home/fabt.git"
 chown -R nobody "$home/fabt.git"
 mkdir "$work/modules"
 mount --bind -o ro "$(go env GOMODCACHE)" "$work/modules"
+# With -trimpath, what `make dist` has compiled serves again from a copy of root's cache.
+overlay "$(go env GOCACHE)" "$work/cache"
+chown nobody "$work/cache" "$work/cache"/*
 as_nobody git clone -q "file://$home/fabt.git" clone
-as_nobody GOMODCACHE="$work/modules" GOPROXY=off GOCACHE="$home/cache" GOPATH="$home/go" make -s -C clone install PREFIX="$home/my prefix"
+as_nobody GOMODCACHE="$work/modules" GOPROXY=off GOCACHE="$work/cache" GOFLAGS=-trimpath GOPATH="$home/go" \
+	make -s -C clone install PREFIX="$home/my prefix"
 passes "$home/my prefix/bin/fabtrun"
 
 overlay /usr
