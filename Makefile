@@ -5,11 +5,11 @@ PREFIX ?= /usr/local
 GO ?= go
 LINTER := .cache/golangci-lint-v2.15.0/golangci-lint
 COMMIT ?= $(shell cat .commit 2>/dev/null || git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null || echo unknown)
-STAMP := -ldflags '-X fabt/internal/version.commit=$(COMMIT)'
+STAMP := -ldflags '-X fabt/internal/text/version.commit=$(COMMIT)'
 WITH_LIBFABRIC := scripts/with-libfabric.sh
 # Every build tag in the tree, so that vet sees all the code.
 TAGS := faults,cluster,verbs,bench,slow
-RACE = $(shell $(GO) build -race -o /dev/null ./internal/version 2>/dev/null && echo -race)
+RACE = $(shell $(GO) build -race -o /dev/null ./internal/text/version 2>/dev/null && echo -race)
 
 .PHONY: build run test test-kills test-versions bench-status lint install clean
 

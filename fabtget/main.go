@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"fabt/internal/transfer/command"
+	"fabt/internal/engine/cli"
 )
 
-func main() { os.Exit(command.Main(command.Get(), os.Args)) }
+func main() { os.Exit(cli.Main(cli.Get(), os.Args)) }

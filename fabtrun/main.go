@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"fabt/internal/command"
+	"fabt/internal/control/cli"
 )
 
-func main() { os.Exit(command.Main(os.Args)) }
+func main() { os.Exit(cli.Main(os.Args)) }

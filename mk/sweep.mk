@@ -11,7 +11,7 @@ test-sweep-quick: build lab-packages
 	$(SWEEP_TEST) -run '^TestQuick'
 
 test-sweep: build lab-packages
-	$(GO) test -tags slow ./internal/sweep
+	$(GO) test -tags slow ./internal/judge/sweep
 	$(SWEEP_TEST) -v
 
 # The transfers are simulated. 1,024 nodes need about 1 GB under TMPDIR.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"fabt/internal/cliutil"
+	"fabt/internal/text"
 )
 
 // Refusal says which requirement ruled out a core provider.
@@ -30,7 +30,7 @@ func (q Query) explain() error {
 	}
 	known := coreProviders("")
 	return fmt.Errorf("libfabric %s has no provider %q, only %s%s", Version(), q.Provider,
-		strings.Join(known, ", "), cliutil.Suggest(coreName(q.Provider), known))
+		strings.Join(known, ", "), text.Suggest(coreName(q.Provider), known))
 }
 
 // Refusals explains each core provider that q names or allows, but cannot use.
@@ -76,7 +76,7 @@ func (q Query) unknownLayer() string {
 	_, known := providerNames()
 	for _, layer := range strings.Split(strings.ToLower(q.Provider), ";")[1:] {
 		if !slices.Contains(known, layer) {
-			return "names an unknown layer" + cliutil.Suggest("ofi_"+strings.TrimPrefix(layer, "ofi_"), known)
+			return "names an unknown layer" + text.Suggest("ofi_"+strings.TrimPrefix(layer, "ofi_"), known)
 		}
 	}
 	return ""

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"fabt/internal/safetext"
+	"fabt/internal/text"
 )
 
 // Bounds on text from outside, so that no report grows with its input.
@@ -39,4 +39,4 @@ func clip(text string) string {
 }
 
 // plain makes text fit to be one line of any report.
-func plain(text string) string { return safetext.Line(clip(text)) }
+func plain(s string) string { return text.Line(clip(s)) }

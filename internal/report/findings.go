@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"fabt/internal/outcome"
 	"fabt/internal/result"
 )
 
@@ -17,14 +16,14 @@ import (
 const mostEntries = 40
 
 // failed reports whether the step ran and counts against the run.
-func failed(s *result.Step) bool { return toneOf(s.Result) == bad && s.Result != outcome.NotRun }
+func failed(s *result.Step) bool { return toneOf(s.Result) == bad && s.Result != result.NotRun }
 
 func failures(v *view) section {
 	return v.accounts("Failures", failed)
 }
 
 func flaky(v *view) section {
-	return v.accounts("Passed only on a retry", func(s *result.Step) bool { return s.Result == outcome.Flaky })
+	return v.accounts("Passed only on a retry", func(s *result.Step) bool { return s.Result == result.Flaky })
 }
 
 func (v *view) accounts(title string, wanted func(*result.Step) bool) section {
@@ -129,7 +128,7 @@ func (b *byReason) items() []item {
 }
 
 // listed makes a part that gathers the steps of one result under their reasons.
-func listed(title string, r outcome.Result, reason func(*result.Step) string) part {
+func listed(title string, r result.Result, reason func(*result.Step) string) part {
 	return func(v *view) section {
 		var b byReason
 		for i := range v.doc.Steps {
@@ -142,14 +141,14 @@ func listed(title string, r outcome.Result, reason func(*result.Step) string) pa
 }
 
 var (
-	skipped = listed("Skipped", outcome.Skip, func(s *result.Step) string { return cmp.Or(s.Detail, string(s.Cause)) })
-	notRun  = listed("Not run", outcome.NotRun, func(s *result.Step) string {
+	skipped = listed("Skipped", result.Skip, func(s *result.Step) string { return cmp.Or(s.Detail, string(s.Cause)) })
+	notRun  = listed("Not run", result.NotRun, func(s *result.Step) string {
 		return cmp.Or(result.Because(s.Cause, s.Detail), "the run did not get this far")
 	})
-	knownFailures = listed("Known failures (xfail)", outcome.XFail, func(s *result.Step) string {
+	knownFailures = listed("Known failures (xfail)", result.XFail, func(s *result.Step) string {
 		return fmt.Sprintf("%s (%s)", s.Expected, cmp.Or(s.Cause, "no cause"))
 	})
-	unexpectedPasses = listed("Expected to fail, but passed (xpass)", outcome.XPass, func(s *result.Step) string { return s.Expected })
+	unexpectedPasses = listed("Expected to fail, but passed (xpass)", result.XPass, func(s *result.Step) string { return s.Expected })
 )
 
 // notes has what was asked for but could not be exercised.
@@ -184,7 +183,7 @@ func warnings(v *view) section {
 }
 
 func stateInWords(state result.State) string {
-	if state == result.TimedOut {
+	if state == result.RunTimedOut {
 		return "The run timed out"
 	}
 	return "The run is " + string(state)

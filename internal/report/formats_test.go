@@ -9,8 +9,7 @@ import (
 	"github.com/joshdk/go-junit"
 	"golang.org/x/perf/benchfmt"
 
-	"fabt/internal/compare"
-	"fabt/internal/outcome"
+	"fabt/internal/judge/compare"
 	"fabt/internal/result"
 )
 
@@ -31,7 +30,7 @@ func history(n int) []*result.Document {
 		doc.RunID, doc.Started = fmt.Sprint(4700+i), doc.Started.Add(time.Duration(i-n)*24*time.Hour)
 		runs = append(runs, doc)
 	}
-	runs[1].Steps[0].Result, runs[1].Steps[0].Cause = outcome.Fail, outcome.Hang
+	runs[1].Steps[0].Result, runs[1].Steps[0].Cause = result.Fail, result.Hang
 	return runs
 }
 
@@ -70,7 +69,7 @@ func TestJUnit(t *testing.T) {
 func TestJUnitIsGreenOnlyForAPass(t *testing.T) {
 	for name, spoil := range map[string]func(*result.Document){
 		"":          func(*result.Document) {},
-		"cancelled": func(d *result.Document) { d.State = result.Cancelled },
+		"cancelled": func(d *result.Document) { d.State = result.RunCancelled },
 		"node lost": func(d *result.Document) { d.Nodes[1].State = result.Lost },
 		"no steps":  func(d *result.Document) { d.Steps = nil },
 		"suspect":   func(d *result.Document) { d.Suspects = []result.Suspect{{Kind: "node", Nodes: []string{"n2"}}} },
@@ -121,10 +120,10 @@ func TestMarkdown(t *testing.T) {
 
 func TestEveryFormatRecordsWhatRan(t *testing.T) {
 	partial := mixedRun()
-	partial.State, partial.Seed = result.Running, 987654
+	partial.State, partial.Seed = result.RunRunning, 987654
 	for _, format := range Formats {
 		wantAll(t, render(t, format, partial, Options{}), "0.1.0", "2.6", "tcp", "eth0", "n2", "FI_LOG_LEVEL", "987654")
-		if text := render(t, format, &result.Document{State: result.Pending}, Options{}); !strings.Contains(strings.ToLower(text), "fail") {
+		if text := render(t, format, &result.Document{State: result.RunPending}, Options{}); !strings.Contains(strings.ToLower(text), "fail") {
 			t.Errorf("%s of an empty run:\n%s", format, text)
 		}
 	}

@@ -13,9 +13,8 @@ import (
 	markdownhtml "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 
-	"fabt/internal/outcome"
 	"fabt/internal/result"
-	"fabt/internal/safetext"
+	"fabt/internal/text"
 )
 
 const hostile = "1. <script>alert(1)</script></pre></title>\"'><img src=x onerror=alert(1)> ]]> a|b \\| \x1b[31m \x00 \xff\xfe \u202e " +
@@ -70,19 +69,19 @@ func shape(t *testing.T, page string) (map[string]int, string) {
 
 func TestHostileTextStaysText(t *testing.T) {
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(markdownhtml.WithUnsafe()))
-	pages := func(text string) map[string]string {
-		written, doc := map[string]string{}, runWithText(text)
+	pages := func(s string) map[string]string {
+		written, doc := map[string]string{}, runWithText(s)
 		for _, format := range Formats {
-			written[format] = render(t, format, doc, Options{History: []*result.Document{runWithText(text + "2")}})
+			written[format] = render(t, format, doc, Options{History: []*result.Document{runWithText(s + "2")}})
 		}
 		return written
 	}
 	wild, tame := pages(hostile), pages("tame")
-	for format, text := range wild {
-		if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && safetext.Unsafe(r) }) {
+	for format, s := range wild {
+		if !utf8.ValidString(s) || strings.ContainsFunc(s, func(r rune) bool { return r != '\n' && text.Unsafe(r) }) {
 			t.Errorf("%s holds a control character or invalid UTF-8", format)
 		}
-		if format != "markdown" && format != "html" && strings.Contains(text, "\n9 tests") {
+		if format != "markdown" && format != "html" && strings.Contains(s, "\n9 tests") {
 			t.Errorf("%s lets a name start a line", format)
 		}
 	}
@@ -94,16 +93,16 @@ func TestHostileTextStaysText(t *testing.T) {
 		written["markdown"] = page.String()
 	}
 	for _, format := range []string{"markdown", "html"} {
-		got, text := shape(t, wild[format])
+		got, s := shape(t, wild[format])
 		if want, _ := shape(t, tame[format]); !maps.Equal(got, want) {
 			t.Errorf("the text changed the markup of %s:\n%s", format, cmp.Diff(want, got))
 		}
-		wantAll(t, text, "put/reregister"+safetext.Line(hostile))
+		wantAll(t, s, "put/reregister"+text.Line(hostile))
 	}
 	if err := xml.Unmarshal([]byte(wild["junit"]), new(struct{})); err != nil {
 		t.Error(err)
 	}
-	wantAll(t, readJUnit(t, wild["junit"]).Tests[0].Name, "get/default"+safetext.Line(hostile))
+	wantAll(t, readJUnit(t, wild["junit"]).Tests[0].Name, "get/default"+text.Line(hostile))
 	if got, want := len(readBench(t, wild["bench"])), len(readBench(t, tame["bench"])); got != want || got == 0 {
 		t.Errorf("%d benchmark results, want %d", got, want)
 	}
@@ -133,7 +132,7 @@ func TestHugeLogsAreCut(t *testing.T) {
 func TestMarkdownFitsAJobSummary(t *testing.T) {
 	doc := document("classic")
 	for i := range 600 {
-		for _, r := range []outcome.Result{outcome.Fail, outcome.Skip} {
+		for _, r := range []result.Result{result.Fail, result.Skip} {
 			doc.Steps = append(doc.Steps, result.Step{Name: "a/b", Result: r, Detail: strings.Repeat("x", i) + strings.Repeat("y", 1300)})
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"html/template"
 	"strings"
 
-	"fabt/internal/safetext"
+	"fabt/internal/text"
 )
 
 // htmlParts puts the worst news first.
@@ -45,7 +45,7 @@ var (
 func newTemplate(source string) *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"plain":   plain,
-		"log":     func(text string) string { return strings.Join(safetext.Lines(text), "\n") },
+		"log":     func(s string) string { return strings.Join(text.Lines(s), "\n") },
 		"percent": func(fraction float64) string { return fmt.Sprintf("%.1f%%", fraction*100) },
 		"px":      func(x float64) string { return fmt.Sprintf("%.1f", x) },
 	}).Parse(source))

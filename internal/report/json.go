@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"fabt/internal/result"
-	"fabt/internal/safetext"
+	"fabt/internal/text"
 )
 
 func writeJSON(w *bufio.Writer, v *view) error {
@@ -19,7 +19,7 @@ func writeJSON(w *bufio.Writer, v *view) error {
 	}
 	// encoding/json leaves some characters bare that a terminal would obey.
 	for {
-		at := bytes.IndexFunc(data, func(r rune) bool { return r != '\n' && safetext.Unsafe(r) })
+		at := bytes.IndexFunc(data, func(r rune) bool { return r != '\n' && text.Unsafe(r) })
 		if at < 0 {
 			break
 		}

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"fabt/internal/outcome"
 	"fabt/internal/result"
-	"fabt/internal/safetext"
+	"fabt/internal/text"
 )
 
 type junitCounts struct {
@@ -116,14 +115,14 @@ func (v *view) junitCases() []junitCase {
 		}
 		for _, s := range v.doc.Suspects {
 			c := v.newCase("suspects/"+strings.TrimSpace(s.Kind+" "+strings.Join(s.Nodes, ",")+" "+s.Device), "", "")
-			c.Failure = &junitMessage{plain(s.Symptom), "suspect", strings.Join(safetext.Lines(strings.Join(s.Evidence, "\n")), "\n")}
+			c.Failure = &junitMessage{plain(s.Symptom), "suspect", strings.Join(text.Lines(strings.Join(s.Evidence, "\n")), "\n")}
 			all = append(all, c)
 		}
 	}
 	if c := v.doc.Comparison; c != nil {
 		for i := range c.Steps {
 			// A step's own case already tells that it fails.
-			if d := &c.Steps[i]; v.comparing || d.Regression && toneOf(cmp.Or(d.NewResult, outcome.Skip)) != bad {
+			if d := &c.Steps[i]; v.comparing || d.Regression && toneOf(cmp.Or(d.NewResult, result.Skip)) != bad {
 				all = append(all, v.differenceCase(d))
 			}
 		}
@@ -138,17 +137,17 @@ func (v *view) stepCase(s *result.Step) junitCase {
 	if s.Expected != "" {
 		why = s.Expected
 	}
-	message := &junitMessage{Message: plain(result.Because(outcome.Cause(s.Result), why))}
-	if !slices.Contains([]outcome.Result{outcome.OK, outcome.Skip, outcome.XPass, outcome.NotRun}, s.Result) {
+	message := &junitMessage{Message: plain(result.Because(result.Cause(s.Result), why))}
+	if !slices.Contains([]result.Result{result.OK, result.Skip, result.XPass, result.NotRun}, s.Result) {
 		message.Text = asText(func(t textWriter) error { t.entry("", v.account(s)); return nil })
 	}
 	switch {
-	case s.Result == outcome.OK:
-	case s.Result == outcome.NotRun:
+	case s.Result == result.OK:
+	case s.Result == result.NotRun:
 		c.Error, message.Type = message, string(s.Result)
 	case failed(s):
 		c.Failure = &junitMessage{plain(cmp.Or(why, string(s.Result))), plain(string(cmp.Or(s.Cause, "fail"))), message.Text}
-	case v.doc.Strict && s.Result != outcome.XFail:
+	case v.doc.Strict && s.Result != result.XFail:
 		c.Failure, message.Type = message, "strict"
 	case result.Passed(s.Result):
 		c.Out = message.Message + "\n" + message.Text
@@ -160,7 +159,7 @@ func (v *view) stepCase(s *result.Step) junitCase {
 
 func (v *view) differenceCase(d *result.Difference) junitCase {
 	c := v.newCase("comparison/"+d.Name, d.Iface, d.Library)
-	text := result.Because(outcome.Cause(words(d.Change)), d.Detail)
+	text := result.Because(result.Cause(words(d.Change)), d.Detail)
 	if d.Measure != "" {
 		text += fmt.Sprintf(": %s, was %s (time %+.1f%%, p %s)",
 			quantity(d.Measure, d.New.Median), quantity(d.Measure, d.Base.Median), d.Slowdown*100, pValue(d))

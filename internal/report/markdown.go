@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"fabt/internal/safetext"
+	"fabt/internal/text"
 )
 
 // markdownParts puts the worst news first.
@@ -81,7 +81,7 @@ func (m *markdown) section(s section) {
 	for _, e := range s.Entries {
 		fmt.Fprintf(m, "#### %s\n\n", inline(e.Title))
 		m.items(e.Items)
-		m.code("text", safetext.Lines(e.LogTail))
+		m.code("text", text.Lines(e.LogTail))
 		if e.Repeat != "" {
 			fmt.Fprint(m, "To repeat it:\n\n")
 			m.code("sh", []string{plain(e.Repeat)})

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"fabt/internal/cliutil"
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 // Options tune a report.
@@ -81,7 +81,7 @@ func WriteComparison(w io.Writer, format string, doc *result.Document, opts Opti
 func write(w io.Writer, name string, v *view) error {
 	i := slices.Index(Formats, name)
 	if i < 0 {
-		return fmt.Errorf("unknown format %q (there are %s)%s", name, strings.Join(Formats, ", "), cliutil.Suggest(name, Formats))
+		return fmt.Errorf("unknown format %q (there are %s)%s", name, strings.Join(Formats, ", "), text.Suggest(name, Formats))
 	}
 	buffer := bufio.NewWriter(w)
 	if err := formats[i].write(buffer, v); err != nil {

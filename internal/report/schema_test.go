@@ -49,7 +49,7 @@ func TestDocumentsMeetTheSchema(t *testing.T) {
 		everyChange.Comparison.Steps = append(everyChange.Comparison.Steps, result.Difference{Change: change})
 	}
 	for i, doc := range []*result.Document{
-		{State: result.Pending}, compared(t, mixedRun(), mixedRun()), compared(t, perfRun(1, 8, 1), perfRun(2, 8, 1.4)),
+		{State: result.RunPending}, compared(t, mixedRun(), mixedRun()), compared(t, perfRun(1, 8, 1), perfRun(2, 8, 1.4)),
 		hostileRun(), swept, begun, everyChange,
 	} {
 		if err := validate(s, render(t, "json", doc, Options{})); err != nil {

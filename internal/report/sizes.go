@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"fabt/internal/cliutil"
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 // mostFigures bounds the charts of a section, and the rows of the chart of changes.
@@ -62,6 +62,6 @@ func (c *chart) addSized(s *result.Step) {
 		i, c.series = len(c.series), append(c.series, series{name: name})
 	}
 	at := math.Log2(float64(s.Size))
-	c.columns = append(c.columns, tick{at, cliutil.FormatSize(s.Size)})
+	c.columns = append(c.columns, tick{at, text.FormatSize(s.Size)})
 	c.series[i].points = append(c.series[i].points, point{at, s.Speed(), label(s)})
 }

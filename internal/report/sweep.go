@@ -8,8 +8,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fabt/internal/launch"
 	"fabt/internal/result"
+	"fabt/internal/text/hostlist"
 )
 
 // mostSweepFailures bounds the failures told in full. One dead node makes dozens,
@@ -39,7 +39,7 @@ func suspects(v *view) section {
 	case more > 0:
 		s.Entries = append(s.Entries, entry{Title: fmt.Sprintf("and %d more (--format json has them all)", more), Tone: bad})
 	case len(s.Entries) > 0 || v.doc.Sweep == nil:
-	case v.doc.State == result.Finished:
+	case v.doc.State == result.RunFinished:
 		s.Paragraphs = []string{"none"}
 	default:
 		s.Paragraphs = []string{"none so far, but the sweep has not finished"}
@@ -49,12 +49,12 @@ func suspects(v *view) section {
 
 // suspectTitle reads like "link n2 -> n5 on eth1 is slow".
 func suspectTitle(s *result.Suspect) string {
-	subject := s.Kind + " " + launch.Compress(s.Nodes)
+	subject := s.Kind + " " + hostlist.Compress(s.Nodes)
 	switch {
 	case s.Kind == result.KindDevice:
-		subject = "device " + s.Device + " of " + launch.Compress(s.Nodes)
+		subject = "device " + s.Device + " of " + hostlist.Compress(s.Nodes)
 	case s.Kind == result.KindLink && len(s.Nodes) > 2:
-		subject = "something among " + launch.Compress(s.Nodes)
+		subject = "something among " + hostlist.Compress(s.Nodes)
 	case s.Kind == result.KindLink && s.OneWay:
 		subject = "link " + strings.Join(s.Nodes, " -> ")
 	case s.Kind == result.KindLink:
@@ -87,7 +87,7 @@ func exclusions(all []result.Suspect) []item {
 	}
 	var items []item
 	add := func(term string) {
-		items = append(items, item{term, "sbatch --exclude=" + shellescape.Quote(launch.Compress(nodes))})
+		items = append(items, item{term, "sbatch --exclude=" + shellescape.Quote(hostlist.Compress(nodes))})
 	}
 	if len(nodes) > 0 {
 		add("to avoid the nodes")

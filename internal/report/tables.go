@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"fabt/internal/outcome"
 	"fabt/internal/result"
 )
 
@@ -50,8 +49,8 @@ func (g *group) table(figures func(*result.Step) []cell, first string, titles ..
 			row = append(row, slices.Repeat(cells(none), len(titles))...)
 		}
 		word := s.Result
-		if word == outcome.NotRun {
-			word = outcome.Fail // as fabtsuite's parsers expect
+		if word == result.NotRun {
+			word = result.Fail // as fabtsuite's parsers expect
 		}
 		t.Rows = append(t.Rows, append(row, cell{Text: string(word), Tone: toneOf(word)}))
 	}

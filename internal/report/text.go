@@ -9,7 +9,7 @@ import (
 	"github.com/mitchellh/go-wordwrap"
 
 	"fabt/internal/result"
-	"fabt/internal/safetext"
+	"fabt/internal/text"
 )
 
 // textParts puts the worst news last, where a terminal leaves the reader.
@@ -61,7 +61,7 @@ func writeText(out *bufio.Writer, v *view) error {
 		fmt.Fprintln(w)
 	}
 	fmt.Fprintln(w, countLine(result.Count(v.doc.Steps)))
-	if v.doc.State == result.TimedOut {
+	if v.doc.State == result.RunTimedOut {
 		fmt.Fprintf(w, "\n%s\n", timeoutLine)
 	}
 	return nil
@@ -146,7 +146,7 @@ func (w textWriter) wrap(first, next, text string, columns int) {
 
 func (w textWriter) entry(indent string, e entry) {
 	w.items(indent, e.Items)
-	for _, line := range safetext.Lines(e.LogTail) {
+	for _, line := range text.Lines(e.LogTail) {
 		fmt.Fprintln(w, strings.TrimRight(indent+"  | "+line, " "))
 	}
 	if e.Repeat != "" {

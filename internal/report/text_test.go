@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"fabt/internal/outcome"
 	"fabt/internal/result"
 )
 
@@ -65,7 +64,7 @@ func TestTextEndings(t *testing.T) {
 	if text := render(t, "text", doc, Options{}); !strings.HasSuffix(text, "\n1 tests, 1 succeeded, 0 failed\n") || strings.Contains(text, "FAIL") {
 		t.Errorf("a pass reads:\n%s", text)
 	}
-	doc.State = result.TimedOut
+	doc.State = result.RunTimedOut
 	if text := render(t, "text", doc, Options{}); !strings.HasSuffix(text, " 0 failed\n\n*** A timeout occurred before all tests were run. ***\n") {
 		t.Errorf("a timeout reads:\n%s", text)
 	}
@@ -85,7 +84,7 @@ func TestTextFitsATerminal(t *testing.T) {
 	base, doc := mixedRun(), mixedRun()
 	base.Steps = append(base.Steps, timedStep(longest, 0.11, 0.12, 0.13, 0.14, 0.15, 0.16))
 	doc.Steps = append(doc.Steps, timedStep(longest, 21, 22, 23, 24, 25, 26))
-	base.Steps[6].Result = outcome.OK
+	base.Steps[6].Result = result.OK
 	doc.Nodes[0].Kernel = strings.Repeat("6.1.0 ", 12)
 	long := strings.TrimSpace(strings.Repeat("many words ", 20))
 	doc.Steps[6].Detail, doc.Warnings = long, []string{long}
@@ -102,7 +101,7 @@ func TestTextFitsATerminal(t *testing.T) {
 
 func TestARecordedFailureStands(t *testing.T) {
 	doc := document("classic", timedStep("get/default", 1))
-	doc.Verdict = result.Fail
+	doc.Verdict = result.VerdictFail
 	wantAll(t, render(t, "text", doc, Options{}), "FAIL: the run was recorded as failed")
 	wantAll(t, render(t, "json", doc, Options{}), `"verdict": "fail"`)
 	later := document("classic", timedStep("get/default", 1))
@@ -129,7 +128,7 @@ func TestPerfTables(t *testing.T) {
 	t.Log("\n" + render(t, "text", doc, Options{}))
 	for i, rate := range []float64{2000e6, 1800e6, 2500e6} {
 		doc.Steps[0].Samples[i] = result.Sample{BytesPerSecond: rate, OpsPerSecond: rate / 4096}
-		doc.Steps[12].Samples[i].Latency = outcome.Latency{P50: 12.34e-6, P99: 20e-6, P999: 150e-6}
+		doc.Steps[12].Samples[i].Latency = result.Latency{P50: 12.34e-6, P99: 20e-6, P999: 150e-6}
 	}
 	wantAll(t, squeezed(render(t, "text", doc, Options{})),
 		"bandwidth step MB/s operations/s spread samples result\n---\nwrite/4KiB 2000 488281 -10%..+25% 3 ok\n",
@@ -149,13 +148,13 @@ func TestEachDeviceHasItsOwnTable(t *testing.T) {
 func TestConformanceListsOnlyWhatIsNotOK(t *testing.T) {
 	var steps []result.Step
 	for i := range 300 {
-		s := result.Step{Name: fmt.Sprint("cq/case", i), Result: outcome.OK, Reference: "fi_cq(3)"}
+		s := result.Step{Name: fmt.Sprint("cq/case", i), Result: result.OK, Reference: "fi_cq(3)"}
 		if i >= 200 {
-			s.Result, s.Detail = outcome.Skip, "no FI_TAGGED"
+			s.Result, s.Detail = result.Skip, "no FI_TAGGED"
 		}
 		steps = append(steps, s)
 	}
-	steps[7].Result, steps[7].Cause = outcome.Fail, outcome.Violation
+	steps[7].Result, steps[7].Cause = result.Fail, result.Violation
 	text := squeezed(render(t, "text", document("conformance", steps...), Options{}))
 	wantAll(t, text, "cq 300 199 1 100 0 0 0\n", "cq/case7\ncause: violation\n", "manual: fi_cq(3)", "92 more:\nno FI_TAGGED")
 	if strings.Contains(text, "case8") || strings.Count(text, "no FI_TAGGED") != 1 {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"fabt/internal/outcome"
 	"fabt/internal/result"
 )
 
@@ -55,7 +54,7 @@ func trendChart(step *result.Step, key result.StepKey, runs []map[result.StepKey
 		p := point{at: float64(i), note: fmt.Sprint("run ", i+1)}
 		switch s := run[key]; {
 		case s == nil || s.Measure != step.Measure:
-		case failed(s) || s.Result == outcome.XFail:
+		case failed(s) || s.Result == result.XFail:
 			p.note += ": " + result.Because(s.Cause, s.Detail)
 			points = append(points, p)
 		case s.Speed().Samples > 0:
@@ -76,7 +75,7 @@ func runTable(runs []*result.Document) table {
 		}
 		verdict := verdictOf(run)
 		t.Rows = append(t.Rows, append(cells(fmt.Sprintf("%d: %s", i+1, cmp.Or(run.RunID, "no id")), started, subject(run),
-			strconv.Itoa(counts.OK), strconv.Itoa(counts.Failed+counts.NotRun)), cell{Text: string(verdict), Tone: verdictTone(verdict == result.Pass)}))
+			strconv.Itoa(counts.OK), strconv.Itoa(counts.Failed+counts.NotRun)), cell{Text: string(verdict), Tone: verdictTone(verdict == result.VerdictPass)}))
 	}
 	return t
 }

@@ -10,7 +10,7 @@ import (
 // objections lists what fails a run. A recorded failure stands even without any.
 func objections(doc *result.Document) []string {
 	found := doc.Objections()
-	if len(found) == 0 && doc.Verdict == result.Fail {
+	if len(found) == 0 && doc.Verdict == result.VerdictFail {
 		return []string{"the run was recorded as failed"}
 	}
 	return found
@@ -18,9 +18,9 @@ func objections(doc *result.Document) []string {
 
 func verdictOf(doc *result.Document) result.Verdict {
 	if len(objections(doc)) > 0 {
-		return result.Fail
+		return result.VerdictFail
 	}
-	return result.Pass
+	return result.VerdictPass
 }
 
 func verdictTone(passed bool) tone {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fabt/internal/outcome"
 	"fabt/internal/result"
 )
 
@@ -101,11 +100,11 @@ type entry struct {
 	Repeat  string
 }
 
-func toneOf(r outcome.Result) tone {
+func toneOf(r result.Result) tone {
 	switch r {
-	case outcome.OK:
+	case result.OK:
 		return good
-	case outcome.Skip, outcome.Flaky, outcome.XFail, outcome.XPass:
+	case result.Skip, result.Flaky, result.XFail, result.XPass:
 		return warning
 	}
 	return bad

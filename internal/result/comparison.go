@@ -1,7 +1,5 @@
 package result
 
-import "fabt/internal/outcome"
-
 // Comparison says how a run differs from its baseline.
 type Comparison struct {
 	// Base and New name the two sides: run ids, or the folders of an A/B run.
@@ -52,9 +50,9 @@ type Difference struct {
 	// Regression is true when this difference fails the run.
 	Regression bool `json:"regression"`
 	// A result is empty on the side that lacks the step.
-	BaseResult outcome.Result `json:"base_result,omitempty"`
-	NewResult  outcome.Result `json:"new_result,omitempty"`
-	Detail     string         `json:"detail,omitempty"`
+	BaseResult Result `json:"base_result,omitempty"`
+	NewResult  Result `json:"new_result,omitempty"`
+	Detail     string `json:"detail,omitempty"`
 
 	// The rest is set when both sides were timed on the same workload.
 	Measure Measure `json:"measure,omitempty"`

@@ -6,8 +6,6 @@ package result
 import (
 	"slices"
 	"time"
-
-	"fabt/internal/outcome"
 )
 
 // Format is the version of the document that this build writes.
@@ -18,14 +16,14 @@ type State string
 
 // The states of a run.
 const (
-	Pending    State = "pending"
-	Running    State = "running"
-	Pausing    State = "pausing"
-	Paused     State = "paused"
-	Cancelling State = "cancelling"
-	Cancelled  State = "cancelled"
-	TimedOut   State = "timed-out"
-	Finished   State = "finished"
+	RunPending    State = "pending"
+	RunRunning    State = "running"
+	RunPausing    State = "pausing"
+	RunPaused     State = "paused"
+	RunCancelling State = "cancelling"
+	RunCancelled  State = "cancelled"
+	RunTimedOut   State = "timed-out"
+	RunFinished   State = "finished"
 )
 
 // Verdict is the judgement on a whole run.
@@ -33,8 +31,8 @@ type Verdict string
 
 // The verdicts.
 const (
-	Pass Verdict = "pass"
-	Fail Verdict = "fail"
+	VerdictPass Verdict = "pass"
+	VerdictFail Verdict = "fail"
 )
 
 // Document is everything known about a run, finished or not.
@@ -98,13 +96,13 @@ type Step struct {
 	ID   int    `json:"id"`
 	Name string `json:"name"`
 	// Nodes lists the server, then the clients, each once.
-	Nodes     []string       `json:"nodes"`
-	Provider  string         `json:"provider"`
-	Device    string         `json:"device"`
-	Libfabric string         `json:"libfabric"`
-	Result    outcome.Result `json:"result"`
-	Cause     outcome.Cause  `json:"cause"`
-	Detail    string         `json:"detail"`
+	Nodes     []string `json:"nodes"`
+	Provider  string   `json:"provider"`
+	Device    string   `json:"device"`
+	Libfabric string   `json:"libfabric"`
+	Result    Result   `json:"result"`
+	Cause     Cause    `json:"cause"`
+	Detail    string   `json:"detail"`
 	// Samples has one entry for each repetition that passed.
 	Samples []Sample `json:"samples"`
 
@@ -160,12 +158,12 @@ type Sample struct {
 	TransferSeconds float64 `json:"transfer_seconds"`
 	Bytes           int64   `json:"bytes"`
 
-	BytesPerSecond float64         `json:"bytes_per_second,omitempty"`
-	OpsPerSecond   float64         `json:"ops_per_second,omitempty"`
-	Latency        outcome.Latency `json:"latency,omitzero"`
+	BytesPerSecond float64 `json:"bytes_per_second,omitempty"`
+	OpsPerSecond   float64 `json:"ops_per_second,omitempty"`
+	Latency        Latency `json:"latency,omitzero"`
 	// Get is the server's own account, and Put the clients' added up.
-	Get outcome.Stats `json:"get,omitzero"`
-	Put outcome.Stats `json:"put,omitzero"`
+	Get Stats `json:"get,omitzero"`
+	Put Stats `json:"put,omitzero"`
 }
 
 // Failure says where a step failed and how to see it again.
@@ -181,11 +179,11 @@ type Failure struct {
 
 // Attempt is a try at a step that no longer decides its result.
 type Attempt struct {
-	Nodes   []string       `json:"nodes"`
-	Result  outcome.Result `json:"result"`
-	Cause   outcome.Cause  `json:"cause,omitempty"`
-	Detail  string         `json:"detail,omitempty"`
-	Failure *Failure       `json:"failure,omitempty"`
+	Nodes   []string `json:"nodes"`
+	Result  Result   `json:"result"`
+	Cause   Cause    `json:"cause,omitempty"`
+	Detail  string   `json:"detail,omitempty"`
+	Failure *Failure `json:"failure,omitempty"`
 }
 
 // Suspect is a node, device or link that a sweep blames.

@@ -2,8 +2,6 @@ package result
 
 import (
 	"fmt"
-
-	"fabt/internal/outcome"
 )
 
 // Counts sorts a run's steps by result. The other fields add up to Tests.
@@ -21,20 +19,20 @@ func Count(steps []Step) Counts {
 }
 
 // Add counts one more step.
-func (c *Counts) Add(r outcome.Result) {
+func (c *Counts) Add(r Result) {
 	c.Tests++
 	switch r {
-	case outcome.OK:
+	case OK:
 		c.OK++
-	case outcome.NotRun:
+	case NotRun:
 		c.NotRun++
-	case outcome.Skip:
+	case Skip:
 		c.Skipped++
-	case outcome.Flaky:
+	case Flaky:
 		c.Flaky++
-	case outcome.XFail:
+	case XFail:
 		c.XFail++
-	case outcome.XPass:
+	case XPass:
 		c.XPass++
 	default:
 		c.Failed++
@@ -42,15 +40,15 @@ func (c *Counts) Add(r outcome.Result) {
 }
 
 // Passed reports whether a step with this result ran and worked.
-func Passed(r outcome.Result) bool {
-	return r == outcome.OK || r == outcome.Flaky || r == outcome.XPass
+func Passed(r Result) bool {
+	return r == OK || r == Flaky || r == XPass
 }
 
 // Judge sets the verdict: a pass, unless there is an objection.
 func (d *Document) Judge() {
-	d.Verdict = Pass
+	d.Verdict = VerdictPass
 	if len(d.Objections()) > 0 {
-		d.Verdict = Fail
+		d.Verdict = VerdictFail
 	}
 }
 
@@ -63,10 +61,10 @@ func (d *Document) Objections() []string {
 		}
 	}
 	switch d.State {
-	case Finished:
-	case TimedOut:
+	case RunFinished:
+	case RunTimedOut:
 		found = append(found, "the run timed out")
-	case Cancelled:
+	case RunCancelled:
 		found = append(found, "the run was cancelled")
 	default:
 		found = append(found, fmt.Sprintf("the run is %s, not finished", d.State))

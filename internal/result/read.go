@@ -50,8 +50,8 @@ func readFile(path string) (*Document, error) {
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return nil, foreign("other text follows the document")
 	}
-	if doc.Verdict != Pass {
-		doc.Verdict = Fail // a verdict that this build does not know is no pass
+	if doc.Verdict != VerdictPass {
+		doc.Verdict = VerdictFail // a verdict that this build does not know is no pass
 	}
 	doc.inferMeasures()
 	return &doc, nil

@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
-
-	"fabt/internal/outcome"
 )
 
 func TestVerdicts(t *testing.T) {
@@ -27,22 +25,22 @@ func TestVerdicts(t *testing.T) {
 		{"ok xfail", func(d *Document) { d.Strict = true }, ""},
 		{"ok skip", func(d *Document) { d.Strict = true }, "1 step skipped under --strict"},
 		{"ok flaky xpass", func(d *Document) { d.Strict = true }, "1 step flaky under --strict; 1 step passed unexpectedly under --strict"},
-		{"ok", func(d *Document) { d.State = TimedOut }, "the run timed out"},
-		{"ok", func(d *Document) { d.State = Cancelled }, "the run was cancelled"},
-		{"ok", func(d *Document) { d.State = Paused }, "the run is paused, not finished"},
+		{"ok", func(d *Document) { d.State = RunTimedOut }, "the run timed out"},
+		{"ok", func(d *Document) { d.State = RunCancelled }, "the run was cancelled"},
+		{"ok", func(d *Document) { d.State = RunPaused }, "the run is paused, not finished"},
 		{"ok", func(d *Document) { d.Nodes = []Node{{State: Lost}, {State: Suspended}, {State: Idle}} }, "1 node lost; 1 node suspended"},
 		{"ok", func(d *Document) { d.Suspects = []Suspect{{}} }, "1 suspect"},
 		{"ok", func(d *Document) { d.Comparison = &Comparison{Steps: []Difference{{Regression: true}, {}}} }, "1 regression"},
 	} {
-		doc := &Document{State: Finished}
+		doc := &Document{State: RunFinished}
 		for r := range strings.FieldsSeq(c.results) {
-			doc.Steps = append(doc.Steps, Step{Result: outcome.Result(r)})
+			doc.Steps = append(doc.Steps, Step{Result: Result(r)})
 		}
 		if c.change != nil {
 			c.change(doc)
 		}
 		doc.Judge()
-		if got := strings.Join(doc.Objections(), "; "); got != c.want || (doc.Verdict == Pass) != (c.want == "") {
+		if got := strings.Join(doc.Objections(), "; "); got != c.want || (doc.Verdict == VerdictPass) != (c.want == "") {
 			t.Errorf("%q is a %s with %q, want %q", c.results, doc.Verdict, got, c.want)
 		}
 	}
@@ -95,14 +93,14 @@ func TestReadRefusesWhatIsNoDocument(t *testing.T) {
 }
 
 func TestAStatusIsNoDocument(t *testing.T) {
-	status, _ := json.Marshal(Status{Format: Format, Suite: "classic", State: Finished, Steps: []StepStatus{{Name: "a", Result: outcome.OK}}})
+	status, _ := json.Marshal(Status{Format: Format, Suite: "classic", State: RunFinished, Steps: []StepStatus{{Name: "a", Result: OK}}})
 	if _, err := readText(t, string(status)); err == nil || !strings.Contains(err.Error(), `no "verdict"`) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAnUnknownVerdictIsAFailure(t *testing.T) {
-	if doc, err := readText(t, strings.Replace(minimal, `"pass"`, `"novel"`, 1)); err != nil || doc.Verdict != Fail {
+	if doc, err := readText(t, strings.Replace(minimal, `"pass"`, `"novel"`, 1)); err != nil || doc.Verdict != VerdictFail {
 		t.Errorf("got %+v, %v", doc, err)
 	}
 }

@@ -2,8 +2,6 @@ package result
 
 import (
 	"time"
-
-	"fabt/internal/outcome"
 )
 
 // Status is what `fabtrun status` shows. Its times are on the coordinator's clock.
@@ -49,15 +47,15 @@ const (
 
 // StepStatus describes a step by its latest attempt.
 type StepStatus struct {
-	ID      int            `json:"id"`
-	Name    string         `json:"name"`
-	Iface   string         `json:"iface,omitempty"`
-	Library string         `json:"library,omitempty"`
-	State   StepState      `json:"state"`
-	Result  outcome.Result `json:"result,omitempty"`
-	Cause   outcome.Cause  `json:"cause,omitempty"`
-	Detail  string         `json:"detail,omitempty"`
-	Nodes   []string       `json:"nodes,omitempty"`
-	Started time.Time      `json:"started,omitzero"`
-	Seconds float64        `json:"seconds,omitempty"`
+	ID      int       `json:"id"`
+	Name    string    `json:"name"`
+	Iface   string    `json:"iface,omitempty"`
+	Library string    `json:"library,omitempty"`
+	State   StepState `json:"state"`
+	Result  Result    `json:"result,omitempty"`
+	Cause   Cause     `json:"cause,omitempty"`
+	Detail  string    `json:"detail,omitempty"`
+	Nodes   []string  `json:"nodes,omitempty"`
+	Started time.Time `json:"started,omitzero"`
+	Seconds float64   `json:"seconds,omitempty"`
 }

@@ -3,8 +3,6 @@ package result
 import (
 	"fmt"
 	"strings"
-
-	"fabt/internal/outcome"
 )
 
 // Plural writes a count with its regular noun: "1 step", "2 steps".
@@ -27,7 +25,7 @@ func Names(names []string) string {
 }
 
 // Because joins a cause and its detail, either of which may be empty.
-func Because(cause outcome.Cause, detail string) string {
+func Because(cause Cause, detail string) string {
 	if cause == "" || detail == "" {
 		return string(cause) + detail
 	}

@@ -9,9 +9,9 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/urfave/cli/v2"
 
-	"fabt/internal/launch"
+	"fabt/internal/control/launch"
 	"fabt/internal/report"
-	"fabt/internal/suite"
+	"fabt/internal/work/suite"
 )
 
 // choices lists the values of the flags that have few. Files complete the others.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"fabt/internal/command"
-	transfer "fabt/internal/transfer/command"
+	control "fabt/internal/control/cli"
+	engine "fabt/internal/engine/cli"
 )
 
 func main() {
@@ -27,7 +27,7 @@ func main() {
 
 func generate(share string) error {
 	var errs []error
-	for _, define := range []func() *cli.App{transfer.Get, transfer.Put, command.App} {
+	for _, define := range []func() *cli.App{engine.Get, engine.Put, control.App} {
 		app := define()
 		app.HideHelpCommand = true
 		app.Setup()

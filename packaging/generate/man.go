@@ -8,7 +8,7 @@ import (
 	"github.com/cpuguy83/go-md2man/v2/md2man"
 	"github.com/urfave/cli/v2"
 
-	"fabt/internal/version"
+	"fabt/internal/text/version"
 )
 
 var markdownSign = regexp.MustCompile(`[\\*_\[\]<>|]`)

@@ -3,9 +3,9 @@ package main
 import (
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"fabt/internal/text/getopt"
 
-	"fabt/internal/cliutil"
+	"github.com/urfave/cli/v2"
 )
 
 // option is a flag as the documents need it.
@@ -26,7 +26,7 @@ func options(flags []cli.Flag) []option {
 		usage := documented.GetUsage()
 		o := option{usage: strings.ReplaceAll(usage, "`", ""), variables: documented.GetEnvVars()}
 		for _, name := range flag.Names() {
-			o.spellings = append(o.spellings, cliutil.Dashed(name))
+			o.spellings = append(o.spellings, getopt.Dashed(name))
 		}
 		if documented.TakesValue() {
 			o.placeholder = "VALUE"

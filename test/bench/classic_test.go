@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"fabt/internal/outcome"
+	"fabt/internal/result"
 )
 
 // timed measures the seconds from the first program's start to the last one's exit.
@@ -45,14 +45,14 @@ func TestSessions(t *testing.T) {
 	compare("tcp classic, s per session: 64 / 4", f[0], f[1], atMost(1.3))
 }
 
-func peak(get, put outcome.Stats) float64 { return float64(max(get.PeakMemory, put.PeakMemory)) / 1e6 }
+func peak(get, put result.Stats) float64 { return float64(max(get.PeakMemory, put.PeakMemory)) / 1e6 }
 
 func TestFootprint(t *testing.T) {
 	f := interleave(func() float64 {
 		get, put := pair(t, "tcp", "", "")
 		return peak(get.Stats, put.Stats)
 	}, func() float64 {
-		r := programs.Start(t, "fabtget", "-w --join-timeout 3").Wait().MustFail(t, outcome.Timeout, "joined")
+		r := programs.Start(t, "fabtget", "-w --join-timeout 3").Wait().MustFail(t, result.Timeout, "joined")
 		return 100 * r.Stats.CPUSeconds / 3
 	})
 	state("tcp classic, peak MB resident", f[0], atMost(60))

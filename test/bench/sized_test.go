@@ -13,19 +13,19 @@ import (
 	"testing"
 	"time"
 
-	"fabt/internal/outcome"
+	"fabt/internal/result"
 	"fabt/test/transfer/rig"
 )
 
 // ours measures one statistic of half a second's transfer.
-func ours(t *testing.T, provider, flags string, pick func(outcome.Stats) float64) func() float64 {
+func ours(t *testing.T, provider, flags string, pick func(result.Stats) float64) func() float64 {
 	return func() float64 {
 		_, put := pair(t, provider, "", "--duration 0.5 "+flags)
 		return pick(put.Stats)
 	}
 }
 
-func megabytes(s outcome.Stats) float64 { return s.BytesPerSecond / 1e6 }
+func megabytes(s result.Stats) float64 { return s.BytesPerSecond / 1e6 }
 
 func freePort(t *testing.T) int {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
@@ -122,7 +122,7 @@ func TestMessageRate(t *testing.T) {
 		t.Run(provider, func(t *testing.T) {
 			flags := fmt.Sprint("-S 64 -I ", iterations[provider])
 			f := interleave(
-				ours(t, provider, "--size 64 -g", func(s outcome.Stats) float64 { return s.OpsPerSecond / 1e3 }),
+				ours(t, provider, "--size 64 -g", func(s result.Stats) float64 { return s.OpsPerSecond / 1e3 }),
 				peer(t, provider, "fi_rma_bw", flags, "MB/sec", 1e3/64), rmaBandwidth(t, provider, flags, 1e3/64),
 			)
 			compare(provider+" 64 B, 1000/s: verified / fi_rma_bw -o write", f[0], f[1], atLeast(0.9))
@@ -135,7 +135,7 @@ func TestLatency(t *testing.T) {
 	for _, provider := range providers {
 		t.Run(provider, func(t *testing.T) {
 			f := interleave(
-				ours(t, provider, "--latency --size 8", func(s outcome.Stats) float64 { return s.Latency.P50 * 1e6 }),
+				ours(t, provider, "--latency --size 8", func(s result.Stats) float64 { return s.Latency.P50 * 1e6 }),
 				peer(t, provider, "fi_pingpong", fmt.Sprint("-S 8 -I ", iterations[provider]/2), "usec/xfer", 2),
 			)
 			compare(provider+" 8 B, round trip µs: ours / fi_pingpong", f[0], f[1], atMost(1.1))

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"fabt/internal/outcome"
 	"fabt/internal/result"
 	"fabt/test/lab"
 )
@@ -36,7 +35,7 @@ func startPair(t *testing.T, rendezvous string) pair {
 
 func (p pair) losesTheClient(since time.Time) {
 	p.t.Helper()
-	doc := p.interrupted(p.exits(p.server, 1).Stdout, outcome.NodeLost)
+	doc := p.interrupted(p.exits(p.server, 1).Stdout, result.NodeLost)
 	p.within(since, "the server's end")
 	p.names(doc, "n2", result.Lost, "")
 }
@@ -83,7 +82,7 @@ func TestAKilledServer(t *testing.T) {
 	p.leftClean()
 
 	r := p.exits(p.start("n2", "fabtrun report run"), 1)
-	if doc := p.document(r.Stdout); len(doc.Steps) != 6 || doc.Steps[0].Result != outcome.OK || doc.Steps[1].Result == outcome.OK {
+	if doc := p.document(r.Stdout); len(doc.Steps) != 6 || doc.Steps[0].Result != result.OK || doc.Steps[1].Result == result.OK {
 		t.Errorf("want the first step ok and the second not: %v", r)
 	}
 }
@@ -92,7 +91,7 @@ func TestASignalToTheClientCancelsTheRun(t *testing.T) {
 	t.Parallel()
 	p := startPair(t, "tcp")
 	p.client.Signal(syscall.SIGTERM)
-	if doc := p.interrupted(p.exits(p.server, 1).Stdout, outcome.Cancelled); doc.State != result.Cancelled {
+	if doc := p.interrupted(p.exits(p.server, 1).Stdout, result.Cancelled); doc.State != result.RunCancelled {
 		t.Errorf("the run is %s", doc.State)
 	}
 	p.exits(p.client, 1)

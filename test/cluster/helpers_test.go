@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"fabt/internal/outcome"
 	"fabt/internal/result"
 	"fabt/test/lab"
 )
@@ -75,11 +74,11 @@ func (s site) document(output string) result.Document {
 func (s site) passed(output string, steps int, nodes ...string) result.Document {
 	s.t.Helper()
 	doc := s.document(output)
-	if doc.Verdict != result.Pass || doc.State != result.Finished || len(doc.Steps) != steps {
+	if doc.Verdict != result.VerdictPass || doc.State != result.RunFinished || len(doc.Steps) != steps {
 		s.t.Fatalf("want a pass of %d steps, got\n%s", steps, output)
 	}
 	for _, step := range doc.Steps {
-		if step.Result != outcome.OK || !slices.Equal(step.Nodes, nodes) {
+		if step.Result != result.OK || !slices.Equal(step.Nodes, nodes) {
 			s.t.Errorf("%s is %s on %v, want ok on %v: %s", step.Name, step.Result, step.Nodes, nodes, step.Detail)
 		}
 	}
@@ -87,11 +86,11 @@ func (s site) passed(output string, steps int, nodes ...string) result.Document 
 }
 
 // interrupted checks the report of a held run whose second step ended by the given cause.
-func (s site) interrupted(output string, cause outcome.Cause) result.Document {
+func (s site) interrupted(output string, cause result.Cause) result.Document {
 	s.t.Helper()
 	doc := s.document(output)
-	if doc.Verdict != result.Fail || len(doc.Steps) != 6 || doc.Steps[0].Result != outcome.OK ||
-		doc.Steps[1].Result != outcome.Fail || doc.Steps[1].Cause != cause {
+	if doc.Verdict != result.VerdictFail || len(doc.Steps) != 6 || doc.Steps[0].Result != result.OK ||
+		doc.Steps[1].Result != result.Fail || doc.Steps[1].Cause != cause {
 		s.t.Fatalf("want six steps, the first ok and the second failed by %s; got\n%s", cause, output)
 	}
 	return doc

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"fabt/internal/outcome"
+	"fabt/internal/result"
 	"fabt/test/lab"
 )
 
@@ -63,7 +63,7 @@ func TestSeveralClientsRunTheSessionsSuite(t *testing.T) {
 	server.Wait(3 * patience) // dozens of spinning workers share the processors
 	doc := s.document(s.exits(server, 0).Stdout)
 	for _, step := range doc.Steps {
-		if step.Result != outcome.OK || len(step.Nodes) != 3 {
+		if step.Result != result.OK || len(step.Nodes) != 3 {
 			t.Errorf("%s is %s on %v: %s", step.Name, step.Result, step.Nodes, step.Detail)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"fabt/internal/outcome"
 	"fabt/internal/result"
 	"fabt/test/lab"
 )
@@ -45,7 +44,7 @@ func TestSbatchGivesTheRunsVerdict(t *testing.T) {
 	s.Must("n3", "mount", "--bind", crash, s.Bin+"/fabtput")
 	s.exits(s.start("head", "sbatch --wait -N3", script("fabtrun.slurm"), brief), 1)
 	step := s.document(s.ReadFile("slurm-2.out")).Steps[0]
-	if step.Result != outcome.Fail || step.Cause != outcome.Crash || step.Failure.Node != "n3" {
+	if step.Result != result.Fail || step.Cause != result.Crash || step.Failure.Node != "n3" {
 		t.Errorf("want a crash on n3, got %+v", step)
 	}
 	s.leftClean()
@@ -74,9 +73,9 @@ func TestScancelYieldsAPartialReport(t *testing.T) {
 	s.awaitCancelStep("n3")
 	s.Must("head", "scancel", id)
 	cancelled := time.Now()
-	doc := s.interrupted(s.awaitJob(id, ""), outcome.Cancelled)
+	doc := s.interrupted(s.awaitJob(id, ""), result.Cancelled)
 	s.within(cancelled, "the job's end")
-	if doc.State != result.Cancelled {
+	if doc.State != result.RunCancelled {
 		t.Errorf("the run is %s", doc.State)
 	}
 	s.leftClean()
@@ -95,7 +94,7 @@ func TestARequeuedJobFinishesItsRun(t *testing.T) {
 
 	output := s.awaitJob(id, "0:0")
 	after := s.passed(output, 6, "n1", "n2")
-	if before.Verdict != result.Fail || after.RunID != before.RunID || strings.Count(output, "parameter set default") != 1 {
+	if before.Verdict != result.VerdictFail || after.RunID != before.RunID || strings.Count(output, "parameter set default") != 1 {
 		t.Errorf("want one run, whose first step ran once; got\n%s", output)
 	}
 }
@@ -111,7 +110,7 @@ func TestTheSuiteCompletesAroundABrokenNode(t *testing.T) {
 	doc := s.document(output)
 	s.names(doc, "n3", result.Suspended, "")
 	for _, step := range doc.Steps {
-		if step.Result != outcome.OK && step.Result != outcome.Flaky || slices.Contains(step.Nodes, "n3") {
+		if step.Result != result.OK && step.Result != result.Flaky || slices.Contains(step.Nodes, "n3") {
 			t.Fatalf("%s is %s on %v\n%s", step.Name, step.Result, step.Nodes, output)
 		}
 	}

@@ -10,9 +10,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"fabt/internal/cliutil"
-	"fabt/internal/conform/catalog"
-	"fabt/internal/expect"
+	"fabt/internal/judge/expect"
+	"fabt/internal/text"
+	"fabt/internal/work/catalog"
 )
 
 const knownBugs = "../../expect/known-provider-bugs.yaml"
@@ -50,7 +50,7 @@ func TestEachKnownBugHasACaseAReproducerAndARow(t *testing.T) {
 	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/conformance.md")
 	for _, f := range file.Failures {
 		for _, pattern := range f.Step {
-			if !slices.ContainsFunc(catalog.Cases(), func(c catalog.Case) bool { return cliutil.Glob(pattern, c.Name) }) {
+			if !slices.ContainsFunc(catalog.Cases(), func(c catalog.Case) bool { return text.Glob(pattern, c.Name) }) {
 				t.Errorf("no case matches %q", pattern)
 			}
 		}

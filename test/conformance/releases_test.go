@@ -10,14 +10,13 @@ import (
 	"strings"
 	"testing"
 
-	"fabt/internal/outcome"
 	"fabt/internal/result"
 	"fabt/test/transfer/rig"
 )
 
 // release is an installed libfabric. The system's has no folder.
 type release struct {
-	outcome.Probe
+	result.Probe
 	folder string
 }
 
@@ -96,8 +95,8 @@ func TestMendedBugsShowOnlyWhereTheyAre(t *testing.T) {
 			t.Run(r.Libfabric+"/"+bug.reproducer, func(t *testing.T) {
 				step := r.suite(t, bug.provider, "--only", bug.step)[0]
 				t.Log(step.Result, step.Cause, step.Detail)
-				accused := slices.Contains([]outcome.Cause{outcome.Violation, outcome.Crash, outcome.Hang}, step.Cause)
-				if bad != accused || !bad && step.Result != outcome.OK {
+				accused := slices.Contains([]result.Cause{result.Violation, result.Crash, result.Hang}, step.Cause)
+				if bad != accused || !bad && step.Result != result.OK {
 					t.Errorf("the case says %s, and the release has the bug: %t", step.Result, bad)
 				}
 				if shows(t, r, bug.provider, bug.reproducer) != bad {
@@ -122,8 +121,8 @@ func TestNothingElseFails(t *testing.T) {
 				for _, step := range r.suite(t, provider, "--expect", knownBugs) {
 					m := reproducerName.FindStringSubmatch(step.Expected)
 					switch {
-					case step.Result == outcome.OK || step.Result == outcome.Skip:
-					case step.Result != outcome.XFail || m == nil:
+					case step.Result == result.OK || step.Result == result.Skip:
+					case step.Result != result.XFail || m == nil:
 						t.Errorf("%s: %s %s %s", step.Name, step.Result, step.Cause, step.Detail)
 					case !confirmed[m[1]]:
 						if confirmed[m[1]] = true; !shows(t, r, provider, m[1]) {

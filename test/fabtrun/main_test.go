@@ -18,9 +18,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	// The tests run this code in other processes, which the test cache cannot see.
-	_ "fabt/internal/command"
+	_ "fabt/internal/control/cli"
+	_ "fabt/internal/engine/cli"
 	"fabt/internal/result"
-	_ "fabt/internal/transfer/command"
 	"fabt/test/transfer/rig"
 )
 

@@ -8,11 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"fabt/internal/outcome"
+	"fabt/internal/control/machine"
+	"fabt/internal/control/store"
 	"fabt/internal/result"
-	"fabt/internal/run"
-	"fabt/internal/rundir"
-	"fabt/internal/suite"
+	"fabt/internal/work/suite"
 )
 
 // BenchmarkStatus times the whole command on journals of made-up steps, whose
@@ -36,7 +35,7 @@ func BenchmarkStatus(b *testing.B) {
 }
 
 func recordSteps(path string, steps int) error {
-	dir, err := rundir.Create(path)
+	dir, err := store.Create(path)
 	if err != nil {
 		return err
 	}
@@ -45,7 +44,7 @@ func recordSteps(path string, steps int) error {
 		return err
 	}
 	const at = 1_800_000_000_000
-	stats := outcome.Stats{
+	stats := result.Stats{
 		BytesPerSecond: 2612345678.1234, OpsPerSecond: 39861.23456789, Operations: 63334, LocalSegments: 253334,
 		RemoteSegments: 253334, Registrations: 1, CPUSeconds: 0.512345, PeakMemory: 51234567,
 	}
@@ -53,15 +52,15 @@ func recordSteps(path string, steps int) error {
 		Seconds: 0.551234567, TransferSeconds: 0.501234567, Bytes: 7_600_000,
 		BytesPerSecond: stats.BytesPerSecond, OpsPerSecond: stats.OpsPerSecond, Get: stats, Put: stats,
 	}
-	plan := &run.Plan{RunID: "bench"}
-	records := []run.Record{{At: at, Plan: plan}, {At: at, Terms: &run.Terms{}}}
+	plan := &machine.Plan{RunID: "bench"}
+	records := []machine.Record{{At: at, Plan: plan}, {At: at, Terms: &machine.Terms{}}}
 	for i := 1; i <= steps; i++ {
 		plan.Settings.Steps = append(plan.Settings.Steps, suite.Step{
 			Name: fmt.Sprint("bandwidth/write/", i), Measure: result.Bandwidth, Workload: suite.Workload{Op: "write", Size: int64(i)},
 		})
 		records = append(records,
-			run.Record{At: at, Start: &run.Start{Attempt: i, Step: i, Nodes: []string{"node0001", "node0002"}}},
-			run.Record{At: at, End: &run.End{Attempt: i, Result: outcome.OK, Provider: "tcp", Device: "eth0", Libfabric: "2.6", Sample: sample}})
+			machine.Record{At: at, Start: &machine.Start{Attempt: i, Step: i, Nodes: []string{"node0001", "node0002"}}},
+			machine.Record{At: at, End: &machine.End{Attempt: i, Result: result.OK, Provider: "tcp", Device: "eth0", Libfabric: "2.6", Sample: sample}})
 	}
 	return errors.Join(epoch.Write(nil, records), epoch.Close())
 }

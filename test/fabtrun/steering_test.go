@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"fabt/internal/control/machine"
 	"fabt/internal/result"
-	"fabt/internal/run"
 	"fabt/test/transfer/rig"
 )
 
@@ -28,7 +28,7 @@ func TestPauseResumeAndCancel(t *testing.T) {
 	client := start(t, "client", "--dir", dir)
 	server.await("paused")
 	eventually(t, "the client", func() bool { return len(statusOf(t, dir).Nodes) == 2 })
-	if status := statusOf(t, dir); status.State != result.Paused || status.Coordinator != result.Alive || status.Steps[0].State != result.StepQueued {
+	if status := statusOf(t, dir); status.State != result.RunPaused || status.Coordinator != result.Alive || status.Steps[0].State != result.StepQueued {
 		t.Errorf("the status is %+v", status)
 	}
 
@@ -119,7 +119,7 @@ func checkEachStepRanOnce(t *testing.T, dir string) {
 			t.Fatal(err)
 		}
 		for line := range strings.Lines(string(text)) {
-			var entry struct{ Data run.Record }
+			var entry struct{ Data machine.Record }
 			switch err := json.Unmarshal([]byte(line), &entry); {
 			case err != nil: // torn
 			case entry.Data.Start != nil:

@@ -74,7 +74,7 @@ func (s site) blames(p *lab.Process, want ...string) (*result.Document, string) 
 	}
 	slices.Sort(got)
 	slices.Sort(want)
-	if !slices.Equal(got, want) || r.Status != min(len(want), 1) || doc.State != result.Finished {
+	if !slices.Equal(got, want) || r.Status != min(len(want), 1) || doc.State != result.RunFinished {
 		s.t.Fatalf("blamed %q, want %q: %v", got, want, r)
 	}
 	s.t.Logf("blamed %q after %.1f s and %d retests", got, doc.Seconds, doc.Sweep.Retests)

@@ -18,13 +18,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"fabt/internal/agent"
-	"fabt/internal/coord"
-	"fabt/internal/outcome"
-	"fabt/internal/protocol"
-	"fabt/internal/rendezvous"
-	"fabt/internal/suite"
-	"fabt/internal/version"
+	"fabt/internal/control/agent"
+	"fabt/internal/control/coordinator"
+	"fabt/internal/control/protocol"
+	"fabt/internal/control/rendezvous"
+	"fabt/internal/result"
+	"fabt/internal/text/version"
+	"fabt/internal/work/suite"
 )
 
 // The simulated cluster's faults: a node, and a link in one direction, at half speed.
@@ -57,7 +57,7 @@ func holdAgents() error {
 	if !strings.HasPrefix(address, "127.0.0.1:") {
 		return fmt.Errorf("this stand-in launches only on loopback, not to %q", address)
 	}
-	secret, err := coord.GivenSecret("")
+	secret, err := coordinator.GivenSecret("")
 	if err != nil {
 		return err
 	}
@@ -106,18 +106,18 @@ type simulated struct {
 // log is as long as the log of a real transfer.
 var log = bytes.Repeat([]byte("simulated\n"), 25)
 
-func (simulated) Survey(context.Context, protocol.SurveyRequest) protocol.Survey {
-	return protocol.Survey{Probes: []outcome.Probe{{
-		Version: version.Number(), Libfabric: "simulated", Offers: []outcome.Offer{{Provider: "simulated", Device: "simulated"}},
+func (simulated) Survey(context.Context, protocol.SurveyRequest) result.Survey {
+	return result.Survey{Probes: []result.Probe{{
+		Version: version.Number(), Libfabric: "simulated", Offers: []result.Offer{{Provider: "simulated", Device: "simulated"}},
 	}}}
 }
 
 // Run makes the updates that fabtget and fabtput would.
 func (n simulated) Run(ctx context.Context, p protocol.Params, _ <-chan protocol.Interrupt, update func(protocol.TaskStatus)) protocol.TaskResult {
-	o := outcome.Outcome{
-		Result: outcome.OK, Provider: "simulated", Device: "simulated", Libfabric: "simulated", Library: "/usr/lib64/simulated.so.1",
-		Bytes: 5e9, TransferSeconds: 0.25, Released: true, Sessions: outcome.Sessions{Completed: 1},
-		Stats: outcome.Stats{BytesPerSecond: 2e10, OpsPerSecond: 3e5, Registrations: 1, CPUSeconds: 0.26, PeakMemory: 3e7},
+	o := result.Outcome{
+		Result: result.OK, Provider: "simulated", Device: "simulated", Libfabric: "simulated", Library: "/usr/lib64/simulated.so.1",
+		Bytes: 5e9, TransferSeconds: 0.25, Released: true, Sessions: result.Sessions{Completed: 1},
+		Stats: result.Stats{BytesPerSecond: 2e10, OpsPerSecond: 3e5, Registrations: 1, CPUSeconds: 0.26, PeakMemory: 3e7},
 	}
 	if p.Program == suite.Get {
 		for _, status := range []protocol.TaskStatus{{Address: n.name}, {Address: n.name, Flowing: true}} {
@@ -138,7 +138,7 @@ func (n simulated) Run(ctx context.Context, p protocol.Params, _ <-chan protocol
 	n.calls[p.Address] <- struct{}{}
 	share := math.Exp(0.03 * rand.NormFloat64())
 	if p.Workload.Latency {
-		o.Stats.Latency = outcome.Latency{RoundTrips: 30000, P50: 3e-6 / share, P99: 5e-6, P999: 9e-6}
+		o.Stats.Latency = result.Latency{RoundTrips: 30000, P50: 3e-6 / share, P99: 5e-6, P999: 9e-6}
 	} else if n.name == slowNode || p.Address == slowNode || n.name == slowSender && p.Address == slowReceiver {
 		share /= 2
 	}

@@ -4,7 +4,7 @@ import (
 	"syscall"
 	"testing"
 
-	"fabt/internal/outcome"
+	"fabt/internal/result"
 	"fabt/test/transfer/rig"
 )
 
@@ -53,8 +53,8 @@ func TestCancellingAnIdleServer(t *testing.T) {
 func TestAnExpectedSignalThatNeverComes(t *testing.T) {
 	t.Parallel()
 	get, put := programs.Pair(t, "-c", "-c --duration 0.05")
-	get.MustFail(t, outcome.Timeout, "expects a signal")
-	put.MustFail(t, outcome.Timeout, "expects a signal")
+	get.MustFail(t, result.Timeout, "expects a signal")
+	put.MustFail(t, result.Timeout, "expects a signal")
 }
 
 func TestAnUnexpectedSignalLeavesNothing(t *testing.T) {
@@ -64,8 +64,8 @@ func TestAnUnexpectedSignalLeavesNothing(t *testing.T) {
 		t.Error("the shared memory is not named after the process")
 	}
 	put.Signal(syscall.SIGTERM)
-	put.Wait().MustFail(t, outcome.Cancelled, "SIGTERM")
-	get.Wait().MustFail(t, outcome.PeerLost, "")
+	put.Wait().MustFail(t, result.Cancelled, "SIGTERM")
+	get.Wait().MustFail(t, result.PeerLost, "")
 	if left := append(rig.SharedMemory(get.Process.Pid), rig.SharedMemory(put.Process.Pid)...); len(left) > 0 {
 		t.Errorf("left %v", left)
 	}
@@ -88,7 +88,7 @@ func TestALostPeer(t *testing.T) {
 		}
 		victim.Signal(l.signal)
 		// A frozen shm peer may hold a lock that closing needs.
-		r := survivor.Wait().MustFail(t, outcome.PeerLost, "")
+		r := survivor.Wait().MustFail(t, result.PeerLost, "")
 		if (!r.Released && l.provider != "shm") || r.Sessions.Failed != 1 || len(rig.SharedMemory(survivor.Process.Pid)) > 0 {
 			t.Errorf("got %+v", r.Outcome)
 		}
@@ -102,7 +102,7 @@ func TestOtherSessionsOutliveALostClient(t *testing.T) {
 	victim.AwaitFlowing()
 	victim.Signal(syscall.SIGKILL)
 	programs.Put(t, "-n 2 -k 1 --bytes 100k", address).Wait().MustPass(t)
-	if r := get.Wait().MustFail(t, outcome.PeerLost, ""); !r.Released || r.Sessions != (outcome.Sessions{Completed: 1, Failed: 1}) {
+	if r := get.Wait().MustFail(t, result.PeerLost, ""); !r.Released || r.Sessions != (result.Sessions{Completed: 1, Failed: 1}) {
 		t.Errorf("got %+v", r.Outcome)
 	}
 }
@@ -111,23 +111,23 @@ func TestNobodyAtTheAddress(t *testing.T) {
 	t.Parallel()
 	get, address := programs.Get(t, "")
 	get.Signal(syscall.SIGSTOP) // so that no other program can take its port
-	programs.Put(t, "--stall-timeout 0.5", address).Wait().MustFail(t, outcome.PeerLost, "no answer")
+	programs.Put(t, "--stall-timeout 0.5", address).Wait().MustFail(t, result.PeerLost, "no answer")
 }
 
 func TestWaitingToJoinIsNoStall(t *testing.T) {
 	t.Parallel()
-	programs.Start(t, "fabtget", "-n 2 --stall-timeout 0.3 --join-timeout 1").Wait().MustFail(t, outcome.Timeout, "0 of 2 sessions joined")
+	programs.Start(t, "fabtget", "-n 2 --stall-timeout 0.3 --join-timeout 1").Wait().MustFail(t, result.Timeout, "0 of 2 sessions joined")
 }
 
 func TestRefusals(t *testing.T) {
 	type refusal struct {
 		get, put string
-		cause    outcome.Cause
+		cause    result.Cause
 	}
 	each(t, map[string]refusal{
-		"wrong -n":          {"-n 2", "-n 3", outcome.Setup},
-		"--max-memory 1MiB": {"--max-memory 1M", "--size 1M --depth 2", outcome.Limit},
-		"--soak":            {"--soak", "", outcome.Setup},
+		"wrong -n":          {"-n 2", "-n 3", result.Setup},
+		"--max-memory 1MiB": {"--max-memory 1M", "--size 1M --depth 2", result.Limit},
+		"--soak":            {"--soak", "", result.Setup},
 	}, func(t *testing.T, text string, r refusal) {
 		get, put := programs.Pair(t, r.get, r.put)
 		get.MustFail(t, r.cause, text)
@@ -140,7 +140,7 @@ func TestASessionTooManyIsRefusedAndHarmsNobody(t *testing.T) {
 	get, address := programs.Get(t, "-c")
 	put := programs.Put(t, "-c", address)
 	put.AwaitFlowing()
-	programs.Put(t, "", address).Wait().MustFail(t, outcome.Limit, "session limit")
+	programs.Put(t, "", address).Wait().MustFail(t, result.Limit, "session limit")
 	for _, p := range []*rig.Process{put, get} {
 		p.Signal(syscall.SIGINT)
 		p.Wait().MustPass(t)
@@ -171,6 +171,6 @@ func TestBadInput(t *testing.T) {
 		"cannot write the address":              {"fabtget", "-a /proc/nowhere/address"},
 		"--json: open /proc/result":             {"fabtget", "--json /proc/result"},
 	}, func(t *testing.T, text string, in input) {
-		programs.Start(t, in.program, in.flags).Wait().MustFail(t, outcome.Setup, text)
+		programs.Start(t, in.program, in.flags).Wait().MustFail(t, result.Setup, text)
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"fabt/internal/wire"
+	"fabt/internal/engine/wire"
 	"fabt/test/transfer/rig"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	// The tests run this code in other processes, which the test cache cannot see.
-	_ "fabt/internal/transfer/command"
+	_ "fabt/internal/engine/cli"
 	"fabt/test/transfer/rig"
 )
 

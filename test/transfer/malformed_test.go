@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
-	"fabt/internal/outcome"
-	"fabt/internal/wire"
+	"fabt/internal/result"
 	"fabt/test/transfer/rig"
 )
 
@@ -92,7 +92,7 @@ func TestMalformedMessagesFromAClient(t *testing.T) {
 			ack := must(wire.DecodeAck(s.do(fabric.OpRecv, nil, make([]byte, wire.AckSize))))
 			s.do(fabric.OpTaggedSend, ack.Address, b.progress)
 		}
-		get.Wait().MustFail(t, outcome.Violation, b.text)
+		get.Wait().MustFail(t, result.Violation, b.text)
 	})
 }
 
@@ -120,12 +120,12 @@ func TestMalformedMessagesFromAServer(t *testing.T) {
 		if b.vector != nil {
 			s.do(fabric.OpTaggedSend, client, b.vector)
 		}
-		put.Wait().MustFail(t, outcome.Violation, text)
+		put.Wait().MustFail(t, result.Violation, text)
 	})
 }
 
 func TestAServerWithoutTheExtensionIsNeverGivenAnotherWorkload(t *testing.T) {
 	t.Parallel()
 	put, _ := newScript(t).answer("--size 1M", nil)
-	put.Wait().MustFail(t, outcome.Unsupported, "only the classic workload")
+	put.Wait().MustFail(t, result.Unsupported, "only the classic workload")
 }

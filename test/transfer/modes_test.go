@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"fabt/internal/fabric"
-	"fabt/internal/outcome"
+	"fabt/internal/result"
 	"fabt/test/transfer/rig"
 )
 
@@ -94,8 +94,8 @@ func TestReadLatencyReachesTheClient(t *testing.T) {
 
 func TestAMissingModeIsASkip(t *testing.T) {
 	t.Parallel()
-	r := programs.On("shm").Start(t, "fabtget", "-w").Wait().MustFail(t, outcome.Unsupported, "no wait descriptor")
-	if r.Result != outcome.Skip || r.Provider != "shm" || r.Libfabric == "" || r.Library == "" {
+	r := programs.On("shm").Start(t, "fabtget", "-w").Wait().MustFail(t, result.Unsupported, "no wait descriptor")
+	if r.Result != result.Skip || r.Provider != "shm" || r.Libfabric == "" || r.Library == "" {
 		t.Errorf("got %+v", r.Outcome)
 	}
 }
@@ -103,19 +103,19 @@ func TestAMissingModeIsASkip(t *testing.T) {
 func TestClientsComeOneAfterAnotherWithTheirOwnWorkloads(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	file, result := filepath.Join(dir, "address"), filepath.Join(dir, "result")
+	file, ended := filepath.Join(dir, "address"), filepath.Join(dir, "result")
 	if err := os.WriteFile(file, []byte("stale"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	get, address := programs.Get(t, "-n 3 -a "+file+" --json "+result)
+	get, address := programs.Get(t, "-n 3 -a "+file+" --json "+ended)
 	if published, err := os.ReadFile(file); err != nil || string(published) != address+"\n" {
 		t.Fatalf("published %q, %v", published, err)
 	}
 	programs.Put(t, "-n 3 -k 2 --bytes 1000", address).Wait().MustPass(t)
 	programs.Put(t, "-n 3 -k 1 --bytes 1M --size 4k --op read", address).Wait().MustPass(t)
 	r := get.Wait().MustPass(t)
-	var saved outcome.Outcome
-	if text, err := os.ReadFile(result); err != nil || json.Unmarshal(text, &saved) != nil {
+	var saved result.Outcome
+	if text, err := os.ReadFile(ended); err != nil || json.Unmarshal(text, &saved) != nil {
 		t.Fatalf("--json wrote %q, %v", text, err)
 	}
 	if left, _ := os.ReadDir(dir); r.Stdout != "" || saved.Bytes != 2000+1<<20 || saved.Sessions.Completed != 3 || len(left) != 2 {
@@ -150,7 +150,7 @@ func TestPinning(t *testing.T) {
 func TestProbe(t *testing.T) {
 	each(t, map[string]string{"shm": "", "nonesuch": `no provider "nonesuch"`}, func(t *testing.T, provider, problem string) {
 		r := programs.On(provider).Start(t, "fabtget", "--probe").Wait()
-		var probe outcome.Probe
+		var probe result.Probe
 		if err := json.Unmarshal([]byte(r.Stdout), &probe); err != nil || r.Status != 0 || !strings.Contains(probe.Problem, problem) {
 			t.Fatalf("%v, %+v", err, r)
 		}
@@ -164,7 +164,7 @@ func TestProbeWritesToTheFileOfJSON(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "probe.json")
 	r := programs.Start(t, "fabtget", "--probe --json "+path).Wait()
-	var probe outcome.Probe
+	var probe result.Probe
 	if text, err := os.ReadFile(path); err != nil || json.Unmarshal(text, &probe) != nil || len(probe.Offers) == 0 || r.Stdout != "" {
 		t.Errorf("%v, %q, %+v", err, text, r)
 	}

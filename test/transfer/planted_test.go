@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"testing"
 
-	"fabt/internal/outcome"
+	"fabt/internal/result"
 )
 
 func TestPlantedFaultsAreCaught(t *testing.T) {
@@ -13,26 +13,26 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 		plant, flags string
 		// byGet is true if fabtget is the one to notice.
 		byGet bool
-		cause outcome.Cause
+		cause result.Cause
 		text  string
 	}
 	const mismatch = `^session 0: wrong data at offset \d+: expected( ..)+, actual( ..)+$`
 	each(t, map[string]catch{
-		"flipped byte":       {"flip-byte", "", true, outcome.Corrupt, `^session 0: wrong data at offset 78: expected`},
-		"flipped byte, read": {"flip-byte", "--op read --size 1M", true, outcome.Corrupt, mismatch},
-		"dropped write":      {"drop-write", "", true, outcome.Corrupt, mismatch},
-		"repeated block":     {"repeat-block", "--size 64k -g", true, outcome.Corrupt, mismatch},
-		"stale buffer":       {"stale-buffer", "--size 4k", true, outcome.Corrupt, mismatch},
-		"overrun":            {"overrun", "", true, outcome.Corrupt, "guard bytes after"},
-		"early completion":   {"early-completion", "", true, outcome.Corrupt, mismatch},
-		"doubled completion": {"double-completion", "", false, outcome.Violation, "second completion"},
-		"lost completion":    {"lose-completion", "-w --stall-timeout 3", false, outcome.Hang, "1 operations pending"},
+		"flipped byte":       {"flip-byte", "", true, result.Corrupt, `^session 0: wrong data at offset 78: expected`},
+		"flipped byte, read": {"flip-byte", "--op read --size 1M", true, result.Corrupt, mismatch},
+		"dropped write":      {"drop-write", "", true, result.Corrupt, mismatch},
+		"repeated block":     {"repeat-block", "--size 64k -g", true, result.Corrupt, mismatch},
+		"stale buffer":       {"stale-buffer", "--size 4k", true, result.Corrupt, mismatch},
+		"overrun":            {"overrun", "", true, result.Corrupt, "guard bytes after"},
+		"early completion":   {"early-completion", "", true, result.Corrupt, mismatch},
+		"doubled completion": {"double-completion", "", false, result.Violation, "second completion"},
+		"lost completion":    {"lose-completion", "-w --stall-timeout 3", false, result.Hang, "1 operations pending"},
 	}, func(t *testing.T, _ string, c catch) {
 		other, catcher := faulty.With("FABT_PLANT="+c.plant).Pair(t, "", c.flags)
 		if c.byGet {
 			other, catcher = catcher, other
 		}
-		other.MustFail(t, outcome.PeerLost, "")
+		other.MustFail(t, result.PeerLost, "")
 		if r := catcher.MustFail(t, c.cause, ""); !regexp.MustCompile(c.text).MatchString(r.Detail) || !r.Released {
 			t.Errorf("got %+v", r.Outcome)
 		}
@@ -43,15 +43,15 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 func TestASignalDoesNotHideAnEarlierFailure(t *testing.T) {
 	t.Parallel()
 	get, address := programs.On("shm").Get(t, "")
-	faulty.On("shm").With("FABT_PLANT=flip-byte").Put(t, "", address).Wait().MustFail(t, outcome.PeerLost, "")
+	faulty.On("shm").With("FABT_PLANT=flip-byte").Put(t, "", address).Wait().MustFail(t, result.PeerLost, "")
 	get.Signal(syscall.SIGTERM)
-	get.Wait().MustFail(t, outcome.Corrupt, "wrong data")
+	get.Wait().MustFail(t, result.Corrupt, "wrong data")
 }
 
 func TestAPlantedLeakIsCaught(t *testing.T) {
 	t.Parallel()
 	get, put := faulty.With("FABT_PLANT=leak").Pair(t, "", "--bytes 1000")
-	if get.MustFail(t, outcome.Leak, "never closed").Released || put.MustFail(t, outcome.Leak, "never closed").Released {
+	if get.MustFail(t, result.Leak, "never closed").Released || put.MustFail(t, result.Leak, "never closed").Released {
 		t.Error("a leaking process claims to have released everything")
 	}
 }
@@ -66,13 +66,13 @@ func TestACallThatNeverReturns(t *testing.T) {
 		_, address := programs.Get(t, "-w")
 		stuck := faulty.With("FABT_PLANT=stuck-call")
 		if !signal {
-			stuck.Put(t, "--stall-timeout 2", address).Wait().MustFail(t, outcome.Hang, "did not return")
+			stuck.Put(t, "--stall-timeout 2", address).Wait().MustFail(t, result.Hang, "did not return")
 			return
 		}
 		put := stuck.Put(t, "--depth 1 --stall-timeout 1h", address)
 		put.AwaitFlowing()
 		put.Signal(syscall.SIGTERM)
-		put.Wait().MustFail(t, outcome.Cancelled, "SIGTERM")
+		put.Wait().MustFail(t, result.Cancelled, "SIGTERM")
 	})
 }
 
@@ -86,5 +86,5 @@ func TestTheDoubleCatchesUnboundRegions(t *testing.T) {
 	t.Parallel()
 	get, _ := faulty.With("FABT_PLANT=mr-endpoint-unannounced").Get(t, "-c")
 	get.Signal(syscall.SIGINT)
-	get.Wait().MustFail(t, outcome.Leak, "fi_close(mr)")
+	get.Wait().MustFail(t, result.Leak, "fi_close(mr)")
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"fabt/internal/outcome"
+	"fabt/internal/result"
 )
 
 func TestLargeStreamsVerify(t *testing.T) {
@@ -16,8 +16,8 @@ func TestLargeStreamsVerify(t *testing.T) {
 
 func TestASoakFlagsSteadyGrowthOnBothSides(t *testing.T) {
 	get, put := faulty.With("FABT_PLANT=leak").Pair(t, "--soak", "--soak --seed 1 --duration 30")
-	get.MustFail(t, outcome.Leak, "memory grew steadily")
-	if put.Cause != outcome.Leak || !strings.Contains(put.Detail, "memory grew steadily") {
+	get.MustFail(t, result.Leak, "memory grew steadily")
+	if put.Cause != result.Leak || !strings.Contains(put.Detail, "memory grew steadily") {
 		t.Errorf("got %+v", put.Outcome)
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"fabt/internal/outcome"
+	"fabt/internal/result"
 )
 
 // limit bounds every process.
@@ -59,7 +59,7 @@ type Process struct {
 
 // Result is how a program ended.
 type Result struct {
-	outcome.Outcome
+	result.Outcome
 	Status         int
 	Stdout, Stderr string
 }
@@ -110,7 +110,7 @@ func (r Rig) Start(t testing.TB, program, flags string) *Process {
 func (r Rig) Get(t testing.TB, flags string) (*Process, string) {
 	t.Helper()
 	p := r.Start(t, "fabtget", flags)
-	return p, p.await(func(e outcome.Event) bool { return e.Address != "" }).Address
+	return p, p.await(func(e result.Event) bool { return e.Address != "" }).Address
 }
 
 // Put starts fabtput.
@@ -128,10 +128,10 @@ func (r Rig) Pair(t testing.TB, getFlags, putFlags string) (get, put Result) {
 	return server.Wait(), put
 }
 
-func (p *Process) await(wanted func(outcome.Event) bool) outcome.Event {
+func (p *Process) await(wanted func(result.Event) bool) result.Event {
 	p.t.Helper()
 	for {
-		var e outcome.Event
+		var e result.Event
 		if err := p.events.Decode(&e); err != nil || e.Outcome != nil {
 			p.t.Fatalf("%s ended early: %s", p.Args, p.Wait().Stderr)
 		} else if wanted(e) {
@@ -143,7 +143,7 @@ func (p *Process) await(wanted func(outcome.Event) bool) outcome.Event {
 // AwaitFlowing returns once all the program's sessions have moved data.
 func (p *Process) AwaitFlowing() {
 	p.t.Helper()
-	p.await(func(e outcome.Event) bool { return e.Flowing })
+	p.await(func(e result.Event) bool { return e.Flowing })
 }
 
 // Signal sends a signal.
@@ -157,7 +157,7 @@ func (p *Process) Signal(signal syscall.Signal) {
 // Wait waits for the program's end.
 func (p *Process) Wait() (r Result) {
 	for {
-		var e outcome.Event
+		var e result.Event
 		if p.events.Decode(&e) != nil {
 			break
 		} else if e.Outcome != nil {
@@ -172,14 +172,14 @@ func (p *Process) Wait() (r Result) {
 // MustPass checks for a clean success.
 func (r Result) MustPass(t testing.TB) Result {
 	t.Helper()
-	if r.Status != 0 || r.Result != outcome.OK || !r.Released {
+	if r.Status != 0 || r.Result != result.OK || !r.Released {
 		t.Fatalf("status %d, %+v\n%s", r.Status, r.Outcome, r.Stderr)
 	}
 	return r
 }
 
 // MustFail checks for exit status 1, and one line with the cause and the text.
-func (r Result) MustFail(t testing.TB, cause outcome.Cause, text string) Result {
+func (r Result) MustFail(t testing.TB, cause result.Cause, text string) Result {
 	t.Helper()
 	line := string(cause) + ": " + r.Detail + "\n"
 	if r.Status != 1 || r.Cause != cause || !strings.Contains(r.Detail, text) || !strings.HasSuffix(r.Stderr, line) || strings.Count(r.Stderr, "\n") != 1 {

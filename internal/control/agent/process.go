@@ -1,0 +1,237 @@
+package agent
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+	"golang.org/x/sys/unix"
+
+	"fabt/internal/control/protocol"
+	"fabt/internal/result"
+)
+
+const (
+	// termGrace is the time between TERM and KILL.
+	termGrace = 500 * time.Millisecond
+	// killLimit is how long a killed process may stay in a driver before it is given up.
+	killLimit = 10 * time.Second
+)
+
+// process is one run of fabtget or fabtput.
+type process struct {
+	name    string
+	cmd     *exec.Cmd
+	log     logBuffer
+	status  protocol.TaskStatus
+	outcome *result.Outcome
+	// stopping and killed say how far the agent went to end it.
+	stopping, killed bool
+	started, counted time.Time
+}
+
+// Run implements Starter.
+func (p *Programs) Run(ctx context.Context, params protocol.Params, interrupt <-chan protocol.Interrupt, update func(protocol.TaskStatus)) protocol.TaskResult {
+	if ctx.Err() != nil {
+		return protocol.TaskResult{Outcome: failure(result.Cancelled, "it was stopped before it started"), Stopped: true}
+	}
+	c := &process{name: "fabt" + string(params.Program)}
+	var ended protocol.TaskResult
+	err := onLockedThread(func() error {
+		events, err := c.start(p, &params)
+		if err == nil {
+			ended = c.watch(ctx, events, interrupt, update)
+		}
+		return err
+	})
+	if err == nil && ended.Outcome.Library != "" {
+		err = checkLibrary(p.library(params.Library), ended.Outcome.Library)
+	}
+	if err != nil {
+		ended.Outcome = failure(result.Setup, "%v", err)
+	}
+	ended.Log = c.log.bytes()
+	return ended
+}
+
+func failure(cause result.Cause, format string, args ...any) result.Outcome {
+	return result.Outcome{Result: result.Fail, Cause: cause, Detail: fmt.Sprintf(format, args...)}
+}
+
+func (c *process) start(p *Programs, params *protocol.Params) (*os.File, error) {
+	path, err := findProgram(params.Program)
+	if err != nil {
+		return nil, err
+	}
+	env, err := p.variables(params)
+	if err != nil {
+		return nil, err
+	}
+	events, childEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = childEnd.Close() }()
+	c.cmd = command(context.Background(), path, p.arguments(params), env)
+	c.cmd.Stdout, c.cmd.Stderr, c.cmd.ExtraFiles = &c.log, &c.log, []*os.File{childEnd}
+	fmt.Fprintf(&c.log, "%s%s\n", commandMark, shellescape.QuoteCommand(slices.Concat(env, c.cmd.Args)))
+	c.started = time.Now()
+	if err := c.cmd.Start(); err != nil {
+		_ = events.Close()
+		return nil, err
+	}
+	return events, nil
+}
+
+func readEvents(pipe io.Reader, events chan<- result.Event) {
+	defer close(events)
+	lines := bufio.NewScanner(pipe)
+	for lines.Buffer(nil, 1<<20); lines.Scan(); {
+		var event result.Event
+		if json.Unmarshal(lines.Bytes(), &event) == nil {
+			events <- event
+		}
+	}
+}
+
+// watch follows the process until it has been reaped.
+func (c *process) watch(ctx context.Context, pipe *os.File, interrupt <-chan protocol.Interrupt, update func(protocol.TaskStatus)) protocol.TaskResult {
+	events, exited := make(chan result.Event), make(chan time.Time, 1)
+	go readEvents(pipe, events)
+	go func() {
+		_ = c.cmd.Wait() // ProcessState tells all
+		exited <- time.Now()
+	}()
+	// drain takes the last events, without waiting for a descendant that holds the pipe.
+	drain := func() {
+		_ = pipe.SetReadDeadline(time.Now().Add(time.Second))
+		for event := range events {
+			c.hear(event)
+		}
+		_ = pipe.Close()
+	}
+	var action protocol.Action
+	var strike, escalate <-chan time.Time
+	for stop, incoming := ctx.Done(), events; ; {
+		select {
+		case event, open := <-incoming:
+			if !open {
+				incoming = nil
+			} else if c.hear(event) {
+				update(c.status)
+			}
+		case order := <-interrupt:
+			action, strike = order.Action, time.After(order.After)
+		case <-strike:
+			c.status.Interrupted = c.strike(action)
+			update(c.status)
+		case <-stop:
+			stop, strike, interrupt, escalate = nil, nil, nil, time.After(termGrace)
+			c.stopping = c.signal(syscall.SIGTERM)
+			c.signal(syscall.SIGCONT)
+		case <-escalate:
+			if c.killed {
+				drain()
+				return protocol.TaskResult{Outcome: failure(result.Hang, "%s (process %d) outlived SIGKILL by %v", c.name, c.cmd.Process.Pid, killLimit)}
+			}
+			c.signal(syscall.SIGKILL)
+			c.killed, escalate = true, time.After(killLimit)
+		case at := <-exited:
+			drain()
+			return c.result(at)
+		}
+	}
+}
+
+func (c *process) signal(sig syscall.Signal) bool { return c.cmd.Process.Signal(sig) == nil }
+
+func (c *process) strike(action protocol.Action) bool {
+	sig, known := map[protocol.Action]syscall.Signal{
+		protocol.Cancel: syscall.SIGINT, protocol.Kill: syscall.SIGKILL, protocol.Freeze: syscall.SIGSTOP,
+	}[action]
+	return known && c.signal(sig)
+}
+
+// hear takes an event, and reports whether the task's status changed.
+func (c *process) hear(event result.Event) bool {
+	now := time.Now()
+	switch {
+	case event.Outcome != nil:
+		c.outcome = event.Outcome
+	case event.Address != "":
+		c.status.Address = event.Address
+	case event.Flowing:
+		c.status.Flowing, c.counted = true, now
+	case event.Bytes > c.status.Bytes:
+		if elapsed := now.Sub(c.counted); !c.counted.IsZero() && elapsed > time.Millisecond {
+			c.status.Rate = float64(event.Bytes-c.status.Bytes) / elapsed.Seconds()
+		}
+		c.status.Bytes, c.counted = event.Bytes, now
+	}
+	return event.Outcome == nil
+}
+
+// result squares what the process said with how it ended.
+func (c *process) result(at time.Time) protocol.TaskResult {
+	ended := protocol.TaskResult{Outcome: c.ending(), Seconds: at.Sub(c.started).Seconds()}
+	if own := c.outcome; own != nil {
+		o := &ended.Outcome
+		o.Provider, o.Device, o.Libfabric, o.Library = own.Provider, own.Device, own.Libfabric, own.Library
+	}
+	if ended.Outcome.Result != result.OK {
+		removeSharedMemory(c.cmd.Process.Pid)
+	}
+	switch cause := ended.Outcome.Cause; {
+	case !c.stopping:
+	case ended.Outcome.Result == result.OK:
+		ended.Stopped = ended.Outcome.Sessions.Cancelled > 0 && !c.status.Interrupted
+	default:
+		ended.Stopped = cause == result.Cancelled || cause == result.PeerLost
+	}
+	return ended
+}
+
+func (c *process) ending() result.Outcome {
+	status, _ := c.cmd.ProcessState.Sys().(syscall.WaitStatus)
+	line, sig := tellingLine(c.log.bytes()), status.Signal()
+	switch own := c.outcome; {
+	case own != nil && own.Result == result.Fail && own.Cause != result.PeerLost && own.Cause != result.Cancelled:
+		return *own // what went wrong first, whatever came after
+	case own != nil && status.Exited() && status.ExitStatus() <= 1 && (status.ExitStatus() == 0) == (own.Result == result.OK):
+		return *own
+	case sig == syscall.SIGKILL && c.killed:
+		return failure(result.Cancelled, "%s was killed, having ignored SIGTERM for %v", c.name, termGrace)
+	case sig == syscall.SIGTERM || sig == syscall.SIGINT || sig == syscall.SIGHUP:
+		return failure(result.Cancelled, "%s was ended by %s", c.name, unix.SignalName(sig))
+	case status.Signaled():
+		return failure(result.Crash, "%s was killed by %s", c.name, unix.SignalName(sig))
+	case status.ExitStatus() == loaderFailure:
+		return failure(result.Setup, "%s could not start: %s", c.name, line)
+	}
+	return failure(result.Crash, "%s ended with status %d: %s", c.name, status.ExitStatus(), cmp.Or(line, "it gave no reason"))
+}
+
+// loaderFailure is the status with which the dynamic loader gives up.
+const loaderFailure = 127
+
+// removeSharedMemory removes the regions that a process left, which are named for its id.
+func removeSharedMemory(pid int) {
+	entries, _ := os.ReadDir("/dev/shm")
+	for _, entry := range entries {
+		if rest, ours := strings.CutPrefix(entry.Name(), strconv.Itoa(pid)); ours && strings.IndexAny(rest, ":_") == 0 {
+			_ = os.Remove(filepath.Join("/dev/shm", entry.Name()))
+		}
+	}
+}

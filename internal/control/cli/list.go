@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"fabt/internal/control/machine"
+	"fabt/internal/text"
+	"fabt/internal/work/suite"
+)
+
+// listed is a step in `fabtrun list --format json`.
+type listed struct {
+	ID      int    `json:"id"`
+	Name    string `json:"name"`
+	Iface   string `json:"iface,omitempty"`
+	Library string `json:"library,omitempty"`
+}
+
+func list(c *cli.Context) error {
+	r := withoutArgs(c)
+	format, steps, settings := r.format("text", "json", "yaml"), r.suite(), r.fabric()
+	if r.err != nil {
+		return r.err
+	}
+	if r.String("suite") == suite.Sweep {
+		return errors.New("a sweep makes its steps from its nodes and its results, so there is no list")
+	}
+	settings.Steps = steps.Steps
+	var rows []listed
+	for _, step := range machine.Listing(&settings) {
+		rows = append(rows, listed{step.ID, step.Name, step.Iface, step.Library})
+	}
+	return buffered(os.Stdout, func(w io.Writer) error {
+		switch format {
+		case "yaml":
+			return steps.WriteYAML(w)
+		case "json":
+			return json.NewEncoder(w).Encode(rows)
+		}
+		for _, row := range rows {
+			fmt.Fprintf(w, "%2d  %s\n", row.ID, text.Line(strings.TrimSpace(row.Name+"  "+row.Iface+"  "+row.Library)))
+		}
+		return nil
+	})
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"fabt/internal/control/coordinator"
+	"fabt/internal/control/machine"
+	"fabt/internal/control/protocol"
+	"fabt/internal/control/store"
+	"fabt/internal/result"
+)
+
+// session is this process's turn as a run's coordinator.
+type session struct {
+	plan  *machine.Plan
+	terms machine.Terms
+	// name is this node's.
+	name   string
+	output output
+
+	dir       *store.Dir
+	temporary bool
+	// continues is the run that goes on, with the steps to repeat; nil for a new one.
+	continues *store.Run
+	rerun     []int
+}
+
+// claim takes the directory over and makes the machine, which has recorded nothing yet.
+func (s *session) claim() (*store.Epoch, *machine.Machine, error) {
+	if s.continues != nil {
+		s.plan = s.continues.Plan
+	}
+	epoch, err := s.dir.Claim(s.plan.RunID, s.continues)
+	if err != nil {
+		return nil, nil, err
+	}
+	s.terms.LogDir = epoch.LogDir()
+	if s.continues != nil {
+		return epoch, machine.Continue(s.continues.State, s.terms, s.rerun, time.Now()), nil
+	}
+	return epoch, machine.Begin(s.plan, s.terms, time.Now()), nil
+}
+
+// coordinate serves the run, and hands it to conclude before the agents are told
+// how it ended. conclude also gets the error that cut the serving short, if any.
+func (s *session) coordinate(ctx context.Context, show coordinator.Display, conclude func(*machine.Machine, error) error) (err error) {
+	ctx, cancel := onSignal(ctx)
+	epoch, machine, err := s.claim()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = epoch.Close() }() // every record that counts has been synced
+	crew, err := coordinator.Assemble(s.dir, &s.terms, s.name)
+	if err != nil {
+		return err
+	}
+	defer crew.Disband()
+	if crew.Invitation != "" && s.terms.Step == 0 {
+		say("%s", crew.Invitation)
+	}
+	c := &coordinator.Coordinator{Machine: machine, Epoch: epoch, Hub: crew.Hub, Exits: crew.Exits, Display: show, Cancel: cancel}
+	served := c.Serve(ctx)
+	err = conclude(machine, served)
+	if !errors.Is(served, coordinator.ErrReplaced) {
+		final := protocol.Final{Exit: exitStatus(err), Message: "the run passed"}
+		if err != nil {
+			final.Message = err.Error()
+		}
+		c.Dismiss(final)
+	}
+	return err
+}
+
+// conduct runs the steps and delivers the report.
+func (s *session) conduct(ctx context.Context) error {
+	show := newDisplay(s)
+	err := s.coordinate(ctx, show, func(m *machine.Machine, served error) error {
+		show.close()
+		if served != nil {
+			return s.abandon(served)
+		}
+		if m.Err() != nil {
+			return m.Err()
+		}
+		doc, err := s.document(m.State)
+		if err != nil {
+			return err
+		}
+		if s.temporary && doc.Verdict == result.VerdictPass {
+			doc.Dir = ""
+		}
+		if err := s.output.deliver(doc); err != nil && !errors.Is(err, errFailed) {
+			return midRunError{err}
+		}
+		return s.explainVerdict(doc)
+	})
+	switch {
+	case !s.temporary:
+	case exitStatus(err) == exitFail:
+		say("the run directory is kept: %s", s.dir.Path)
+	default:
+		err = errors.Join(err, os.RemoveAll(s.dir.Path))
+	}
+	return err
+}
+
+// explainVerdict words a failure for the clients, who do not see the report.
+func (s *session) explainVerdict(doc *result.Document) error {
+	err := verdictError(doc)
+	if err != nil && doc.Reason != "" {
+		return fmt.Errorf("%w: %s; the server has the report", err, doc.Reason)
+	} else if err != nil {
+		return fmt.Errorf("%w; the server has the report", err)
+	}
+	return nil
+}
+
+func (s *session) document(state *machine.State) (*result.Document, error) {
+	if s.terms.Step > 0 {
+		return state.StepDocument(s.dir.Path, s.terms.Step)
+	}
+	return state.Document(s.dir.Path)
+}
+
+// abandon reports what reached the journal, which may be less than the machine knew.
+func (s *session) abandon(cause error) error {
+	if errors.Is(cause, coordinator.ErrReplaced) {
+		return midRunError{cause}
+	}
+	dir, err := store.Open(s.dir.Path)
+	if err != nil {
+		return midRunError{cause}
+	}
+	recorded, err := dir.Load(s.plan.RunID)
+	if err != nil || recorded.Terms.Coordinator != s.terms.Coordinator {
+		return cause
+	}
+	if doc, err := s.document(recorded.State); err == nil {
+		doc.Reason, doc.Verdict = cause.Error(), result.VerdictFail
+		_ = s.output.deliver(doc) // the cause matters more
+	}
+	return midRunError{fmt.Errorf("%w; fabtrun resume %s goes on from what was recorded", cause, s.dir.Path)}
+}

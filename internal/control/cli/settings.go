@@ -1,0 +1,207 @@
+package cli
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	mathrand "math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"fabt/internal/control/launch"
+	"fabt/internal/control/machine"
+	"fabt/internal/judge/compare"
+	"fabt/internal/judge/expect"
+	"fabt/internal/judge/sweep"
+	"fabt/internal/result"
+	"fabt/internal/text"
+	"fabt/internal/text/version"
+	"fabt/internal/text/yamlfile"
+	"fabt/internal/work/suite"
+)
+
+// maxUnits bounds the steps of a run times their repetitions.
+const maxUnits = 1_000_000
+
+// suite reads the flags that choose the steps.
+func (r *reader) suite() *suite.Suite {
+	vars := map[string]string{}
+	for _, item := range r.list("var") {
+		name, value, ok := strings.Cut(item, "=")
+		if vars[name] = value; !ok {
+			r.check("var", fmt.Errorf("%q is not NAME=VALUE", item))
+		}
+	}
+	s, err := suite.Load(cmp.Or(r.String("suite"), suite.Classic), vars)
+	if err != nil {
+		r.refuse("%w", err)
+		return &suite.Suite{}
+	}
+	r.check("only", s.Only(r.list("only")))
+	r.exclusive("bytes", "duration")
+	s.Resize(r.size("bytes"), r.limit("duration", 0))
+	return s
+}
+
+// fabric reads the flags that say what the steps run on.
+func (r *reader) fabric() machine.Settings {
+	ifaces, err := machine.ParseIfaces(r.list("iface"))
+	r.check("iface", err)
+	settings := machine.Settings{Provider: r.String("provider"), Ifaces: ifaces}
+	for _, folder := range r.list("libfabric") {
+		folder, err := libraryFolder(folder)
+		if r.check("libfabric", err); slices.Contains(settings.Libraries, folder) {
+			r.check("libfabric", fmt.Errorf("%s is given twice; to compare a library with itself, give a copy or a link", folder))
+		}
+		settings.Libraries = append(settings.Libraries, folder)
+	}
+	if len(settings.Libraries) > 2 {
+		r.check("libfabric", errors.New("give it once, or twice to compare two libraries"))
+	}
+	return settings
+}
+
+// libraryFolder also takes a prefix, or the library itself.
+func libraryFolder(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	if strings.ContainsAny(path, ":;") {
+		return "", fmt.Errorf("the loader cannot search %q, which holds a colon or semicolon", path)
+	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && strings.HasPrefix(info.Name(), "libfabric.so") {
+		path = filepath.Dir(path)
+	}
+	for _, folder := range []string{path, filepath.Join(path, "lib"), filepath.Join(path, "lib64")} {
+		if _, err := os.Stat(filepath.Join(folder, "libfabric.so.1")); err == nil {
+			return folder, nil
+		}
+	}
+	return path, nil // it may exist on other nodes only, and each agent checks its own
+}
+
+func (r *reader) cpus() string {
+	if r.given("cpus") {
+		_, _, err := text.ParseCPUs(r.String("cpus"))
+		r.check("cpus", err)
+	}
+	return r.String("cpus")
+}
+
+// plan reads everything that holds for a run's whole life.
+func (r *reader) plan() *machine.Plan {
+	steps, settings := r.suite(), r.fabric()
+	settings.Suite, settings.Steps, settings.CPUs = steps.Name, steps.Steps, r.cpus()
+	settings.Repeat, settings.Retries = r.count("repeat", 1, maxUnits), r.count("retries", 0, 100)
+	settings.CancelAfter = r.duration("cancel-after", 2*time.Second)
+	settings.StepTimeout, settings.StallTimeout = r.limit("step-timeout", 0), r.limit("stall-timeout", 0)
+	settings.Strict, settings.Threshold = r.Bool("strict"), r.threshold()
+	if r.err == nil && settings.Units() > maxUnits {
+		r.refuse("the steps and their repetitions come to %d, and the limit is %d", settings.Units(), maxUnits)
+	}
+	settings.Env = suite.FabricVariables(os.Environ())
+	r.sweep(&settings)
+	settings.Expect = r.expectations()
+	r.baseline(&settings)
+	return &machine.Plan{RunID: r.runID(), Fabt: version.String(), Seed: r.seed(), Settings: settings, Flags: r.repeatFlags()}
+}
+
+// expectations checks the file and returns its text. It reads once, since it may be a pipe.
+func (r *reader) expectations() []byte {
+	if !r.given("expect") {
+		return nil
+	}
+	text, err := yamlfile.Read(r.String("expect"))
+	if err == nil {
+		_, err = expect.Parse(r.String("expect"), text)
+	}
+	r.check("expect", err)
+	return text
+}
+
+func (r *reader) sweep(settings *machine.Settings) {
+	if r.String("suite") != suite.Sweep {
+		for _, flag := range []string{"rounds", "min-bandwidth", "max-latency"} {
+			if r.given(flag) {
+				r.check(flag, errors.New("it is for --suite sweep"))
+			}
+		}
+		return
+	}
+	if settings.Repeat > 1 || len(settings.Libraries) > 1 || r.given("step") {
+		r.refuse("a sweep chooses its own steps, so it takes no --repeat, --step or second --libfabric")
+	}
+	settings.Sweep = &sweep.Config{
+		Rounds: r.count("rounds", 1, maxUnits), MinBandwidth: float64(r.size("min-bandwidth")), MaxLatency: r.limit("max-latency", 0),
+		Duration: r.limit("duration", 0), Bytes: r.size("bytes"), StallTimeout: settings.StallTimeout,
+	}
+}
+
+// baseline finds out now, not after the run, whether it can be compared with.
+func (r *reader) baseline(settings *machine.Settings) {
+	if !r.given("baseline") || r.err != nil {
+		return
+	}
+	if len(settings.Libraries) > 1 {
+		r.refuse("give --baseline or a second --libfabric, not both")
+		return
+	}
+	if settings.Sweep != nil {
+		r.refuse("a sweep is judged against its own median, so it takes no --baseline; give --min-bandwidth or --max-latency")
+		return
+	}
+	base, err := loadDocument(r.String("baseline"), "")
+	if err == nil {
+		planned := &result.Document{Format: result.Format, Suite: settings.Suite, Steps: machine.Listing(settings)}
+		if settings.Ifaces.All {
+			planned.Steps = base.Steps // the devices are not known yet
+		}
+		_, err = compare.Runs(base, planned, settings.Threshold)
+	}
+	r.check("baseline", err)
+	settings.Baseline = base
+}
+
+func (r *reader) seed() uint64 {
+	if !r.given("seed") {
+		return 1 + mathrand.Uint64N(1<<48) // exact wherever JSON numbers are floats
+	}
+	seed, err := strconv.ParseUint(r.String("seed"), 10, 64)
+	if err != nil {
+		r.check("seed", fmt.Errorf("%q is not a whole number", r.String("seed")))
+	}
+	return seed
+}
+
+// runID is "" where the user and the scheduler gave none.
+func (r *reader) runID() string { return cmp.Or(r.String("run-id"), launch.JobID()) }
+
+func freshRunID() string {
+	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4])
+}
+
+// repeatFlags are those that a command needs to run one of the steps again.
+func (r *reader) repeatFlags() []string {
+	var flags []string
+	if name := r.String("suite"); name != "" {
+		if !suite.IsBuiltin(name) {
+			name = r.path("suite")
+		}
+		flags = append(flags, "--suite", name)
+	}
+	for _, item := range r.list("var") {
+		flags = append(flags, "--var", item)
+	}
+	for _, flag := range []string{"bytes", "duration", "cpus", "cancel-after", "step-timeout", "stall-timeout", "min-bandwidth", "max-latency"} {
+		if r.given(flag) {
+			flags = append(flags, "--"+flag, r.String(flag))
+		}
+	}
+	return flags
+}

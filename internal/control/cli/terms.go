@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"os"
+	"time"
+
+	"fabt/internal/control/launch"
+	"fabt/internal/control/machine"
+	"fabt/internal/text/hostlist"
+)
+
+const (
+	maxClients = 4096
+	// Separate jobs may wait long in the queue, but a launch is quick or broken.
+	defaultJoinTimeout       = 10 * time.Minute
+	defaultLaunchJoinTimeout = time.Minute
+	defaultNodeTimeout       = 10 * time.Second
+)
+
+// terms reads how this coordinator serves its run. A revived run keeps the nodes and
+// the limits that it had before, except on the wait for nodes, unless flags change them.
+func (r *reader) terms(before machine.Terms) machine.Terms {
+	terms := machine.Terms{Coordinator: rand.Text(), Topology: r.topology(before.Topology), Timeout: before.Timeout}
+	joinTimeout := defaultJoinTimeout
+	if !terms.Topology.Server {
+		joinTimeout = defaultLaunchJoinTimeout
+	}
+	terms.JoinTimeout = r.limit("join-timeout", joinTimeout)
+	terms.NodeTimeout = r.limit("node-timeout", cmp.Or(before.NodeTimeout, defaultNodeTimeout))
+	if terms.NodeTimeout < 10*machine.Tick {
+		r.check("node-timeout", errors.New("it must be at least "+(10*machine.Tick).String()))
+	}
+	if r.given("timeout") {
+		terms.Timeout = cmp.Or(r.duration("timeout", 0), -1)
+	}
+	randomFail := os.Getenv("FABTSUITE_RANDOM_FAIL")
+	terms.RandomFail = randomFail != "" && randomFail != "no"
+	return terms
+}
+
+func (r *reader) topology(t machine.Topology) machine.Topology {
+	t.Clients = cmp.Or(r.count("clients", 1, maxClients), t.Clients)
+	t.Listen, t.Advertise = cmp.Or(r.address("listen"), t.Listen), cmp.Or(r.String("advertise"), t.Advertise)
+	t.SecretFile = cmp.Or(r.path("secret-file"), t.SecretFile)
+	if r.Command.Name != "server" {
+		r.launcher(&t)
+	}
+	switch {
+	case t.Launcher == "" && !t.Server && t.Listen != "":
+		r.refuse("--listen needs --launcher, or the command fabtrun server")
+	case t.Advertise != "" && t.Listen == "":
+		r.refuse("--advertise needs --listen")
+	}
+	return t
+}
+
+// launcher settles the launcher and its hosts. Hosts that a scheduler allocated
+// last time are not assumed to be ours now.
+func (r *reader) launcher(t *machine.Topology) {
+	hosts := r.hosts()
+	if hosts == nil && !t.Allocated {
+		hosts = t.Hosts
+	}
+	name := cmp.Or(r.String("launcher"), t.Launcher)
+	if args := r.list("launcher-arg"); len(args) > 0 || name != t.Launcher {
+		t.LauncherArgs = args
+	}
+	if name == "" && hosts == nil {
+		if len(t.LauncherArgs) > 0 {
+			r.refuse("--launcher-arg needs --launcher")
+		}
+		return
+	}
+	name = cmp.Or(name, "auto")
+	if r.check("launcher", oneOf(name, launch.Names)); r.err != nil {
+		return
+	}
+	launcher, err := launch.New(name, hosts, t.LauncherArgs)
+	if err != nil {
+		r.refuse("%w", err)
+		return
+	}
+	t.Server, t.Launcher, t.Hosts, t.Allocated = false, launcher.Name(), launcher.Hosts(), hosts == nil
+	if !r.given("clients") && len(t.Hosts) > 1 {
+		t.Clients = 0
+	}
+	if t.Clients > 0 && len(t.Hosts) > 1 && t.Clients != len(t.Hosts)-1 {
+		r.refuse("--clients %d does not fit %d hosts: the first serves, and all the others are clients", t.Clients, len(t.Hosts))
+	}
+}
+
+func (r *reader) hosts() (hosts []string) {
+	var err error
+	switch r.exclusive("hosts", "hostfile"); {
+	case r.given("hosts"):
+		hosts, err = hostlist.Parse(r.String("hosts"))
+		r.check("hosts", err)
+	case r.given("hostfile"):
+		hosts, err = hostlist.ReadFile(r.String("hostfile"))
+		r.check("hostfile", err)
+	}
+	return hosts
+}
+
+func (r *reader) nodeName() string { return cmp.Or(r.String("name"), launch.NodeName()) }

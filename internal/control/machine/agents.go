@@ -1,0 +1,171 @@
+package machine
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"fabt/internal/control/protocol"
+	"fabt/internal/result"
+)
+
+// agent is one process that has written to this coordinator.
+type agent struct {
+	peer    string
+	hello   protocol.Hello
+	version int
+	heard   time.Time
+	// heardSeq is the newest Status taken, and sentSeq the last Orders sent.
+	heardSeq, sentSeq uint64
+	sent              time.Time
+	// stale means that its orders have changed since.
+	stale bool
+
+	// node is nil while it stands by, for the reason in standby.
+	node    *node
+	standby string
+	survey  *result.Survey
+	final   *protocol.Final
+	gone    bool
+	// returning means that it has taken a lost node's place, and is yet to be vetted.
+	returning bool
+}
+
+// node is a place on the roster. A lost node has no agent.
+type node struct {
+	name  string
+	agent *agent
+	// holds is the one step that has the node.
+	holds  *execution
+	strike strikes
+}
+
+// Receive takes a message from an agent.
+func (m *Machine) Receive(now time.Time, peer string, status *protocol.Status) {
+	m.setClock(now)
+	a := m.byPeer[peer]
+	if a == nil {
+		a = &agent{peer: peer, hello: status.Hello, version: status.Version, stale: true}
+		m.agents, m.byPeer[peer] = append(m.agents, a), a
+	} else if status.Seq <= a.heardSeq {
+		return
+	}
+	a.heard, a.heardSeq, a.gone = now, status.Seq, status.Gone
+	if a.node == nil || status.Coordinator != m.Terms.Coordinator || m.over {
+		return
+	}
+	if status.Survey != nil && a.survey == nil {
+		a.survey, a.stale = status.Survey, true
+	}
+	if status.Cancel != "" {
+		m.Cancel(fmt.Sprintf("%s on %s", status.Cancel, a.node.name))
+	}
+	if x := a.node.holds; x != nil {
+		x.update(a.node, status, now)
+	}
+}
+
+// watchAgents gives up the silent agents and finds places for the new ones.
+func (m *Machine) watchAgents() {
+	for _, a := range m.agents {
+		switch {
+		case a.node == nil:
+		case a.gone:
+			m.lose(a, "its agent left")
+		case m.now.Sub(a.heard) > m.Terms.NodeTimeout:
+			m.lose(a, fmt.Sprintf("nothing was heard from it for %v", m.Terms.NodeTimeout))
+		case a.returning && a.survey != nil:
+			m.readmit(a)
+		}
+	}
+	for _, a := range m.agents {
+		if a.node == nil && a.final == nil && !m.silent(a) {
+			m.admit(a)
+		}
+	}
+}
+
+func (m *Machine) silent(a *agent) bool {
+	return a.gone || m.now.Sub(a.heard) > m.Terms.NodeTimeout
+}
+
+// lose gives an agent up for good. Only a new one can take its place.
+func (m *Machine) lose(a *agent, reason string) {
+	n := a.node
+	a.node, n.agent, a.returning = nil, nil, false
+	a.dismiss(protocol.Final{Exit: 1, Message: "the coordinator gave this node up: " + reason})
+	m.notify("node %s is lost: %s", n.name, reason)
+	if m.gathering {
+		delete(m.roster, n.name)
+		if m.Terms.Topology.Launcher != "" {
+			m.absent[n.name] = reason
+		}
+		return
+	}
+	m.mark(n.name, result.Lost, reason)
+	if n.holds != nil {
+		n.holds.abandon(n, reason)
+	}
+}
+
+// mark records a change in a node's standing.
+func (m *Machine) mark(name string, state result.NodeState, reason string) {
+	node := result.Node{Name: name}
+	if known := m.byName[name]; known != nil {
+		node = *known
+	}
+	node.State, node.Reason = state, reason
+	m.record(Record{Node: &node})
+	m.stirred = true
+}
+
+func (a *agent) dismiss(final protocol.Final) {
+	a.final, a.stale = &final, true
+}
+
+// Dismiss tells every node how the run ended. Nothing is recorded after it.
+func (m *Machine) Dismiss(final protocol.Final) {
+	m.over = true
+	for _, a := range m.agents {
+		if a.node != nil || a.hello.Launch != "" && a.final == nil {
+			a.dismiss(final)
+		}
+	}
+}
+
+// Dismissed reports whether every node has said that it is leaving.
+func (m *Machine) Dismissed() bool {
+	return !slices.ContainsFunc(m.agents, func(a *agent) bool { return a.node != nil && !m.silent(a) })
+}
+
+// dispatch sends the orders that have changed, and the others as a heartbeat.
+func (m *Machine) dispatch() {
+	heartbeat := protocol.Heartbeat(m.Terms.NodeTimeout)
+	for _, a := range m.agents {
+		if a.stale || !m.silent(a) && m.now.Sub(a.sent) >= heartbeat {
+			a.stale, a.sent = false, m.now
+			a.sentSeq++
+			m.out.Orders = append(m.out.Orders, Dispatch{a.peer, m.orders(a)})
+		}
+	}
+}
+
+func (m *Machine) orders(a *agent) protocol.Orders {
+	orders := protocol.Orders{
+		Version: protocol.Version, Coordinator: m.Terms.Coordinator, Seq: a.sentSeq, Patience: m.Terms.NodeTimeout,
+	}
+	switch {
+	case a.final != nil:
+		orders.Final = a.final
+	case a.node == nil:
+		orders.Standby = a.standby
+		if orders.Standby == "" {
+			orders.Standby = "its run has ended"
+		}
+	case a.survey == nil && (m.gathering || a.returning):
+		orders.Survey = m.surveyRequest(a.node.name)
+	case a.node.holds != nil:
+		orders.Tasks = a.node.holds.orders(a.node, a.sentSeq)
+	}
+	return orders
+}

@@ -1,0 +1,220 @@
+package machine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"fabt/internal/judge/compare"
+	"fabt/internal/judge/expect"
+	"fabt/internal/result"
+)
+
+// Document judges the run as it stands, whose directory is dir.
+func (s *State) Document(dir string) (*result.Document, error) {
+	doc := s.describe(dir, s.allSteps())
+	if s.sweeping != nil {
+		s.sweeping.Fill(doc, s.out())
+		if left := s.sweeping.steps - len(doc.Steps); left > 0 {
+			doc.Warnings = append(doc.Warnings, fmt.Sprintf("%d of the sweep's steps are shown only in its matrix", left))
+		}
+	}
+	if err := s.applyExpectations(doc); err != nil {
+		return nil, err
+	}
+	var err error
+	switch settings := &s.Plan.Settings; {
+	case settings.Baseline != nil:
+		doc.Comparison, err = compare.Runs(settings.Baseline, doc, settings.Threshold)
+	case len(settings.Libraries) > 1:
+		doc.Comparison, err = compare.Libraries(doc, settings.Threshold)
+	}
+	doc.Judge()
+	if err != nil {
+		// The results still stand, but a comparison that was asked for and not made is no pass.
+		doc.Warnings = append(doc.Warnings, "no comparison was made: "+err.Error())
+		doc.Verdict = result.VerdictFail
+	}
+	return doc, nil
+}
+
+// StepDocument judges one step as if it were the whole run.
+func (s *State) StepDocument(dir string, id int) (*result.Document, error) {
+	st := s.step(id)
+	if st == nil {
+		return nil, fmt.Errorf("the run has no step %d", id)
+	}
+	doc := s.describe(dir, []*step{st})
+	if st.done() {
+		doc.State, doc.Reason = result.RunFinished, ""
+	}
+	if err := s.applyExpectations(doc); err != nil {
+		return nil, err
+	}
+	doc.Judge()
+	return doc, nil
+}
+
+func (s *State) applyExpectations(doc *result.Document) error {
+	if s.Plan.Settings.Expect == nil {
+		return nil
+	}
+	file, err := expect.Parse("the run's --expect file", s.Plan.Settings.Expect)
+	if err == nil {
+		file.Apply(doc)
+	}
+	return err
+}
+
+func (s *State) describe(dir string, steps []*step) *result.Document {
+	settings := &s.Plan.Settings
+	doc := &result.Document{
+		Format: result.Format, Suite: settings.Suite, State: s.Phase.State, Reason: s.Phase.Reason,
+		Nodes: s.describeNodes(), Steps: make([]result.Step, len(steps)), Suspects: []result.Suspect{},
+		RunID: s.Plan.RunID, Dir: dir, Fabt: s.Plan.Fabt, Started: s.started.Time(), Seconds: s.elapsed.seconds(),
+		Seed: s.Plan.Seed, Strict: settings.Strict, CancelAfter: settings.CancelAfter.Seconds(), Libraries: settings.Libraries,
+	}
+	if s.ready != nil {
+		doc.Warnings = slices.Concat(s.ready.Warnings, s.absences)
+	}
+	for i, st := range steps {
+		doc.Steps[i] = s.describeStep(st)
+		if slices.ContainsFunc(st.earlier, func(a *attempt) bool { return a.end.Cause == result.Corrupt }) {
+			doc.Warnings = append(doc.Warnings, st.Name+" corrupted data before it was run again")
+		}
+	}
+	return doc
+}
+
+func (s *State) describeNodes() []result.Node {
+	busy := map[string]bool{}
+	for _, a := range s.running {
+		for _, name := range a.Nodes {
+			busy[name] = true
+		}
+	}
+	nodes := make([]result.Node, len(s.nodes))
+	for i, node := range s.nodes {
+		if nodes[i] = *node; busy[node.Name] && node.State == result.Idle {
+			nodes[i].State = result.Busy
+		}
+	}
+	return nodes
+}
+
+// verdict is the step's result over all its repetitions, with the attempt that
+// best explains it. Only a step that has not ended may be without one.
+func (s *step) verdict() (result.Result, *attempt) {
+	var failed, flaked, skipped, passed *attempt
+	for i := range s.units {
+		u := &s.units[i]
+		switch last := u.last(); {
+		case last == nil:
+		case last.end.Result == result.Fail || last.end.Result == result.Skip && len(u.failures()) > 0:
+			// A failure of the step's own outranks an interruption or a later skip, and corruption everything.
+			if own := u.failures(); len(own) > 0 {
+				last = own[len(own)-1]
+			}
+			if failed == nil || failed.end.Interrupted || last.end.Cause == result.Corrupt {
+				failed = last
+			}
+		case len(u.failures()) > 0:
+			flaked = u.failures()[0]
+		case last.end.Result == result.Skip:
+			skipped = last
+		default:
+			passed = last
+		}
+	}
+	switch {
+	case failed != nil:
+		return result.Fail, failed
+	case !s.done():
+		return result.NotRun, passed
+	case skipped != nil:
+		return result.Skip, skipped
+	case flaked != nil:
+		return result.Flaky, flaked
+	}
+	return result.OK, passed
+}
+
+func (s *State) describeStep(st *step) result.Step {
+	verdict, telling := st.verdict()
+	step := result.Step{
+		ID: st.id, Name: st.Name, Result: verdict, Nodes: []string{}, Samples: []result.Sample{},
+		Measure: st.Measure, Op: st.Workload.Op, Size: st.Workload.Size, Reference: st.Reference,
+	}
+	step.Iface, step.Library = s.variant(st)
+	if telling != nil {
+		step.Cause, step.Detail, step.Failure = telling.end.Cause, telling.end.Detail, s.describeFailure(telling)
+		ran := telling.unit.last()
+		step.Nodes, step.Provider, step.Device, step.Libfabric = ran.Nodes, ran.end.Provider, ran.end.Device, ran.end.Libfabric
+	}
+	if step.Provider == "" && s.ready != nil {
+		step.Provider = cmp.Or(st.Provider, s.ready.Provider)
+	}
+	if verdict == result.NotRun {
+		step.Detail = s.whyNotRun(st)
+	}
+	earlier := slices.Clone(st.earlier)
+	for i := range st.units {
+		if u := &st.units[i]; u.last() != nil {
+			earlier = append(earlier, u.ended[:len(u.ended)-1]...)
+			if sample := u.last().end.Sample; sample != nil {
+				step.Samples = append(step.Samples, *sample)
+			}
+		}
+	}
+	for _, a := range earlier {
+		step.Earlier = append(step.Earlier, result.Attempt{
+			Nodes: a.Nodes, Result: a.end.Result, Cause: a.end.Cause, Detail: a.end.Detail, Failure: s.describeFailure(a),
+		})
+	}
+	return step
+}
+
+// variant names the step's rail and library, each only where the run has several.
+func (s *State) variant(st *step) (iface, library string) {
+	if rails := s.rails(); len(rails) > 1 {
+		iface = rails[st.rail]
+	}
+	if libraries := s.Plan.Settings.Libraries; len(libraries) > 1 {
+		library = libraries[st.library]
+	}
+	return iface, library
+}
+
+func (s *State) describeFailure(a *attempt) *result.Failure {
+	if a.end.Failure == nil {
+		return nil
+	}
+	failure := *a.end.Failure
+	failure.Repeat = s.repeatCommand(a)
+	return &failure
+}
+
+func (s *State) whyNotRun(st *step) string {
+	u := &st.units[slices.IndexFunc(st.units, func(u unit) bool { return !u.done })]
+	for _, need := range st.needs {
+		if slices.ContainsFunc(u.prerequisites(need), unit.failed) {
+			return fmt.Sprintf("it needs %s, which failed", need.Name)
+		}
+	}
+	switch {
+	case u.running != nil:
+		return "it had started but not ended"
+	case s.ready != nil && s.candidates(st) == nil && len(st.Nodes) > 0:
+		return fmt.Sprintf("too few usable nodes match %q", st.Nodes)
+	case s.ready != nil && s.candidates(st) == nil:
+		return "too few usable nodes were left"
+	case s.Phase.State != result.RunFinished:
+		return cmp.Or(s.Phase.Reason, "the run had not reached it")
+	}
+	for _, need := range st.needs {
+		if !need.done() {
+			return fmt.Sprintf("it needs %s, which did not run", need.Name)
+		}
+	}
+	return "the run ended without it"
+}

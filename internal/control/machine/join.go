@@ -1,0 +1,288 @@
+package machine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fabt/internal/control/protocol"
+	"fabt/internal/result"
+	"fabt/internal/text/version"
+)
+
+// twinMark tells apart agents that give the same name: n1, n1#2.
+const twinMark = "#"
+
+// admit gives an agent a place on the roster, or tells it why not.
+func (m *Machine) admit(a *agent) {
+	if a.hello.Launch != "" && a.hello.Launch != m.Terms.Coordinator {
+		a.dismiss(protocol.Final{Exit: 1, Message: "the coordinator that launched this agent has been replaced"})
+		return
+	}
+	name, standby := m.place(a)
+	if standby != "" {
+		a.stale, a.standby = a.stale || standby != a.standby, standby
+		return
+	}
+	n := m.roster[name]
+	if n == nil {
+		n = &node{name: name}
+		m.roster[name] = n
+	}
+	n.agent, a.node, a.stale = a, n, true
+	delete(m.absent, name)
+	if problem := a.mismatch(); problem != "" {
+		a.survey = &result.Survey{Problem: problem}
+	}
+	a.returning = !m.gathering
+}
+
+// readmit vets an agent that has taken a lost node's place, as at the start.
+func (m *Machine) readmit(a *agent) {
+	a.returning = false
+	_, unfit := m.vet(m.Surveys())
+	if name := a.node.name; unfit[name] != "" {
+		m.mark(name, result.Suspended, unfit[name])
+		m.notify("node %s is back, but unfit: %s", name, unfit[name])
+	} else {
+		m.mark(name, result.Idle, "")
+		m.notify("node %s is back", name)
+	}
+}
+
+// place finds the name that an agent goes by, or why there is no place for it.
+func (m *Machine) place(a *agent) (name, standby string) {
+	hello, topology := &a.hello, &m.Terms.Topology
+	name = hello.Name
+	if i := slices.IndexFunc(topology.Hosts, func(host string) bool { return sameHost(host, name) }); i >= 0 {
+		name = topology.Hosts[i]
+	}
+	switch {
+	case hello.RunID != "" && hello.RunID != m.Plan.RunID:
+		return "", fmt.Sprintf("the server's run is %q, not %q", m.Plan.RunID, hello.RunID)
+	case hello.Step != m.Terms.Step:
+		return "", fmt.Sprintf("the server is running %s, not %s", describeStepFlag(m.Terms.Step), describeStepFlag(hello.Step))
+	case topology.Launcher != "" && hello.Launch == "":
+		return "", "the run takes only the agents that it launched"
+	case !m.gathering:
+		return m.vacancy(name)
+	case topology.Launcher == "" && !hello.Serves && !m.served():
+		return "", "the server is starting"
+	case len(m.roster) >= topology.Size():
+		return "", "the run has all its clients"
+	}
+	for i, base := 2, name; m.roster[name] != nil; i++ {
+		name = base + twinMark + strconv.Itoa(i)
+	}
+	return name, ""
+}
+
+// vacancy lets a restarted agent take the place that its predecessor lost.
+func (m *Machine) vacancy(name string) (vacant, standby string) {
+	for _, known := range m.ready.Nodes {
+		host, _, _ := strings.Cut(known, twinMark)
+		if n := m.roster[known]; host == name && n != nil && n.agent == nil && n.holds == nil && m.sweeping == nil {
+			return known, ""
+		}
+	}
+	return "", "the run has started, with all its clients"
+}
+
+func (m *Machine) served() bool {
+	return slices.ContainsFunc(m.agents, func(a *agent) bool { return a.hello.Serves && a.node != nil })
+}
+
+func describeStepFlag(step int) string {
+	if step == 0 {
+		return "the whole suite"
+	}
+	return fmt.Sprintf("--step %d", step)
+}
+
+func (a *agent) mismatch() string {
+	if a.version == protocol.Version && a.hello.Fabt == version.Number() {
+		return ""
+	}
+	return fmt.Sprintf("it has fabt %s and the coordinator %s; install the same version on every node", a.hello.Fabt, version.Number())
+}
+
+// LaunchEnded says that the launch of one host's agent has ended, or with no
+// host, of all. It matters only for agents that have not joined: the others speak
+// for themselves.
+func (m *Machine) LaunchEnded(host, reason string) {
+	if !m.gathering {
+		return
+	}
+	for _, missing := range m.missingHosts() {
+		if (host == "" || sameHost(host, missing)) && m.absent[missing] == "" {
+			m.absent[missing] = reason
+		}
+	}
+}
+
+// missingHosts lists the launched hosts that have no agent on the roster.
+func (m *Machine) missingHosts() []string {
+	if len(m.roster) >= m.Terms.Topology.Size() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(m.Terms.Topology.Hosts), func(host string) bool { return m.roster[host] != nil })
+}
+
+// describeWait says, for the end of a sentence, who has not joined.
+func (m *Machine) describeWait() string {
+	topology := &m.Terms.Topology
+	if missing := m.missingHosts(); len(missing) > 0 {
+		return " while waiting for " + someOf(missing)
+	}
+	if topology.Server && len(m.roster) < topology.Size() {
+		wait := fmt.Sprintf(" with %d of %d clients joined", max(len(m.roster)-1, 0), topology.Size()-1)
+		for _, a := range m.agents {
+			if a.node == nil && a.standby != "" {
+				return fmt.Sprintf("%s (%s was kept waiting: %s)", wait, a.hello.Name, a.standby)
+			}
+		}
+		return wait
+	}
+	return ""
+}
+
+// gather starts the run once every node has answered, or has had its time.
+func (m *Machine) gather() {
+	topology := &m.Terms.Topology
+	answered := len(m.absent)
+	for _, n := range m.roster {
+		if n.agent.survey != nil {
+			answered++
+		}
+	}
+	if answered < topology.Size() && m.now.Before(m.joinBy) {
+		return
+	}
+	if topology.Launcher == "" && len(m.roster) < topology.Size() {
+		m.refuse(fmt.Errorf("--join-timeout (%v) passed%s", m.Terms.JoinTimeout, m.describeWait()))
+		return
+	}
+	for _, host := range m.missingHosts() {
+		m.absent[host] = cmp.Or(m.absent[host], fmt.Sprintf("its agent did not join within %v", m.Terms.JoinTimeout))
+	}
+	m.enrol()
+}
+
+// Surveyed is one node's answer, or in Problem the reason for having none.
+type Surveyed struct {
+	Name   string
+	Survey result.Survey
+}
+
+// Surveys lists the nodes in the roster's order: the user's, or else the server
+// and then its clients by name.
+func (m *Machine) Surveys() []Surveyed {
+	rank := map[string]int{}
+	for i, host := range m.Terms.Topology.Hosts {
+		rank[host] = i - len(m.Terms.Topology.Hosts)
+	}
+	var all []Surveyed
+	for name, reason := range m.absent {
+		all = append(all, Surveyed{name, result.Survey{Problem: reason}})
+	}
+	for name, n := range m.roster {
+		survey := result.Survey{Problem: "it did not say what it can run in time"}
+		if n.agent != nil && n.agent.survey != nil {
+			survey = *n.agent.survey
+		}
+		if n.agent != nil && n.agent.hello.Serves {
+			rank[name] = -1
+		}
+		all = append(all, Surveyed{name, survey})
+	}
+	slices.SortFunc(all, func(a, b Surveyed) int {
+		return cmp.Or(cmp.Compare(rank[a.Name], rank[b.Name]), cmp.Compare(a.Name, b.Name))
+	})
+	return all
+}
+
+// enrol records the roster and starts the steps, if enough nodes are fit.
+func (m *Machine) enrol() {
+	surveys := m.Surveys()
+	ready, unfit := m.vet(surveys)
+	var problems []string
+	nodes := make([]result.Node, len(surveys))
+	for i, s := range surveys {
+		if nodes[i] = m.standing(s, unfit[s.Name]); nodes[i].State != result.Idle {
+			problems = append(problems, s.Name+": "+nodes[i].Reason)
+		}
+	}
+	if len(surveys)-len(problems) < m.Terms.Topology.fewest() {
+		m.refuse(errors.New(someOf(problems)))
+		return
+	}
+	if err := m.Plan.Settings.Ifaces.checkHosts(ready.Nodes); err != nil && m.ready == nil {
+		m.refuse(err)
+		return
+	}
+	for i := range nodes {
+		if known := m.byName[nodes[i].Name]; known == nil || !sameNode(known, &nodes[i]) {
+			m.record(Record{Node: &nodes[i]})
+		}
+	}
+	for _, problem := range problems {
+		m.notify("going on without %s", problem)
+	}
+	for _, warning := range ready.Warnings {
+		m.notify("warning: %s", warning)
+	}
+	m.record(Record{Ready: ready})
+	if m.sweeping != nil {
+		for _, name := range m.sweeping.nodes {
+			if m.roster[name] == nil && m.fit(name) {
+				m.mark(name, result.Lost, "it did not join when the sweep was resumed")
+			}
+		}
+	}
+	m.startSteps()
+}
+
+// standing describes a node as it joins.
+func (m *Machine) standing(s Surveyed, problem string) result.Node {
+	node := result.Node{Name: s.Name, State: result.Idle, Kernel: s.Survey.Kernel, Env: s.Survey.Env}
+	if probes := s.Survey.Probes; len(probes) > 0 {
+		node.Libfabric, node.Library = probes[0].Libfabric, probes[0].Library
+	}
+	switch known := m.byName[s.Name]; {
+	case m.roster[s.Name] == nil:
+		node.State, node.Reason = result.Lost, problem
+	case problem != "":
+		node.State, node.Reason = result.Suspended, problem
+	case known != nil && known.State == result.Suspended && m.ready != nil && !m.Terms.Reinstate:
+		node.State, node.Reason = known.State, known.Reason
+	}
+	return node
+}
+
+func sameNode(a, b *result.Node) bool {
+	return a.State == b.State && a.Reason == b.Reason && a.Libfabric == b.Libfabric &&
+		a.Library == b.Library && a.Kernel == b.Kernel && maps.Equal(a.Env, b.Env)
+}
+
+// refuse ends a run that could not start. It stays pending, to be tried again, or
+// finished, if it was to be run again.
+func (m *Machine) refuse(err error) {
+	if m.err = err; m.found.State == result.RunFinished {
+		m.finish(result.RunFinished, "")
+		return
+	}
+	m.finish(result.RunPending, "the run could not start: "+err.Error())
+}
+
+// someOf keeps a list about a thousand nodes to a readable length.
+func someOf(items []string) string {
+	const most = 8
+	if len(items) <= most {
+		return strings.Join(items, "; ")
+	}
+	return fmt.Sprintf("%s; and %d more", strings.Join(items[:most], "; "), len(items)-most)
+}

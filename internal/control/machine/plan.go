@@ -1,0 +1,146 @@
+package machine
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"fabt/internal/judge/sweep"
+	"fabt/internal/result"
+	"fabt/internal/work/suite"
+)
+
+// Plan is a run's first record.
+type Plan struct {
+	RunID    string   `json:"run_id"`
+	Fabt     string   `json:"fabt"`
+	Seed     uint64   `json:"seed"`
+	Settings Settings `json:"settings"`
+	// Flags repeats the settings on a command line, without the choice of
+	// steps, nodes, devices and libraries.
+	Flags []string `json:"flags,omitempty"`
+}
+
+// Settings is what a run tests and how it is judged. It holds for the run's life.
+type Settings struct {
+	Suite string        `json:"suite"`
+	Steps []suite.Step  `json:"steps,omitempty"`
+	Sweep *sweep.Config `json:"sweep,omitempty"`
+
+	Provider  string   `json:"provider,omitempty"`
+	Ifaces    Ifaces   `json:"ifaces,omitzero"`
+	Libraries []string `json:"libraries,omitempty"`
+	CPUs      string   `json:"cpus,omitempty"`
+	// Env is the fabric's variables where the run began. Others make another run.
+	Env map[string]string `json:"env,omitempty"`
+
+	Repeat       int           `json:"repeat,omitempty"`
+	Retries      int           `json:"retries,omitempty"`
+	CancelAfter  time.Duration `json:"cancel_after"`
+	StepTimeout  time.Duration `json:"step_timeout,omitempty"`
+	StallTimeout time.Duration `json:"stall_timeout,omitempty"`
+
+	Strict bool `json:"strict,omitempty"`
+	// Expect and Baseline are copies, so that a later report gives the same verdict.
+	Expect    []byte           `json:"expect,omitempty"`
+	Baseline  *result.Document `json:"baseline,omitempty"`
+	Threshold float64          `json:"threshold,omitempty"`
+}
+
+// Equal reports whether two runs would do the same.
+func (s *Settings) Equal(other *Settings) bool {
+	mine, err := json.Marshal(s)
+	theirs, otherErr := json.Marshal(other)
+	return err == nil && otherErr == nil && bytes.Equal(mine, theirs)
+}
+
+// Units counts the repetitions of all steps, as far as the rails are known.
+func (s *Settings) Units() int {
+	units := 0
+	for i := range s.Steps {
+		units += s.repetitions(&s.Steps[i])
+	}
+	return units * len(s.libraries()) * len(s.Ifaces.rails())
+}
+
+func (s *Settings) repetitions(step *suite.Step) int { return cmp.Or(s.Repeat, step.Samples, 1) }
+
+// libraries has one folder for each libfabric under test; "" is the node's own.
+func (s *Settings) libraries() []string {
+	if len(s.Libraries) == 0 {
+		return []string{""}
+	}
+	return s.Libraries
+}
+
+// Terms is how one coordinator serves a run. A later one may bring others.
+type Terms struct {
+	// Coordinator is unique to the process.
+	Coordinator string   `json:"coordinator"`
+	Topology    Topology `json:"topology,omitzero"`
+	// LogDir is where logs go, relative to the run directory.
+	LogDir string `json:"log_dir"`
+
+	// Timeout is the user's limit on the whole run, waiting for nodes included.
+	// Zero leaves the suite's default, and less than zero means none.
+	Timeout     time.Duration `json:"timeout,omitempty"`
+	JoinTimeout time.Duration `json:"join_timeout"`
+	NodeTimeout time.Duration `json:"node_timeout"`
+
+	// Step, when set, is the only one to run.
+	Step       int  `json:"step,omitempty"`
+	RandomFail bool `json:"random_fail,omitempty"`
+	// Reinstate gives suspended nodes that join another chance.
+	Reinstate bool `json:"reinstate,omitempty"`
+}
+
+// Topology is where the agents come from. The zero value is this node alone.
+type Topology struct {
+	// Server means that clients started by someone else will join.
+	Server bool `json:"server,omitempty"`
+	// Clients counts them. On a single node it multiplies the fabtput processes.
+	Clients int `json:"clients,omitempty"`
+
+	Launcher     string   `json:"launcher,omitempty"`
+	LauncherArgs []string `json:"launcher_args,omitempty"`
+	Hosts        []string `json:"hosts,omitempty"`
+	// Allocated means that Hosts came from the scheduler, not from the user.
+	Allocated bool `json:"allocated,omitempty"`
+
+	Listen     string `json:"listen,omitempty"`
+	Advertise  string `json:"advertise,omitempty"`
+	SecretFile string `json:"secret_file,omitempty"`
+}
+
+// Size is the number of agents that the run waits for.
+func (t *Topology) Size() int {
+	switch {
+	case t.Launcher != "":
+		return len(t.Hosts)
+	case t.Server:
+		return 1 + cmp.Or(t.Clients, 1)
+	}
+	return 1
+}
+
+// Like reports whether steps test the same with either. Which hosts a scheduler
+// allocates does not matter.
+func (t *Topology) Like(other *Topology) bool {
+	return t.Size() == other.Size() && max(t.Clients, 1) == max(other.Clients, 1) &&
+		(t.Allocated && other.Allocated || slices.Equal(t.Hosts, other.Hosts))
+}
+
+// single reports whether one node plays both parts.
+func (t *Topology) single() bool { return t.Size() == 1 }
+
+// fewest is the number of nodes below which nothing can run. A run across nodes
+// never shrinks to one, where it would pass without touching the fabric.
+func (t *Topology) fewest() int { return min(t.Size(), 2) }
+
+const (
+	// classicTimeout is fabtsuite's limit on one pass of its suite.
+	classicTimeout      = 600 * time.Second
+	defaultStallTimeout = 10 * time.Second
+)

@@ -1,0 +1,164 @@
+package machine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fabt/internal/result"
+)
+
+// fillQueue orders the unfinished units. Repetitions take turns, so that drift
+// hits all steps alike, and the two libraries of an A/B run take turns to go first.
+func (m *Machine) fillQueue() {
+	m.queue = nil
+	for _, st := range m.steps {
+		for i := range st.units {
+			if u := &st.units[i]; !u.done && (m.Terms.Step == 0 || m.Terms.Step == st.id) {
+				m.queue = append(m.queue, u)
+			}
+		}
+	}
+	slices.SortStableFunc(m.queue, func(a, b *unit) int {
+		return cmp.Or(
+			cmp.Compare(b.step.Priority, a.step.Priority),
+			cmp.Compare(a.repetition, b.repetition),
+			cmp.Compare(a.step.id-a.step.library, b.step.id-b.step.library),
+			cmp.Compare(a.step.library^a.repetition%2, b.step.library^b.repetition%2))
+	})
+	m.stirred = true
+}
+
+// schedule starts what can start, and ends the run when nothing ever can.
+func (m *Machine) schedule() {
+	for u, at := range m.notBefore {
+		if !m.now.Before(at) {
+			delete(m.notBefore, u)
+			m.stirred = true
+		}
+	}
+	for m.stirred && !m.over {
+		m.stirred = false
+		if m.scheduleTrial() {
+			continue
+		}
+		m.scheduleQueue()
+		if len(m.active) == 0 && len(m.notBefore) == 0 && !slices.ContainsFunc(m.agents, func(a *agent) bool { return a.returning }) {
+			m.exhausted()
+		}
+	}
+}
+
+// scheduleQueue walks the queue. A unit whose nodes are busy reserves them, so
+// that smaller steps behind it cannot keep it waiting for ever.
+func (m *Machine) scheduleQueue() {
+	for len(m.queue) > 0 && m.queue[0].done {
+		m.queue = m.queue[1:]
+	}
+	free := map[string]bool{}
+	for name, n := range m.roster {
+		if n.holds == nil && m.fit(name) {
+			free[name] = true
+		}
+	}
+	for _, u := range m.queue {
+		if len(free) < m.Terms.Topology.fewest() {
+			return
+		}
+		if _, resting := m.notBefore[u]; u.done || u.running != nil || resting || u.waiting() {
+			continue
+		}
+		candidates := m.avoid(m.candidates(u.step), u.step, u.blamed())
+		taken := candidates
+		if nodes := m.pick(u.step, candidates, free); nodes != nil {
+			m.launch(u, nodes, "")
+			taken = nodes
+		}
+		for _, name := range taken {
+			delete(free, name)
+		}
+	}
+}
+
+// wanted is the number of nodes that a step takes out of those it could use.
+func (m *Machine) wanted(st *step, candidates int) int {
+	if st.Clients == 0 || m.Terms.Topology.single() {
+		return candidates
+	}
+	return 1 + st.Clients
+}
+
+// pick chooses free nodes for a step, the server first, or returns nil.
+func (m *Machine) pick(st *step, candidates []string, free map[string]bool) []string {
+	var nodes []string
+	wanted := m.wanted(st, len(candidates))
+	for _, name := range candidates {
+		if free[name] {
+			if nodes = append(nodes, name); len(nodes) == wanted {
+				return nodes
+			}
+		}
+	}
+	return nil
+}
+
+// avoid leaves out the shunned nodes, as far as enough others remain.
+func (m *Machine) avoid(candidates []string, st *step, shunned []string) []string {
+	for _, name := range shunned {
+		if len(candidates) > max(m.Terms.Topology.fewest(), 1+st.Clients) {
+			candidates = slices.DeleteFunc(candidates, func(c string) bool { return c == name })
+		}
+	}
+	return candidates
+}
+
+// exhausted moves on when nothing is running and nothing queued can run.
+func (m *Machine) exhausted() {
+	if m.sweeping != nil {
+		if stage := m.sweeping.Next(m.State.out()); stage != nil {
+			m.record(Record{Stage: stage})
+			m.out.Notices = append(m.out.Notices, Notice{Text: "sweep: " + stage.Label, Routine: true})
+			m.fillQueue()
+			return
+		}
+	}
+	if done, total := m.count(); m.Terms.Step != 0 && done < total {
+		m.finish(result.RunPaused, "the run is waiting for another --step")
+		return
+	}
+	m.finish(result.RunFinished, "")
+}
+
+// announce gives the line that fabtsuite prints as a step starts.
+func (m *Machine) announce(a *attempt) {
+	st := a.unit.step
+	if st.test != nil {
+		return
+	}
+	phase, set, grouped := strings.Cut(st.Name, "/")
+	if !grouped {
+		phase, set = m.Plan.Settings.Suite, st.Name
+	}
+	var notes []string
+	iface, library := m.variant(st)
+	if iface != "" {
+		notes = append(notes, "on "+iface)
+	}
+	if library != "" {
+		notes = append(notes, "with "+library)
+	}
+	if len(st.units) > 1 {
+		notes = append(notes, fmt.Sprintf("%d of %d", a.Repetition+1, len(st.units)))
+	}
+	if a.Without != "" {
+		notes = append(notes, "again, without "+a.Without)
+	} else if retry := len(a.unit.failures()); retry > 0 {
+		notes = append(notes, fmt.Sprintf("retry %d", retry))
+	}
+	text := fmt.Sprintf("phase %s, testing parameter set %s", phase, set)
+	if len(notes) > 0 {
+		text += " (" + strings.Join(notes, ", ") + ")"
+	}
+	m.out.Notices = append(m.out.Notices, Notice{Text: text, Routine: true})
+}

@@ -1,0 +1,84 @@
+package machine
+
+import (
+	"errors"
+	"slices"
+
+	"fabt/internal/judge/sweep"
+	"fabt/internal/result"
+)
+
+// A large sweep has a million steps, which its matrix holds far more compactly.
+// These bound the steps of past stages that are also kept whole.
+const (
+	keptPasses   = 2000
+	keptFailures = 10000
+)
+
+// sweeping is the part of a State that only a sweep has.
+type sweeping struct {
+	*sweep.Sweep
+	nodes []string
+	// steps counts those of all stages so far, and past holds the ones kept.
+	steps int
+	past  []*step
+}
+
+func (s *State) applyStage(stage *sweep.Stage) error {
+	w := s.sweeping
+	if w == nil || len(s.running) > 0 {
+		return errors.New("a stage of a sweep cannot begin here")
+	}
+	if err := w.Begin(stage); err != nil {
+		return err
+	}
+	for _, st := range s.steps {
+		verdict, _ := st.verdict()
+		if w.steps <= keptPasses || verdict != result.OK && len(w.past) < keptPasses+keptFailures {
+			w.past = append(w.past, st)
+		}
+	}
+	s.steps = make([]*step, len(stage.Tests))
+	for i, test := range stage.Tests {
+		def := w.Step(test)
+		w.steps++
+		s.steps[i] = newStep(w.steps, &def, 1)
+		s.steps[i].test, s.steps[i].rail = &test, test.Rail
+	}
+	return nil
+}
+
+func (w *sweeping) pair(test *sweep.Test) []string {
+	return []string{w.nodes[test.Server], w.nodes[test.Client]}
+}
+
+func (w *sweeping) observe(u *unit) {
+	end := u.last().end
+	seen := sweep.Observation{Result: end.Result, Cause: end.Cause, Detail: end.Detail}
+	if end.Failure != nil {
+		seen.Node = end.Failure.Node
+	}
+	if end.Sample != nil {
+		seen.Sample = *end.Sample
+	}
+	w.Observe(*u.step.test, seen)
+}
+
+// allSteps lists the steps that are known whole.
+func (s *State) allSteps() []*step {
+	if s.sweeping == nil {
+		return s.steps
+	}
+	return slices.Concat(s.sweeping.past, s.steps)
+}
+
+// out maps each node that is lost or suspended to the reason.
+func (s *State) out() map[string]string {
+	out := map[string]string{}
+	for _, node := range s.nodes {
+		if node.State != result.Idle {
+			out[node.Name] = node.Reason
+		}
+	}
+	return out
+}

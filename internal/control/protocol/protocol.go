@@ -1,0 +1,151 @@
+// Package protocol owns the two messages between a coordinator and an agent.
+//
+// Each states its sender's whole position, not a change to it, and is repeated
+// as a heartbeat. So a lost, late or doubled message needs no repair. An agent
+// repeats a result until the task's absence from Orders acknowledges it.
+package protocol
+
+import (
+	"time"
+
+	"fabt/internal/result"
+	"fabt/internal/work/suite"
+)
+
+// Version changes when a build could misread another's messages.
+const Version = 1
+
+// Status goes from an agent to the coordinator. One without tasks asks for work.
+type Status struct {
+	Version int    `json:"version"`
+	Seq     uint64 `json:"seq"`
+	Hello   Hello  `json:"hello"`
+	// Coordinator and Seen identify the last Orders that the agent acted on.
+	Coordinator string `json:"coordinator,omitempty"`
+	Seen        uint64 `json:"seen,omitempty"`
+	// Survey answers Orders.Survey, for as long as that is asked.
+	Survey *result.Survey `json:"survey,omitempty"`
+	Tasks  []TaskStatus   `json:"tasks,omitempty"`
+	// Cancel is why the agent wants the run cancelled.
+	Cancel string `json:"cancel,omitempty"`
+	// Gone is set in the agent's last message.
+	Gone bool `json:"gone,omitempty"`
+}
+
+// Hello says who an agent is and what it came for.
+type Hello struct {
+	Name string `json:"name"`
+	Fabt string `json:"fabt"`
+	// Serves is set by the agent inside the coordinator's own process.
+	Serves bool `json:"serves,omitempty"`
+	// Launch is the coordinator that launched the agent, if one did.
+	Launch string `json:"launch,omitempty"`
+	RunID  string `json:"run_id,omitempty"`
+	Step   int    `json:"step,omitempty"`
+}
+
+// Orders goes from the coordinator to one agent.
+type Orders struct {
+	Version int `json:"version"`
+	// Coordinator is unique to one coordinator process.
+	Coordinator string `json:"coordinator"`
+	Seq         uint64 `json:"seq"`
+	// Patience is the silence after which either side gives the other up.
+	Patience time.Duration `json:"patience"`
+	// Standby is why the agent has not been let in. It keeps waiting.
+	Standby string         `json:"standby,omitempty"`
+	Survey  *SurveyRequest `json:"survey,omitempty"`
+	Tasks   []Task         `json:"tasks,omitempty"`
+	Final   *Final         `json:"final,omitempty"`
+}
+
+// Heartbeat is how often each side repeats itself.
+func Heartbeat(patience time.Duration) time.Duration {
+	return min(time.Second, max(patience/5, 10*time.Millisecond))
+}
+
+// Final dismisses an agent.
+type Final struct {
+	Exit    int    `json:"exit"`
+	Message string `json:"message"`
+}
+
+// SurveyRequest asks an agent what its node can run.
+type SurveyRequest struct {
+	Provider string `json:"provider,omitempty"`
+	Iface    string `json:"iface,omitempty"`
+	// Libraries has one folder for each probe; "" is the node's own libfabric.
+	Libraries []string `json:"libraries"`
+}
+
+// Task is one process for an agent to run.
+type Task struct {
+	ID     string `json:"id"`
+	Params Params `json:"params"`
+	// Interrupt, once it appears, is carried out once.
+	Interrupt *Interrupt `json:"interrupt,omitempty"`
+	// Stop ends the process early. Its result is still wanted.
+	Stop bool `json:"stop,omitempty"`
+}
+
+// Params is all that a coordinator may ask of fabtget or fabtput.
+type Params struct {
+	Program  suite.Side        `json:"program"`
+	Address  string            `json:"address,omitempty"`
+	Modes    []suite.Mode      `json:"modes,omitempty"`
+	Env      map[string]string `json:"env,omitempty"`
+	Workload suite.Workload    `json:"workload,omitzero"`
+	Case     string            `json:"case,omitempty"`
+	Soak     bool              `json:"soak,omitempty"`
+	Seed     uint64            `json:"seed,omitempty"`
+	// Total counts the sessions of all clients, and Own this client's.
+	Total int `json:"total,omitempty"`
+	Own   int `json:"own,omitempty"`
+
+	Provider     string        `json:"provider,omitempty"`
+	Iface        string        `json:"iface,omitempty"`
+	Library      string        `json:"library,omitempty"`
+	CPUs         string        `json:"cpus,omitempty"`
+	StallTimeout time.Duration `json:"stall_timeout,omitempty"`
+	JoinTimeout  time.Duration `json:"join_timeout,omitempty"`
+}
+
+// Interrupt is a signal that is part of the test.
+type Interrupt struct {
+	Action Action        `json:"action"`
+	After  time.Duration `json:"after"`
+}
+
+// Action is what an Interrupt does to a process.
+type Action string
+
+// The actions: SIGINT, SIGKILL and SIGSTOP.
+const (
+	Cancel Action = "cancel"
+	Kill   Action = "kill"
+	Freeze Action = "freeze"
+)
+
+// TaskStatus is how far a task has come.
+type TaskStatus struct {
+	ID      string `json:"id"`
+	Address string `json:"address,omitempty"`
+	Flowing bool   `json:"flowing,omitempty"`
+	Bytes   int64  `json:"bytes,omitempty"`
+	// Rate is in bytes a second, by the agent's clock.
+	Rate        float64 `json:"rate,omitempty"`
+	Interrupted bool    `json:"interrupted,omitempty"`
+	// Result is set once the process is reaped and its leavings are removed.
+	Result *TaskResult `json:"result,omitempty"`
+}
+
+// TaskResult is how a process ended.
+type TaskResult struct {
+	// Outcome is the process's own, or the agent's where that is missing or
+	// disagrees with how the process ended.
+	Outcome result.Outcome `json:"outcome"`
+	Seconds float64        `json:"seconds"`
+	// Stopped means that it ended only because it was told to.
+	Stopped bool   `json:"stopped,omitempty"`
+	Log     []byte `json:"log,omitempty"`
+}

@@ -1,0 +1,192 @@
+package conform
+
+import (
+	"fmt"
+
+	"fabt/internal/engine/conform/host"
+	"fabt/internal/fabric"
+)
+
+// addressing lists the capabilities that make a provider look at a message's source.
+var addressing = map[string]uint64{"minimal": 0, "source": fabric.Source, "directed": fabric.DirectedRecv}
+
+var insertions = map[string]func(route, kind){"unexpected-queued": insertBehindMessages, "in-flight": insertDuringMessage}
+
+// insertLate lets a stranger speak first, as a server's clients do.
+func insertLate(t *trial, insert func(route, kind), k kind, caps uint64) {
+	r := t.strangers(host.Spec{Caps: k.class | caps})
+	r.greet()
+	insert(r, k)
+	r.converse(k)
+}
+
+func insertBehindMessages(r route, k kind) {
+	var all []*transfer
+	for _, size := range []int{small, tiny, medium} {
+		x := r.prepare(k.of(size))
+		r.from.post(x.send)
+		all = append(all, x)
+	}
+	r.settle()
+	r.to.insert(r.from)
+	for i, x := range all {
+		x.unexpected = true
+		r.scene = x.String() + ", with the sender inserted in between"
+		if r.to.Caps&fabric.DirectedRecv != 0 && i != 1 {
+			x.direct()
+			r.scene += " and named in the receive"
+		}
+		r.to.post(x.recv)
+		x.complete()
+	}
+}
+
+func insertDuringMessage(r route, k kind) {
+	x, waiting := r.prepare(k.of(huge)), r.prepare(k.of(small))
+	x.start()
+	r.scene += ", with the sender inserted meanwhile"
+	r.to.post(waiting.recv)
+	r.to.poll()
+	r.to.insert(r.from)
+	x.complete()
+	r.from.post(waiting.send)
+	waiting.complete()
+}
+
+func insertBeforeEnable(t *trial) {
+	spec := host.Spec{Caps: fabric.Msg}
+	for _, bound := range []bool{false, true} {
+		r := route{t, t.create(t.near, spec), t.open(t.far, spec)}
+		if bound {
+			r.from.bind()
+		}
+		if r.from.insert(r.to); !bound {
+			r.from.bind()
+		}
+		r.from.enable()
+		r.greet()
+		t.reset()
+	}
+}
+
+// insertBeyondCount relies on count being a hint, not a limit.
+func insertBeyondCount(t *trial) {
+	spec := host.Spec{Caps: fabric.Msg, Peers: 1}
+	from := t.open(t.near, spec)
+	t.scene = "an address vector opened with a count of 1"
+	var routes []route
+	for i := range 3 {
+		routes = append(routes, route{t, from, t.open(t.far, spec)})
+		from.insert(routes[i].to)
+	}
+	for _, r := range routes {
+		r.greet()
+	}
+}
+
+// onRoute runs a story between two ports that know each other.
+func onRoute(t *trial, story func(route), rich bool) {
+	story(t.acquainted(host.Spec{Caps: fabric.Msg | fabric.Tagged, Rich: rich}))
+}
+
+// No story removes an address that an operation in progress names: the manual
+// leaves that undefined.
+var removals = map[string]func(route){
+	"unused": func(r route) {
+		r.from.reinsert(r.to)
+		r.to.reinsert(r.from)
+		r.greet()
+		r.converse(msg)
+	},
+	"used": func(r route) {
+		r.greet()
+		for _, each := range []route{r, r.back(), r} {
+			each.from.reinsert(each.to)
+			each.settle()
+			r.scene = "fi_av_remove and fi_av_insert of a peer that has been spoken to"
+			each.carryOn(tagged)
+			r.scene = "the peer's fi_av_remove and fi_av_insert"
+			each.back().carryOn(tagged)
+		}
+	},
+	"unexpected-queued": removeBehindMessages,
+	"other-in-flight": func(r route) {
+		r.greet()
+		other := r.second(host.Spec{Caps: fabric.Msg | fabric.Tagged})
+		x := r.prepare(tagged.of(huge))
+		x.start()
+		r.scene += ", while another peer is removed"
+		r.to.poll()
+		r.to.remove(other.from)
+		x.complete()
+		r.converse(msg)
+	},
+}
+
+func (p *port) reinsert(peer *port) {
+	p.remove(peer)
+	p.insert(peer)
+}
+
+// removeBehindMessages allows the queued messages to be dropped or delivered,
+// but not to be garbled.
+func removeBehindMessages(r route) {
+	r.greet()
+	queued := []*transfer{r.prepare(msg.of(small)), r.prepare(tagged.of(small))}
+	r.from.post(queued[0].send, queued[1].send)
+	r.settle()
+	r.to.remove(r.from)
+	r.settle()
+	r.to.insert(r.from)
+	for _, x := range queued {
+		r.scene = x.send.String() + " that was queued when its sender was removed and inserted again"
+		r.to.post(x.recv)
+		if r.settle(); !x.recv.done() {
+			x.recv.cancel()
+		}
+		if x.recv.ends().Code == 0 {
+			x.verify()
+		}
+	}
+	r.carryOn(tagged)
+}
+
+// indexReused checks that a removed peer's fi_addr_t, given out again, leads to the new one.
+func indexReused(t *trial) {
+	spec := host.Spec{Caps: fabric.Tagged}
+	old := t.pair(spec)
+	r := route{t, old.from, t.open(t.far, spec)}
+	r.from.remove(old.to)
+	r.from.insert(r.to)
+	t.scene = "fi_av_remove of one peer and fi_av_insert of another"
+	r.carryOn(tagged)
+}
+
+func shortName(t *trial) {
+	const size = 3
+	p := t.open(t.far, host.Spec{Caps: fabric.Msg})
+	reply := p.ask(host.ReadName{Port: p.id, Size: size, Addr: fabric.AnyAddr})
+	t.scene = fmt.Sprintf("fi_getname into %d bytes", size)
+	t.expect(reply.Returned(fabric.ErrTooSmall), "-FI_ETOOSMALL", "%s", returned(reply))
+	t.expect(reply.Number >= uint64(len(p.name)), fmt.Sprintf("addrlen to become %d, the size needed", len(p.name)), "%d", reply.Number)
+	t.expect(untouched(reply.Bytes[size:]), "nothing written past the buffer", "%x", reply.Bytes[:size+tiny])
+}
+
+func toSelf(t *trial) {
+	for _, rich := range []bool{false, true} {
+		p := t.open(t.near, host.Spec{Caps: fabric.Tagged | fabric.LocalComm, Rich: rich})
+		p.insert(p)
+		r := route{t, p, p}
+		r.greet()
+		for _, each := range r.variants(tagged, target) {
+			x := r.prepare(each)
+			if p.Caps&fabric.DirectedRecv != 0 {
+				x.direct()
+			}
+			x.start()
+			t.scene += ", from an endpoint to itself"
+			x.complete()
+		}
+		t.reset()
+	}
+}

@@ -1,0 +1,164 @@
+package conform
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"fabt/internal/engine/conform/host"
+	"fabt/internal/result"
+	"fabt/internal/text/version"
+)
+
+// greeting is fabtget's answer to the right token.
+type greeting struct {
+	Version, Case, Provider string
+	// Source is the device's own address, which helps to choose the other.
+	Source []byte
+}
+
+// order is fabtput's message: a request or, last, the verdict.
+type order struct {
+	Request host.Request
+	Verdict *result.Outcome
+}
+
+// channel is the connection between the two sides. It blocks in the kernel: on
+// a locked thread, Go's poller would add two thread switches to each message.
+type channel struct {
+	*os.File
+	in      *gob.Decoder
+	out     *gob.Encoder
+	oneNode bool
+}
+
+// newChannel takes over conn. It gives the other side time to report a hang of its own first.
+func newChannel(conn *net.TCPConn, stall time.Duration) (*channel, error) {
+	oneNode := conn.LocalAddr().(*net.TCPAddr).IP.Equal(conn.RemoteAddr().(*net.TCPAddr).IP)
+	file, err := conn.File()
+	if err = errors.Join(err, conn.Close()); err != nil {
+		return nil, err
+	}
+	fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	timeout := unix.NsecToTimeval((stall + 2*time.Second).Nanoseconds())
+	err = errors.Join(unix.SetNonblock(fd, false),
+		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout),
+		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, &timeout))
+	file = os.NewFile(uintptr(fd), "side channel")
+	return &channel{File: file, in: gob.NewDecoder(file), out: gob.NewEncoder(file), oneNode: oneNode}, err
+}
+
+func send[T any](c *channel, message T) error { return plainly(c.out.Encode(message)) }
+
+func receive[T any](c *channel) (message T, err error) {
+	err = c.in.Decode(&message)
+	return message, plainly(err)
+}
+
+func plainly(err error) error {
+	switch {
+	case errors.Is(err, unix.EAGAIN):
+		return errors.New("it stopped answering")
+	case errors.Is(err, io.EOF), errors.Is(err, unix.ECONNRESET), errors.Is(err, unix.EPIPE):
+		return errors.New("it closed the connection")
+	}
+	return err
+}
+
+func (p *process) serve(publish func(string) error) result.Outcome {
+	if err := p.choose(p.Provider, nil); err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	conn, err := p.admit(publish)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return failure(result.Timeout, "no fabtput joined within %v", p.JoinTimeout)
+	} else if err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	c, err := newChannel(conn, p.StallTimeout)
+	if err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	defer c.Close() //nolint:errcheck // the verdict does not depend on it
+	err = send(c, greeting{version.Number(), p.Case.Name, p.info.Provider, p.info.SourceAddress()})
+	for err == nil {
+		var o order
+		switch o, err = receive[order](c); {
+		case err != nil:
+		case o.Verdict != nil:
+			return *o.Verdict
+		case o.Request == nil:
+			err = errors.New("it sent an empty order")
+		default:
+			err = send(c, p.carryOut(o.Request))
+		}
+	}
+	return failure(result.PeerLost, "lost fabtput: %v", err)
+}
+
+func (p *process) direct(address string) result.Outcome {
+	where, token, err := parseAddress(address)
+	if err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	conn, err := net.DialTimeout("tcp", where.String(), p.StallTimeout)
+	if err != nil {
+		return failure(result.PeerLost, "cannot reach fabtget: %v", err)
+	}
+	c, err := newChannel(conn.(*net.TCPConn), p.StallTimeout)
+	if err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	defer c.Close() //nolint:errcheck // the verdict does not depend on it
+	var hello greeting
+	if _, err = io.WriteString(c, token); err == nil {
+		hello, err = receive[greeting](c)
+	}
+	if err != nil {
+		return failure(result.PeerLost, "fabtget did not answer; the address may be stale: %v", err)
+	}
+	verdict := p.try(c, hello)
+	_ = send(c, order{Verdict: &verdict}) // if fabtget is gone, it reports that itself
+	return verdict
+}
+
+// try runs the case, once both sides agree on what it is.
+func (p *process) try(c *channel, hello greeting) result.Outcome {
+	if hello.Version != version.Number() || hello.Case != p.Case.Name {
+		return failure(result.Setup, "fabtget %s runs case %q, but fabtput %s runs %q", hello.Version, hello.Case, version.Number(), p.Case.Name)
+	}
+	provider := p.Provider
+	if provider == "" {
+		provider = hello.Provider
+	}
+	if err := p.choose(provider, hello.Source); err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	if p.info.Provider != hello.Provider {
+		return failure(result.Setup, "fabtget uses provider %q, but fabtput %q", hello.Provider, p.info.Provider)
+	}
+	script, err := scriptFor(p.Case)
+	if err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	near := func(r host.Request) (host.Reply, error) { return p.carryOut(r), nil }
+	far := func(r host.Request) (host.Reply, error) {
+		if s, ok := r.(fmt.Stringer); ok {
+			fmt.Fprintln(p.Log, "fabtget:", s)
+		}
+		if err := send(c, order{Request: r}); err != nil {
+			return host.Reply{}, err
+		}
+		return receive[host.Reply](c)
+	}
+	return newTrial(p.Config, p.patience(p.info.Quirks.Software, c.oneNode), near, far).run(script)
+}

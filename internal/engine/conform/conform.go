@@ -1,0 +1,125 @@
+// Package conform owns the conformance cases that package catalog lists.
+//
+// A case is one straight-line script. It runs in fabtput (Direct) and moves
+// both processes in lockstep: its own through a host.Host, and fabtget's (Serve)
+// through a TCP side channel. So nothing progresses unless the script says so,
+// and the order of events is the same on a busy machine as on an idle one.
+package conform
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"fabt/internal/engine/conform/host"
+	"fabt/internal/fabric"
+	"fabt/internal/result"
+	"fabt/internal/work/catalog"
+)
+
+// Config is what both sides of a case need.
+type Config struct {
+	Case            catalog.Case
+	Provider, Iface string
+	// StallTimeout bounds each call, and JoinTimeout the wait for the other side.
+	StallTimeout, JoinTimeout time.Duration
+	// Log gets each call before it is made, so the last line names one that crashes.
+	Log io.Writer
+}
+
+// patience is how long a completion may take, after the last other one. A
+// network loses packets, and hardware has retry timers that run for seconds.
+func (c Config) patience(software, oneNode bool) time.Duration {
+	const least = 500 * time.Millisecond
+	switch {
+	case !software:
+		return max(c.StallTimeout, least)
+	case !oneNode:
+		return max(c.StallTimeout/4, least)
+	default:
+		return max(c.StallTimeout/20, least)
+	}
+}
+
+// process is one side's part in a case.
+type process struct {
+	Config
+	// current is the call into libfabric that has not returned yet.
+	current atomic.Pointer[call]
+
+	mu   sync.Mutex
+	info *fabric.Info
+	host *host.Host
+}
+
+// Serve is fabtget's side. It publishes an address, and does what the case asks.
+func Serve(ctx context.Context, config Config, publish func(address string) error) result.Outcome {
+	return run(ctx, config, func(p *process) result.Outcome { return p.serve(publish) })
+}
+
+// Direct is fabtput's side. It runs the case against the published address.
+func Direct(ctx context.Context, config Config, address string) result.Outcome {
+	return run(ctx, config, func(p *process) result.Outcome { return p.direct(address) })
+}
+
+// run returns without waiting for work, which may be stuck in the provider.
+func run(ctx context.Context, config Config, work func(*process) result.Outcome) result.Outcome {
+	p := &process{Config: config}
+	ended := make(chan result.Outcome, 1)
+	go func() {
+		runtime.LockOSThread()
+		fabric.KeepHeap()
+		ended <- work(p)
+	}()
+	o := p.watch(ctx, ended)
+	fabric.RemoveSharedMemory()
+	o.Libfabric, o.Library = fabric.Version(), fabric.Library()
+	o.Released = fabric.OpenHandles() == 0
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.info != nil {
+		o.Provider, o.Device = p.info.Provider, p.info.Device
+	}
+	return o
+}
+
+// choose settles on the provider and device that a transfer would take.
+func (p *process) choose(provider string, peer []byte) error {
+	defer p.current.Store(nil)
+	p.current.Store(&call{name: "fi_getinfo"})
+	if err := fabric.Prepare(provider, 0); err != nil {
+		return err
+	}
+	infos, err := fabric.Find(fabric.Query{Provider: provider, Iface: p.Iface, Caps: fabric.Msg | fabric.Tagged | fabric.RMA, Peer: peer})
+	if err != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.info, p.host = infos[0], host.New(infos[0])
+	return nil
+}
+
+// carryOut makes a request of this process's own host.
+func (p *process) carryOut(request host.Request) host.Reply {
+	c := call{name: "a read of the completion queue"}
+	if s, ok := request.(fmt.Stringer); ok {
+		c.name = s.String()
+		fmt.Fprintln(p.Log, c.name)
+	}
+	switch request.(type) {
+	case host.Poll, host.Post, host.Cancel:
+		c.brief = p.info.Quirks.Software
+	}
+	defer p.current.Store(nil)
+	p.current.Store(&c)
+	return p.host.Serve(request)
+}
+
+func failure(cause result.Cause, format string, args ...any) result.Outcome {
+	return result.Outcome{Result: result.Fail, Cause: cause, Detail: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,129 @@
+package conform
+
+import (
+	"fabt/internal/engine/conform/host"
+	"fabt/internal/fabric"
+)
+
+// stages are the steps that an endpoint has taken when it is closed.
+var stages = map[string][]func(*port){
+	"unbound": nil,
+	"bound":   {(*port).bind},
+	"enabled": {(*port).bind, (*port).enable},
+}
+
+func closeAt(t *trial, steps []func(*port)) {
+	for _, spec := range []host.Spec{{Caps: fabric.Msg}, {Caps: fabric.RMA}, {Caps: fabric.Msg, Rich: true}} {
+		p := t.create(t.far, spec)
+		for _, step := range steps {
+			step(p)
+		}
+		p.close()
+		t.reset()
+	}
+}
+
+// discards close an endpoint that has work in hand. Its peer must live through
+// that, and everything else must close after it.
+var discards = map[string]func(route){
+	"receives": func(r route) {
+		r.greet()
+		r.to.post(r.prepare(msg.of(small)).recv, r.prepare(tagged.of(small)).recv)
+		r.closes(r.to, "receives posted")
+	},
+	"unexpected": func(r route) {
+		r.greet()
+		r.sendUnheeded(small, medium)
+		r.closes(r.to, "unexpected messages queued")
+	},
+	"unexpected-large": func(r route) {
+		r.greet()
+		r.sendUnheeded(large)
+		r.closes(r.to, "large unexpected messages queued")
+	},
+	"strangers": func(r route) {
+		stranger := route{r.trial, r.open(r.near, host.Spec{Caps: fabric.Msg | fabric.Tagged}), r.to}
+		stranger.from.insert(r.to)
+		stranger.greet()
+		stranger.sendUnheeded(small, medium)
+		r.closes(r.to, "unexpected messages queued from a sender that was never inserted")
+	},
+	"sends": func(r route) {
+		r.greet()
+		r.sendUnheeded(small, medium, large)
+		r.closes(r.from, "sends that no receive has matched")
+	},
+	"mid-message": func(r route) {
+		r.greet()
+		r.prepare(tagged.of(huge)).start()
+		r.to.poll()
+		r.closes(r.to, "a message half received")
+	},
+}
+
+// sendUnheeded sends messages for which no receive is posted.
+func (r route) sendUnheeded(sizes ...int) {
+	for _, size := range sizes {
+		r.from.offer([]*op{r.prepare(tagged.of(size)).send, r.prepare(msg.of(size)).send})
+		r.settle()
+	}
+}
+
+func (t *trial) closes(p *port, state string) {
+	t.scene = "fi_close of an endpoint with " + state
+	p.close()
+	t.settle()
+}
+
+// closeSilently keeps a second endpoint on the queue, without which it may not be read.
+func closeSilently(t *trial, k receiveKind) {
+	r := t.pair(host.Spec{Caps: k.caps()})
+	r.to.sibling()
+	x := r.prepareFor(k)
+	r.to.post(x.recv)
+	t.closes(r.to, "a pending "+x.recv.String())
+	t.expect(!x.recv.done(), "the receive to be dropped without a completion", "%v", x.recv.entries)
+}
+
+// reopen replaces one endpoint on the same domain, queue and address vector.
+func reopen(t *trial, end role, rich bool) {
+	r := t.pair(host.Spec{Caps: fabric.Tagged, Rich: rich})
+	for range 2 {
+		gone, stays := &r.to, r.from
+		if end == initiator {
+			gone, stays = &r.from, r.to
+		}
+		t.closes(*gone, "nothing pending")
+		stays.remove(*gone)
+		*gone = (*gone).sibling()
+		stays.insert(*gone)
+		t.scene = "an endpoint was closed, and another opened in its place"
+		r.carryOn(tagged)
+		r.back().move(tagged.of(large))
+	}
+}
+
+// outliveSender closes the sender of a message that was delivered, but not yet received.
+func outliveSender(t *trial, k kind) {
+	r := t.pair(host.Spec{Caps: k.class})
+	p := k.of(small)
+	p.flags, p.unexpected = fabric.DeliveryComplete, true
+	x := r.prepare(p)
+	r.from.post(x.send)
+	// A provider may as well hold the completion back until the message is matched.
+	if t.settle(); x.send.done() {
+		t.closes(r.from, "nothing pending")
+	}
+	t.scene = x.String() + ", whose sender closes once the send has completed"
+	r.to.post(x.recv)
+	x.complete()
+}
+
+var parts = map[string]host.Part{"cq": host.CQ, "av": host.AV}
+
+func closeBusy(t *trial, part host.Part) {
+	r := t.pair(host.Spec{Caps: fabric.Msg})
+	reply := r.to.ask(host.Close{Port: r.to.id, Part: part})
+	t.expect(reply.Returned(fabric.ErrBusy), "-FI_EBUSY from fi_close of the "+string(part)+" of an open endpoint", "%s", returned(reply))
+	r.converse(msg)
+}

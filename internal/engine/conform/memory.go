@@ -1,0 +1,139 @@
+package conform
+
+import (
+	"fmt"
+
+	"fabt/internal/engine/conform/host"
+	"fabt/internal/fabric"
+)
+
+// eachShape moves a plan with every count of segments at each end.
+func (r route) eachShape(p plan) {
+	remotes := r.from.RemoteSegments
+	if p.isMessage() {
+		remotes = r.to.RecvSegments
+	}
+	for p.local = 1; p.local <= r.from.SendSegments; p.local++ {
+		for p.remote = 1; p.remote <= remotes; p.remote++ {
+			shaped := p
+			// Neighbouring shapes differ in their calls and their order of arrival.
+			if shaped.unexpected = (p.local+p.remote)%2 == 1; p.local%2 == 0 && (p.isMessage() || p.remote == 1) {
+				shaped = shaped.through(fabric.FormVector)
+				shaped.rxForm = fabric.FormVector
+			}
+			if x := r.move(shaped); p.isMessage() {
+				hasLength(r.trial, x.sample(target))
+			}
+		}
+	}
+}
+
+func vectors(t *trial, k kind, size int) {
+	r := t.pair(host.Spec{Caps: k.class})
+	if r.eachShape(k.of(size)); size == small { // also a size that is copied, not inlined
+		r.eachShape(k.of(1021))
+	}
+	if !k.isMessage() && r.to.VirtualAddresses {
+		t.pair(host.Spec{Caps: k.class, Ordered: true}).eachShape(k.of(size))
+	}
+}
+
+func hollowVectors(t *trial, k kind) {
+	r := t.pair(host.Spec{Caps: k.class})
+	if r.from.SendSegments < 2 {
+		t.skip("iov_limit is 1")
+	}
+	for _, size := range []int{small, medium} {
+		p := k.of(size)
+		p.hollow = true
+		r.eachShape(p)
+	}
+}
+
+// remap repeats a transfer from and to fresh pages at the same addresses, where
+// a stale registration would still reach the old ones.
+func remap(t *trial, k kind) {
+	t.remaps = true
+	t.eachProfile(k.class, func(r route) {
+		for _, size := range []int{medium, large} {
+			x := r.move(k.of(size))
+			for range 2 {
+				x.source.remap()
+				x.sink.remap()
+				x.again()
+				x.start()
+				t.scene += ", after both buffers were unmapped and mapped again"
+				x.complete()
+			}
+		}
+	})
+}
+
+func (r *region) remap() {
+	r.deregister()
+	r.port.must(host.Remap{Region: r.id})
+	r.Window = r.port.must(r.registration(0)).Window
+	for i := range r.model {
+		r.model[i] = host.Blank
+	}
+}
+
+// again readies a finished transfer for another run, with a new payload.
+func (x *transfer) again() {
+	x.payload = x.bytes(x.size)
+	x.source.store(x.landing[0].Offset, x.payload)
+	x.send.entries, x.send.Window = nil, x.theirs().Window
+	if x.recv != nil {
+		x.recv.entries = nil
+	}
+}
+
+// closedKey uses the key first, so that a provider that remembers it has it.
+func closedKey(t *trial, k kind) {
+	x := t.pair(host.Spec{Caps: fabric.RMA, Ordered: true}).move(k.of(small))
+	x.again()
+	x.isRefused(func(_ *transfer, theirs *region) string {
+		theirs.deregister()
+		return "with the key of a region that has been closed"
+	})
+}
+
+var keyUses = map[string]script{
+	"duplicate": func(t *trial) {
+		first, second := t.twoKeys()
+		second.sink.deregister()
+		reply := second.to.ask(second.sink.registration(first.sink.Key))
+		t.expect(reply.Returned(fabric.ErrNoKey), "-FI_ENOKEY from fi_mr_reg with a requested_key that is in use", "%s", returned(reply))
+		first.start()
+		first.complete()
+	},
+	"reused": func(t *trial) {
+		first, second := t.twoKeys()
+		first.start()
+		first.complete()
+		first.sink.deregister()
+		second.sink.deregister()
+		second.send.Window = second.to.must(second.sink.registration(first.sink.Key)).Window
+		second.start()
+		t.scene += ", with a key that another region had before"
+		second.complete()
+		first.sink.verify()
+	},
+}
+
+// twoKeys prepares two writes to regions whose keys are the program's choice.
+func (t *trial) twoKeys() (first, second *transfer) {
+	r := t.pair(host.Spec{Caps: fabric.RMA})
+	if r.to.ProviderKeys {
+		t.skip("the provider chooses the keys (FI_MR_PROV_KEY)")
+	}
+	return r.prepare(write.of(small)), r.prepare(write.of(small))
+}
+
+// returned describes what a call returned.
+func returned(reply host.Reply) string {
+	if reply.Failed == nil {
+		return "success"
+	}
+	return fmt.Sprint(reply.Failed.Code)
+}

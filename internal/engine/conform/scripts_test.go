@@ -1,0 +1,173 @@
+package conform
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"fabt/internal/engine/conform/host"
+	"fabt/internal/fabric"
+	"fabt/internal/result"
+	"fabt/internal/work/catalog"
+)
+
+func TestCatalogAndScriptsAreInStep(t *testing.T) {
+	used := map[string]bool{}
+	for _, c := range catalog.Cases() {
+		used[c.Family] = true
+		if _, err := scriptFor(c); err != nil {
+			t.Errorf("%s: %v", c.Name, err)
+		}
+	}
+	for name := range families {
+		if !used[name] {
+			t.Errorf("the catalog has no case of family %s", name)
+		}
+	}
+	if _, err := scriptFor(catalog.Case{Family: "completion/*/*/*", Words: []string{"msg", "nobody", "tag"}}); err == nil {
+		t.Error("a word that no table has was accepted")
+	}
+}
+
+func TestLayoutIsOddAndComplete(t *testing.T) {
+	for _, size := range []int{0, 1, small, large} {
+		for count := 1; count <= fabric.MaxRequestSegments; count++ {
+			for _, hollow := range []bool{false, true} {
+				segments, span := layout(size, count, hollow)
+				total, end := 0, 0
+				for _, s := range segments {
+					if s.Offset%2 == 0 || s.Offset <= end || s.Size < 0 || s.Size == 0 && size >= small && !hollow {
+						t.Errorf("layout(%d, %d, %t) has %+v after byte %d", size, count, hollow, s, end)
+					}
+					total, end = total+s.Size, s.Offset+s.Size
+				}
+				if len(segments) != count || total != size || span != end {
+					t.Errorf("layout(%d, %d, %t) = %v, %d", size, count, hollow, segments, span)
+				}
+			}
+		}
+	}
+}
+
+// tamper is a double for a faulty provider: it spoils what the real one replied at the target.
+type tamper func(host.Request, *host.Reply)
+
+func eachEntry(spoil func(*host.Entry)) tamper {
+	return func(_ host.Request, reply *host.Reply) {
+		for i := range reply.Entries {
+			spoil(&reply.Entries[i])
+		}
+	}
+}
+
+// atByte flips a byte of each region that is not the greeting's, counting from the end if negative.
+func atByte(offset int) tamper {
+	return func(request host.Request, reply *host.Reply) {
+		if _, loads := request.(host.Load); loads && len(reply.Bytes) > 1000 {
+			reply.Bytes = slices.Clone(reply.Bytes)
+			reply.Bytes[(offset+len(reply.Bytes))%len(reply.Bytes)]++
+		}
+	}
+}
+
+func loseEntry(n int) tamper {
+	return func(_ host.Request, reply *host.Reply) {
+		reply.Entries = slices.DeleteFunc(reply.Entries, func(host.Entry) bool { n--; return n == 0 })
+	}
+}
+
+func doubleEntries(_ host.Request, reply *host.Reply) {
+	reply.Entries = append(reply.Entries, reply.Entries...)
+}
+
+func neverSleep(_ host.Request, reply *host.Reply) { reply.Waiting = false }
+
+// neverWake withholds a sleeper's entries until it reads the queue unprompted.
+func neverWake() tamper {
+	var held []host.Entry
+	return func(request host.Request, reply *host.Reply) {
+		if poll, ok := request.(host.Poll); ok && poll.Habit == host.Sleeping {
+			held, reply.Entries, reply.Waiting = append(held, reply.Entries...), nil, true
+		} else if ok {
+			held, reply.Entries = nil, append(held, reply.Entries...)
+		}
+	}
+}
+
+func lackEverything(_ host.Request, reply *host.Reply) { reply.Missing = "lacks FI_TAGGED" }
+
+// play runs a case between two hosts of this process, over the provider that opens fastest.
+func play(t *testing.T, name string, spoil tamper) result.Outcome {
+	t.Helper()
+	infos, err := fabric.Find(fabric.Query{Provider: "sockets", Iface: "lo", Caps: fabric.Msg | fabric.Tagged | fabric.RMA})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, _ := catalog.Find(name)
+	s, err := scriptFor(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	near, far := host.New(infos[0]), host.New(infos[0])
+	defer near.Serve(host.CloseAll{})
+	defer far.Serve(host.CloseAll{})
+	config := Config{Case: c, StallTimeout: 10 * time.Second, Log: io.Discard}
+	return newTrial(config, config.patience(true, true),
+		func(r host.Request) (host.Reply, error) { return near.Serve(r), nil },
+		func(r host.Request) (host.Reply, error) {
+			reply := far.Serve(r)
+			spoil(r, &reply)
+			return reply, nil
+		}).run(s)
+}
+
+func TestEachCheckCanFail(t *testing.T) {
+	for _, tc := range []struct {
+		name  string
+		spoil tamper
+		cause result.Cause
+		text  string
+	}{
+		{"completion/tagged/target/flag-recv", eachEntry(func(e *host.Entry) { e.Flags &^= fabric.Recv }), result.Violation, "expected FI_RECV in"},
+		{"completion/tagged/target/no-stray-flags", eachEntry(func(e *host.Entry) { e.Flags |= fabric.RMA }), result.Violation, "expected no FI_RMA in"},
+		{"completion/tagged/target/length", eachEntry(func(e *host.Entry) { e.Len++ }), result.Violation, "expected len 8,"},
+		{"completion/tagged/target/tag", eachEntry(func(e *host.Entry) { e.Tag ^= 1 << 40 }), result.Violation, "expected tag 0x"},
+		{"completion/write-data/target/data", eachEntry(func(e *host.Entry) { e.Data++ }), result.Violation, "expected data 0x"},
+		{"completion/tagged/target/context", doubleEntries, result.Violation, "expected one completion of fi_trecv("},
+		{"completion/msg/target/payload", atByte(host.Guard + 500), result.Violation, "at offset 500 "},
+		{"vector/write/medium", atByte(-1), result.Violation, "expected bytes ee at offset"},
+		{"exhaust/transmit/write-data", loseEntry(700), result.Hang, "1500 completions at the initiator and 1499 at the target"},
+		{"cancel/tagged/once", eachEntry(func(e *host.Entry) { e.Code = 0 }), result.Violation, "expected an FI_ECANCELED"},
+		{"completion/release/posted", eachEntry(func(e *host.Entry) { e.Flags &^= fabric.MultiRecv }), result.Violation, "expected FI_MULTI_RECV"},
+		{"wait/idle/fresh", neverSleep, result.Violation, "kept awake"},
+		{"wait/wake/tagged/target", neverWake(), result.Violation, "it stayed silent"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			if o := play(t, tc.name, func(host.Request, *host.Reply) {}); o.Result != result.OK {
+				t.Fatalf("untouched, it gives %+v", o)
+			}
+			if o := play(t, tc.name, tc.spoil); o.Cause != tc.cause || !strings.Contains(o.Detail, tc.text) || !strings.Contains(o.Detail, "(3), ") {
+				t.Errorf("want %s with %q and the manual, got %s: %s", tc.cause, tc.text, o.Cause, o.Detail)
+			}
+		})
+	}
+	if n := fabric.OpenHandles(); n != 0 {
+		t.Errorf("%d handles leaked", n)
+	}
+}
+
+func TestOneFaultHidesNoOther(t *testing.T) {
+	noRecvFlag := eachEntry(func(e *host.Entry) { e.Flags &^= fabric.Recv })
+	if o := play(t, "completion/tagged/target/flag-tagged", noRecvFlag); o.Result != result.OK {
+		t.Errorf("got %+v", o)
+	}
+}
+
+func TestAMissingCapabilityIsASkip(t *testing.T) {
+	want := result.Outcome{Result: result.Skip, Cause: result.Unsupported, Detail: "lacks FI_TAGGED"}
+	if o := play(t, "cancel/tagged/once", lackEverything); o.Result != want.Result || o.Cause != want.Cause || o.Detail != want.Detail {
+		t.Errorf("got %+v", o)
+	}
+}

@@ -1,0 +1,55 @@
+package conform
+
+import (
+	"context"
+	"time"
+
+	"fabt/internal/result"
+
+	"golang.org/x/sys/unix"
+)
+
+const tick = 50 * time.Millisecond
+
+// call is one call into libfabric.
+type call struct {
+	name string
+	// brief calls have little to compute, so one that burns processor time is in a loop.
+	brief bool
+}
+
+// watch waits for the outcome, and makes one up for a call that does not return.
+// It counts ticks, so the time that a process spends suspended does not count.
+func (p *process) watch(ctx context.Context, ended <-chan result.Outcome) result.Outcome {
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	var last *call
+	var waited, burntBefore time.Duration
+	for {
+		select {
+		case o := <-ended:
+			return o
+		case <-ctx.Done():
+			return failure(result.Cancelled, "%v", context.Cause(ctx))
+		case <-ticker.C:
+		}
+		c := p.current.Load()
+		if waited += tick; c == nil || c != last {
+			last, waited, burntBefore = c, 0, processorTime()
+		} else if spin := p.patience(true, true); c.brief && processorTime()-burntBefore > spin {
+			return p.stuck(c, "it spin for "+spin.String()+" of processor time")
+		} else if waited >= p.StallTimeout {
+			return p.stuck(c, "it block for "+p.StallTimeout.String())
+		}
+	}
+}
+
+func (p *process) stuck(c *call, observed string) result.Outcome {
+	return failure(result.Hang, "expected %s to return; observed %s [%s]", c.name, observed, p.Case.Reference)
+}
+
+func processorTime() time.Duration {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // it cannot fail for this process
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}

@@ -1,0 +1,78 @@
+package transfer
+
+import (
+	"cmp"
+	"runtime"
+	"time"
+
+	"fabt/internal/engine/wire"
+)
+
+// watched is the process's view of a worker.
+type watched struct {
+	*worker
+	// sessions is true unless the worker is the listener's.
+	sessions, exited bool
+	// peers holds the address that each live session began with.
+	peers     map[*session][]byte
+	lastPulse int64
+	stuckFor  time.Duration
+}
+
+// workersFor is one for each processor, but no more than there are sessions.
+func (c *Config) workersFor(sessions int) int {
+	return min(sessions, cmp.Or(len(c.CPUs), runtime.NumCPU()))
+}
+
+// mostWorkers counts a listener's too.
+func (c *Config) mostWorkers() int {
+	if c.Soak {
+		return c.workersFor(soakSessions) + 1
+	}
+	return c.workersFor(c.Sessions) + 1
+}
+
+func (p *process) startWorkers(sessions int) error {
+	count := p.config.workersFor(sessions)
+	// Spinning workers never give their P up, and the process and the listener need one.
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), count+2))
+	for n := range count {
+		cpu := -1
+		if p.config.CPUs != nil {
+			cpu = p.config.CPUs[n]
+		}
+		w, err := p.startWorker(cpu)
+		if err != nil {
+			return err
+		}
+		w.sessions = true
+	}
+	return nil
+}
+
+func (p *process) startWorker(cpu int) (*watched, error) {
+	idler, err := newIdler(p.config.Wait)
+	if err != nil {
+		return nil, err
+	}
+	w := &watched{peers: map[*session][]byte{}, worker: &worker{
+		config: p.config, othersJoin: p.othersJoin, cpu: cpu, reports: p.reports, idler: idler,
+		inbox: make(chan task, 2*wire.MaxSessions),
+	}}
+	p.workers = append(p.workers, w)
+	go w.run(p.info)
+	return w, nil
+}
+
+// start gives a session to the worker that has the fewest.
+func (p *process) start(s *session) {
+	var best *watched
+	for _, w := range p.workers {
+		if w.sessions && (best == nil || len(w.peers) < len(best.peers)) {
+			best = w
+		}
+	}
+	best.peers[s] = s.peerAddress
+	p.live++
+	best.assign(s)
+}

@@ -1,0 +1,286 @@
+package transfer
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"fabt/internal/engine/wire"
+	"fabt/internal/fabric"
+	"fabt/internal/result"
+)
+
+// bench is both sides of a session over real libfabric, stepped in turn by one
+// goroutine. A test may lower the provider's limits to take other paths.
+type bench struct {
+	t        *testing.T
+	reports  chan report
+	get, put *worker
+	address  []byte
+	// reregister applies to the server's sessions.
+	reregister bool
+	endings    map[*worker]*ending
+}
+
+func newBench(t *testing.T, limit func(*fabric.Info)) *bench {
+	t.Helper()
+	if err := fabric.Prepare("", 0); err != nil {
+		t.Fatal(err)
+	}
+	infos, err := fabric.Find(fabric.Query{Provider: "tcp", Iface: "lo", Caps: neededCaps})
+	if err != nil {
+		t.Fatal(err)
+	}
+	info := refine(infos[0], false, nil)
+	limit(info)
+	b := &bench{t: t, reports: make(chan report, 64)}
+	for _, w := range []**worker{&b.get, &b.put} {
+		*w = &worker{config: &Config{StallTimeout: time.Minute}, reports: b.reports, idler: &idler{epoll: -1, event: -1}}
+		if (*w).domain, err = fabric.Open(info); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Cleanup(b.close)
+	b.add(b.get, &listener{})
+	b.until(func() bool { return b.address != nil })
+	return b
+}
+
+func (b *bench) close() {
+	b.get.command(abort)
+	b.put.command(abort)
+	b.until(func() bool { return len(b.get.tasks)+len(b.put.tasks) == 0 })
+	for _, w := range []*worker{b.get, b.put} {
+		if err := w.domain.Close(); err != nil {
+			b.t.Error(err)
+		}
+	}
+	if n := fabric.OpenHandles(); n != 0 {
+		b.t.Errorf("%d handles leaked", n)
+	}
+}
+
+func (b *bench) add(w *worker, t task) {
+	w.tick()
+	t.open(w)
+	w.tasks = append(w.tasks, t)
+}
+
+// until steps both sides, and plays the part of the two processes.
+func (b *bench) until(done func() bool) {
+	for deadline := clock() + 2*time.Minute; !done(); {
+		if b.get.tick() > deadline || b.put.tick() > deadline {
+			b.t.Fatal("no end in sight")
+		}
+		b.get.round()
+		b.put.round()
+		for len(b.reports) > 0 {
+			switch r := <-b.reports; {
+			case r.err != nil:
+				b.t.Fatal(r.err)
+			case r.address != nil:
+				b.address = r.address
+			case r.hello != nil:
+				b.add(b.get, serverSession(*r.hello, 0, b.reregister))
+			case r.ended != nil:
+				b.endings[r.from] = r.ended
+			}
+		}
+	}
+}
+
+func (b *bench) start(w wire.Workload, extended, reregister bool) *session {
+	b.reregister, b.endings = reregister, map[*worker]*ending{}
+	s := &session{
+		hello:       wire.Initial{Sessions: 1, Extended: extended, Workload: withDefaults(w, false)},
+		peerAddress: b.address, reregister: reregister, suitsC: true,
+	}
+	b.add(b.put, s)
+	return s
+}
+
+// finish runs the session to a clean end, and returns the initiator's counts.
+func (b *bench) finish(w wire.Workload) counts {
+	b.t.Helper()
+	b.until(func() bool { return len(b.endings) == 2 })
+	get, put := b.endings[b.get], b.endings[b.put]
+	if get.err != nil || put.err != nil || get.meter.bytes != w.Bytes || put.meter.bytes != w.Bytes {
+		b.t.Fatalf("%+v: get moved %d bytes (%v), put %d (%v)", w, get.meter.bytes, get.err, put.meter.bytes, put.err)
+	}
+	if w.Read {
+		return get.meter.counts
+	}
+	return put.meter.counts
+}
+
+func asOffered(*fabric.Info) {}
+
+var limits = map[string]func(*fabric.Info){
+	"as offered":     asOffered,
+	"no scatter":     func(i *fabric.Info) { i.RemoteSegments = 1 },
+	"uneven vectors": func(i *fabric.Info) { i.LocalSegments, i.RemoteSegments = 2, 3 },
+	"no shortcuts":   func(i *fabric.Info) { i.Order, i.CQDataSize, i.InjectSize = 0, 0, 0 },
+	"small limits":   func(i *fabric.Info) { i.MaxMessage, i.TxSize = 1000, 3 },
+}
+
+func TestRandomWorkloadsUnderEachProviderLimit(t *testing.T) {
+	for name, limit := range limits {
+		t.Run(name, func(t *testing.T) {
+			b, r := newBench(t, limit), rand.New(rand.NewPCG(uint64(len(name)), 1))
+			for range 12 {
+				w := randomWorkload(r)
+				w.Bytes = 1 + w.Bytes%(200*int64(max(w.Size, 100))+1)%(4<<20)
+				b.start(w, true, r.IntN(3) == 0)
+				b.finish(w)
+			}
+			partlyFilled := wire.Workload{Latency: true, Bytes: 21}
+			b.start(partlyFilled, true, false)
+			b.finish(partlyFilled)
+		})
+	}
+}
+
+func TestOperationsHaveTheSegmentsThatWereAskedFor(t *testing.T) {
+	for _, c := range []struct {
+		limit string
+		work  wire.Workload
+		want  counts
+	}{
+		{"as offered", wire.Workload{Bytes: 12000}, counts{100, 400, 400}},
+		{"as offered", wire.Workload{Bytes: 12000, Read: true}, counts{100, 400, 400}},
+		{"as offered", wire.Workload{Bytes: 12000, Contiguous: true}, counts{400, 400, 400}},
+		{"as offered", wire.Workload{Bytes: 10 << 16, Size: 1 << 16}, counts{10, 40, 40}},
+		{"as offered", wire.Workload{Bytes: 641, Size: 64, Contiguous: true}, counts{11, 11, 11}},
+		{"as offered", wire.Workload{Bytes: 10, Size: 1}, counts{10, 10, 10}},
+		{"no scatter", wire.Workload{Bytes: 10 << 16, Size: 1 << 16}, counts{10, 40, 10}},
+		{"small limits", wire.Workload{Bytes: 25000, Size: 2500, Contiguous: true}, counts{30, 30, 30}},
+	} {
+		t.Run(fmt.Sprintf("%s %+v", c.limit, c.want), func(t *testing.T) {
+			b := newBench(t, limits[c.limit])
+			b.start(c.work, true, false)
+			if got := b.finish(c.work); got != c.want {
+				t.Errorf("got %+v", got)
+			}
+		})
+	}
+}
+
+func TestWithoutTheExtensionBothSidesRunTheClassicExchange(t *testing.T) {
+	b := newBench(t, asOffered)
+	s := b.start(wire.Workload{}, false, false)
+	b.finish(classicWorkload)
+	if s.initiator.flags != fabric.DeliveryComplete || s.initiator.ordered {
+		t.Error("the classic writes are not delivery-complete")
+	}
+}
+
+func TestTheDataPathAllocatesNothing(t *testing.T) {
+	for name, w := range map[string]wire.Workload{
+		"classic": {}, "read": {Read: true}, "sized": {Size: 4096}, "injected": {Size: 64, Contiguous: true}, "latency": {Latency: true},
+	} {
+		for _, reregister := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, " ", reregister), func(t *testing.T) {
+				b := newBench(t, asOffered)
+				w.Duration = time.Hour
+				s := b.start(w, true, reregister)
+				b.until(func() bool { return s.meter.bytes > 0 })
+				const operations = 2000
+				goal := s.meter.bytes + operations*int64(cmp.Or(s.work().Size, classicCycle))
+				var before, after runtime.MemStats
+				runtime.ReadMemStats(&before)
+				b.until(func() bool { return s.meter.bytes > goal })
+				runtime.ReadMemStats(&after)
+				// The runtime's own goroutines may allocate a little meanwhile.
+				if n := after.Mallocs - before.Mallocs; n > 3 {
+					t.Errorf("%d allocations in %d operations", n, operations)
+				}
+			})
+		}
+	}
+}
+
+func TestLayoutsCoverTheSizeAndKeepGuardsApart(t *testing.T) {
+	for _, size := range []int{1, 2, 3, 4, 5, 63, 4095, 4096, 65537, wire.MaxSize} {
+		for segments := 1; segments <= 8; segments++ {
+			l, total, end := newLayout(wire.Workload{Size: size, Depth: 2}, segments, segments%2 == 0), 0, -guardSize
+			l.place(func(offset, size int) {
+				if size < 1 || offset < end+2*guardSize {
+					t.Errorf("%v: %d bytes at %d, after %d", l, size, offset, end)
+				}
+				total, end = total+size, offset+size
+			})
+			if total != 2*size || len(l.cycle) > segments {
+				t.Errorf("size %d in %d segments: %v", size, segments, l)
+			}
+		}
+	}
+	for n := range guardSize {
+		if sourceGuard[n] == sinkGuard[n] {
+			t.Errorf("the guards agree in byte %d", n)
+		}
+	}
+}
+
+func TestOnlySteadyGrowthIsALeak(t *testing.T) {
+	for name, c := range map[string]struct {
+		at   func(n int64) int64
+		grew bool
+	}{
+		"flat":         {func(int64) int64 { return 100 }, false},
+		"noisy":        {func(n int64) int64 { return 100 + n*n%7*n }, false},
+		"warming up":   {func(n int64) int64 { return min(n, 20) * 50 }, false},
+		"one step":     {func(n int64) int64 { return n / 60 * 500 }, false},
+		"slight":       {func(n int64) int64 { return n / 10 }, false},
+		"steady":       {func(n int64) int64 { return n }, true},
+		"steady noise": {func(n int64) int64 { return n + n%3*40 }, true},
+	} {
+		var samples []int64
+		for n := range int64(100) {
+			samples = append(samples, c.at(n))
+		}
+		if _, _, grew := steadyGrowth(samples, 10); grew != c.grew {
+			t.Errorf("%s: grew = %t", name, grew)
+		}
+		if _, _, grew := steadyGrowth(thin(slices.Clone(samples)), 10); grew != c.grew {
+			t.Errorf("%s, thinned: grew = %t", name, grew)
+		}
+	}
+}
+
+func TestRatesLeaveOutTheWarmUp(t *testing.T) {
+	var m meter
+	m.begin(wire.Workload{Duration: 10 * time.Second}, time.Second)
+	m.record(1, 1500*time.Millisecond)
+	m.record(10, 2*time.Second)
+	m.record(9010, 11*time.Second)
+	var sum tally
+	sum.add(&ending{meter: m, work: wire.Workload{Size: 10, Contiguous: true}})
+	if stats := sum.stats(nil); stats.BytesPerSecond != 1000 || stats.OpsPerSecond != 100 {
+		t.Errorf("got %+v", stats)
+	}
+}
+
+func TestLatencyUsesRemoteCQDataOnlyWhereAllOfItWorks(t *testing.T) {
+	for quirks, want := range map[fabric.Quirks]bool{{}: true, {NoWriteData: true}: false, {NoInjectWriteData: true}: false} {
+		info := &fabric.Info{CQDataSize: 4, MaxMessage: 1 << 20, Quirks: quirks}
+		if _, got := shortcuts(info, wire.Workload{Latency: true, Size: 8}); got != want {
+			t.Errorf("%+v: write data = %t", quirks, got)
+		}
+	}
+}
+
+func TestAnErrorCompletionShowsTheProvidersOwnCode(t *testing.T) {
+	code := fabric.Errno(syscall.EIO)
+	for own, end := range map[int]string{0: "(5)", -5: "(5)", 12: "(5), provider's code 12"} {
+		err := new(link).settleError(&fabric.CompletionError{Code: code, ProviderCode: own})
+		if !strings.HasSuffix(err.Error(), end) || causeOf(err) != result.PeerLost {
+			t.Errorf("prov_errno %d: got %s: %v", own, causeOf(err), err)
+		}
+	}
+}

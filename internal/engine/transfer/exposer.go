@@ -1,0 +1,149 @@
+package transfer
+
+import (
+	"fabt/internal/engine/wire"
+	"fabt/internal/result"
+)
+
+// exposer advertises its buffers, and takes them back as the peer reports
+// progress. It is the sink of writes and the source of reads.
+type exposer struct {
+	*session
+	// writeData: each write reports itself, through remote CQ data.
+	writeData bool
+	// advertised and reported are offsets in the stream.
+	advertised, reported int64
+	// A vector holds between fewest and most buffers.
+	fewest, most int
+	// batch bounds the bytes filled or verified before the queue is read again.
+	batch int64
+	// untilBoundary counts the buffers left in the current cycle.
+	untilBoundary int
+}
+
+func newExposer(s *session) *exposer {
+	e := &exposer{session: s, writeData: s.greeter.ack.WriteData, fewest: 1, most: wire.ExtendedVector, batch: batchBytes(*s.work())}
+	if !s.hello.Extended {
+		e.fewest, e.most = wire.ClassicVector, wire.ClassicVector
+	}
+	return e
+}
+
+// batchBytes is a quarter of the window, so that both sides always have work.
+func batchBytes(w wire.Workload) int64 { return max(window(w)/4, 1) }
+
+func (e *exposer) encode(space []byte, mark wire.Mark) []byte { return wire.NewVector(space, mark) }
+
+func (e *exposer) receive(message []byte) (wire.Mark, error) {
+	progress, err := wire.DecodeProgress(message, e.hello.Extended)
+	if err != nil {
+		return 0, err
+	}
+	if progress.RoundTrips.Count > 0 && e.source() {
+		e.meter.peerTrips = progress.RoundTrips
+	}
+	return progress.Mark, e.report(progress.Bytes)
+}
+
+// report takes the peer's word that it has moved that many more bytes.
+func (e *exposer) report(bytes int64) error {
+	if bytes > e.advertised-e.reported {
+		return failf(result.Violation, "the peer reported %d bytes, but only %d were advertised", bytes, e.advertised-e.reported)
+	}
+	e.reported += bytes
+	return nil
+}
+
+func (e *exposer) advance() (bool, error) {
+	before := e.pool.released + e.advertised
+	if e.ended() {
+		return e.conclude()
+	}
+	// At least one buffer goes back, however large.
+	limit := e.pool.released + max(e.batch, int64(len(e.pool.ring[e.pool.tail].data)))
+	if err := e.pool.release(min(e.reported, limit)); err != nil {
+		return true, err
+	}
+	if e.said == wire.More {
+		if err := e.advertise(); err != nil {
+			return true, err
+		}
+	}
+	e.confirm(min(e.pool.released, e.reported))
+	return e.pool.released+e.advertised != before, nil
+}
+
+// ended is true once the peer has reported all that it will. A C peer may mark
+// the end before its last report.
+func (e *exposer) ended() bool {
+	return e.heard != wire.More && (e.hello.Extended || e.reported >= wire.ClassicBytes)
+}
+
+func (e *exposer) conclude() (bool, error) {
+	if e.source() {
+		if e.reported != e.advertised {
+			return true, failf(result.Violation, "the peer ended after reading %d of %d bytes", e.reported, e.advertised)
+		}
+		return true, e.finish(e.reported, e.said)
+	}
+	if e.channel.space() == nil {
+		return false, nil
+	}
+	if err := e.finish(e.reported, e.heard); err != nil {
+		return true, err
+	}
+	return e.say(e.heard)
+}
+
+// advertise offers the free buffers. A source fills them first, one batch at a time.
+func (e *exposer) advertise() error {
+	for start := e.advertised; e.advertised-start < e.batch || !e.source(); {
+		if mark := e.endMark(); mark != wire.More {
+			_, err := e.say(mark)
+			return err
+		}
+		space := e.channel.space()
+		if space == nil || e.pool.free() < e.fewest {
+			return nil
+		}
+		vector, err := e.fillVector(wire.NewVector(space, wire.End))
+		if err != nil {
+			return nameLimit(e.info, err)
+		}
+		if err := e.channel.send(vector, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// endMark is More unless this side is the source and should end the stream here.
+func (e *exposer) endMark() wire.Mark {
+	if !e.source() || (e.untilBoundary > 0 && e.advertised != e.work().Bytes) {
+		return wire.More
+	}
+	return e.sourceEnd(e.advertised)
+}
+
+func (e *exposer) fillVector(vector wire.Vector) (wire.Vector, error) {
+	start, total := e.advertised, e.work().Bytes
+	for range min(e.pool.free(), e.most) {
+		b, err := e.pool.claim()
+		if err != nil {
+			return nil, err
+		}
+		size := int64(len(b.data))
+		if e.source() && total > 0 {
+			size = min(size, total-e.advertised)
+		}
+		vector = vector.Add(wire.Buffer{Addr: b.mr.RemoteAddress(b.data), Len: uint64(size), Key: b.mr.Key})
+		e.advertised += size
+		if e.untilBoundary--; e.untilBoundary < 0 {
+			e.untilBoundary = e.pool.cycle - 1
+		}
+		if e.source() && (e.advertised == total || (e.untilBoundary == 0 && e.advertised-start >= e.batch)) {
+			break
+		}
+	}
+	return vector, nil
+}

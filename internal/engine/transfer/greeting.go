@@ -1,0 +1,232 @@
+package transfer
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+
+	"fabt/internal/engine/pattern"
+	"fabt/internal/engine/wire"
+	"fabt/internal/fabric"
+	"fabt/internal/result"
+)
+
+// greeter is the state of the handshake.
+type greeter struct {
+	// send is the initial or the ack; answer is a client's receive for the ack.
+	send, answer queue
+	answered     bool
+	answerLength int
+	ack          wire.Ack
+}
+
+// open implements task. It readies all that could fail before the peer hears
+// of it, so that a server can still refuse.
+func (s *session) open(w *worker) {
+	s.worker, s.said, s.heard = w, wire.More, wire.More
+	s.movedAt = w.now
+	if err := s.openLink(); err != nil {
+		s.end(nameLimit(w.domain.Info, err))
+	}
+}
+
+func (s *session) openLink() error {
+	operations := opRMA
+	if s.initiates() && s.refusal == nil {
+		operations += rmaSlots(s.worker.domain.Info, *s.work())
+	}
+	if err := s.link.open(s.worker, operations, messageBytes, 2); err != nil {
+		return err
+	}
+	name, err := s.port.Name()
+	if err != nil {
+		return err
+	} else if len(name) > wire.MaxAddress {
+		return failf(result.Unsupported, "the provider's addresses have %d bytes, but the most is %d", len(name), wire.MaxAddress)
+	}
+	s.channel.start(&s.link, s.initiates())
+	s.greeter.send = queue{first: opHelloSend, size: 1, built: 1}
+	if s.server {
+		return s.prepareAck(name)
+	}
+	return s.prepareInitial(name)
+}
+
+// rmaSlots is how many RMA operations may be in flight.
+func rmaSlots(info *fabric.Info, w wire.Workload) int {
+	most := cmp.Or(info.Quirks.MostInFlight, 512)
+	return 1 << (bits.Len(uint(max(min(len(classicSizes)*w.Depth, info.TxSize, most), 1))) - 1)
+}
+
+func (s *session) prepareInitial(name []byte) (err error) {
+	if s.channel.peer, err = s.port.AV.Insert(s.peerAddress); err != nil {
+		return fmt.Errorf("bad address: %w", err)
+	}
+	s.hello.Address = name
+	s.prepare(opHelloSend, fabric.OpSend, s.channel.peer, 0, 0, s.hello.Encode(s.messages.Bytes))
+	s.prepare(opHelloRecv, fabric.OpRecv, fabric.AnyAddr, 0, 0, s.messages.Bytes[helloSlot:][:helloSlot])
+	s.greeter.answer = queue{first: opHelloRecv, size: 1, built: 1}
+	return nil
+}
+
+func (s *session) prepareAck(name []byte) (err error) {
+	if s.channel.peer, err = s.port.AV.Insert(s.peerAddress); err != nil {
+		return failf(result.PeerLost, "cannot reach the client: %w", err)
+	}
+	ack := &s.greeter.ack
+	*ack = wire.Ack{Address: name, Extended: s.hello.Extended, Session: s.number}
+	ack.Ordered, ack.WriteData = shortcuts(s.info, *s.work())
+	if s.refusal == nil {
+		s.refusal = s.openStream()
+	}
+	var flags uint64
+	if s.refusal != nil {
+		ack.Refusal, ack.Reason, flags = refusalKind(s.refusal), s.refusal.Error(), fabric.DeliveryComplete
+	}
+	s.prepare(opHelloSend, fabric.OpSend, s.channel.peer, flags, 0, ack.Encode(s.messages.Bytes))
+	return nil
+}
+
+// shortcuts says how the provider lets a write be confirmed without waiting for
+// its delivery: by a message ordered behind it, or by remote CQ data.
+func shortcuts(info *fabric.Info, w wire.Workload) (ordered, writeData bool) {
+	if w.Size == 0 || w.Read {
+		return false, false
+	}
+	hasWriteData := info.CQDataSize >= 4 && !info.Quirks.NoWriteData && !info.Quirks.NoInjectWriteData
+	return info.Order&fabric.SendAfterWrite != 0, w.Latency && hasWriteData && uint64(w.Size) <= info.MaxMessage
+}
+
+func refusalKind(err error) wire.Refusal {
+	switch causeOf(err) {
+	case result.Limit:
+		return wire.RefusedLimit
+	case result.Setup:
+		return wire.RefusedSetup
+	}
+	return wire.RefusedFailure
+}
+
+var refusalCauses = [...]result.Cause{
+	wire.RefusedSetup: result.Setup, wire.RefusedLimit: result.Limit, wire.RefusedFailure: result.PeerLost,
+}
+
+func (s *session) stepGreeting() (bool, error) {
+	g := &s.greeter
+	for _, q := range []*queue{&g.answer, &s.channel.recvs, &g.send} {
+		if err := s.flush(q); err != nil {
+			return true, s.greetingFailure(err)
+		}
+	}
+	sent := g.send.posted == 1
+	switch {
+	case s.server && sent && s.refusal != nil:
+		return true, s.refusal
+	case s.server && sent:
+		s.startStream()
+		return true, nil
+	case g.answered:
+		return true, s.takeAck()
+	}
+	return false, s.greetingFailure(s.watchGreeting(sent && !s.pending[opHelloSend]))
+}
+
+// greetingFailure keeps a refusal ahead of any trouble in delivering it.
+func (s *session) greetingFailure(err error) error {
+	if err != nil && s.refusal != nil {
+		return s.refusal
+	}
+	return err
+}
+
+// watchGreeting bounds the handshake. A C server answers nobody until all its
+// sessions have joined, which is no stall while other clients are to come.
+func (s *session) watchGreeting(delivered bool) error {
+	waited, config := s.worker.now-s.movedAt, s.worker.config
+	switch {
+	case delivered && s.worker.othersJoin:
+		if waited >= config.JoinTimeout {
+			return failf(result.Timeout, "the server did not start the session within the join timeout of %v", config.JoinTimeout)
+		}
+	case waited < patience(config.StallTimeout):
+	case s.server:
+		return failf(result.PeerLost, "the client could not be reached for %v", config.StallTimeout)
+	default:
+		return failf(result.PeerLost, "no answer from the address for %v: is fabtget running there, on the same provider?", config.StallTimeout)
+	}
+	return nil
+}
+
+func (s *session) takeAck() error {
+	ack, err := wire.DecodeAck(s.messages.Bytes[helloSlot:][:s.greeter.answerLength])
+	switch {
+	case err != nil:
+		return err
+	case ack.Refusal != wire.Accepted:
+		return failf(refusalCauses[ack.Refusal], "the server refused: %s", ack.Reason)
+	case ack.Extended:
+		s.number = ack.Session
+	case !s.suitsC:
+		return failf(result.Unsupported, "the server is the C fabtget, which runs only the classic workload")
+	default:
+		contiguous := s.work().Contiguous
+		s.hello.Extended, s.hello.Workload = false, classicWorkload
+		s.work().Contiguous = contiguous
+	}
+	if s.channel.peer, err = s.port.AV.Insert(ack.Address); err != nil {
+		return failf(result.PeerLost, "cannot reach the session's endpoint: %w", err)
+	}
+	ordered, writeData := shortcuts(s.info, *s.work())
+	ack.Ordered, ack.WriteData = ack.Ordered && ordered, ack.WriteData && writeData
+	s.greeter.ack = ack
+	if err := s.openStream(); err != nil {
+		return err
+	}
+	s.startStream()
+	return nil
+}
+
+// openStream takes the session's role, and makes its buffers.
+func (s *session) openStream() error {
+	w := *s.work()
+	s.pool = pool{
+		stream: pattern.Classic(), guard: sinkGuard, reregister: s.reregister, endpoint: s.port.Endpoint, plant: &s.plant,
+		fill: s.source() && !w.Unverified, verify: !s.source() && !w.Unverified,
+	}
+	if s.source() {
+		s.pool.guard = sourceGuard
+	}
+	if s.hello.Extended {
+		s.pool.stream = pattern.Keyed(w.Seed, s.number)
+	}
+	var l layout
+	if s.initiates() {
+		s.initiator = newInitiator(s)
+		s.role, l, s.pool.access = s.initiator, newLayout(w, s.info.LocalSegments, true), fabric.Write
+		if w.Read {
+			s.pool.access = fabric.Read
+		}
+	} else {
+		s.exposer = newExposer(s)
+		s.role, l, s.pool.access = s.exposer, newLayout(w, s.info.RemoteSegments, false), fabric.RemoteWrite
+		if w.Read {
+			s.pool.access = fabric.RemoteRead
+		}
+	}
+	if err := s.pool.open(l); err != nil {
+		return nameLimit(s.info, err)
+	}
+	if s.source() && w.Unverified {
+		// Untouched pages would all read as one cached page of zeros.
+		for _, b := range s.pool.ring {
+			s.pool.stream.Fill(b.data, 0)
+		}
+	}
+	return nil
+}
+
+func (s *session) startStream() {
+	now := s.worker.tick()
+	s.phase, s.movedAt, s.heardAt = streaming, now, now
+	s.meter.begin(*s.work(), now)
+}

@@ -1,0 +1,190 @@
+package transfer
+
+import (
+	"errors"
+	"fmt"
+
+	"fabt/internal/fabric"
+	"fabt/internal/result"
+)
+
+// link is a port with its table of operations and its message buffers. It
+// accounts for every operation: one post, one completion.
+type link struct {
+	port    *fabric.Port
+	info    *fabric.Info
+	ops     fabric.Ops
+	pending []bool
+	// inFlight counts the pending operations, and receiving the receives among them.
+	inFlight, receiving int
+	// blocked is set when the provider has pushed back since the last step began.
+	blocked bool
+
+	messages *fabric.Memory
+	mr       fabric.MR
+}
+
+// open makes a link for that many operations and bytes of messages. After an
+// error, close releases what was made.
+func (l *link) open(w *worker, operations, messageBytes, peers int) (err error) {
+	l.info, l.pending = w.domain.Info, make([]bool, operations)
+	if l.ops, err = fabric.AllocOps(operations); err != nil {
+		return err
+	}
+	if l.messages, err = fabric.Alloc(messageBytes); err != nil {
+		return err
+	}
+	// The spare entries are for the remote CQ data of writes.
+	if l.port, err = w.domain.OpenPort(2*operations, peers, w.config.Wait); err != nil {
+		return err
+	}
+	l.mr, err = l.port.Register(l.messages.Bytes, fabric.Send|fabric.Recv)
+	return err
+}
+
+// prepare sets operation n up to carry one message.
+func (l *link) prepare(n int, kind fabric.Kind, peer fabric.Addr, flags, tag uint64, message []byte) {
+	op := &l.ops.All[n]
+	op.Reset(kind, peer, flags, tag)
+	op.AddLocal(message, &l.mr)
+}
+
+func receives(kind fabric.Kind) bool { return kind == fabric.OpRecv || kind == fabric.OpTaggedRecv }
+
+// post posts up to count operations from first on, and returns how many.
+func (l *link) post(first, count int) (int, error) {
+	posted, err := l.port.Post(l.ops.All[first : first+count])
+	for n := first; n < first+posted; n++ {
+		kind := l.ops.All[n].Kind()
+		if kind == fabric.OpTaggedInject || kind == fabric.OpInjectWrite {
+			continue
+		}
+		l.pending[n] = true
+		l.inFlight++
+		if receives(kind) {
+			l.receiving++
+		}
+	}
+	l.blocked = l.blocked || posted < count
+	if err != nil {
+		return posted, trafficFailure(err)
+	}
+	return posted, nil
+}
+
+// queue is a ring of operations within a link's table, posted in order.
+type queue struct {
+	first, size int // size is a power of two
+	// built and posted count operations since the start.
+	built, posted int
+}
+
+func (q *queue) slot(count int) int { return count & (q.size - 1) }
+
+// flush posts what has been built, until the provider pushes back.
+func (l *link) flush(q *queue) error {
+	for q.posted < q.built {
+		slot := q.slot(q.posted)
+		count := min(q.built-q.posted, q.size-slot)
+		posted, err := l.post(q.first+slot, count)
+		if q.posted += posted; err != nil || posted < count {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle accounts for a completion, and returns its operation.
+func (l *link) settle(context uintptr) (int, error) {
+	n, ok := l.ops.Index(context)
+	if !ok {
+		return 0, failf(result.Violation, "a completion has context %#x, which was never posted", context)
+	} else if !l.pending[n] {
+		return 0, failf(result.Violation, "a second completion came for one %s", l.ops.All[n].Kind())
+	}
+	l.pending[n] = false
+	l.inFlight--
+	if receives(l.ops.All[n].Kind()) {
+		l.receiving--
+	}
+	return n, nil
+}
+
+// settleError accounts for an error from the queue, and classifies it.
+func (l *link) settleError(err error) error {
+	var failed *fabric.CompletionError
+	if !errors.As(err, &failed) {
+		return trafficFailure(err)
+	}
+	if code := failed.ProviderCode; code != 0 && max(code, -code) != int(failed.Code) {
+		// Hardware providers report many different faults as one FI_EIO.
+		err = fmt.Errorf("%w, provider's code %d", err, code)
+	}
+	if _, ok := l.ops.Index(failed.Context); !ok {
+		return trafficFailure(fmt.Errorf("error completion: %w", err))
+	}
+	n, twice := l.settle(failed.Context)
+	if twice != nil {
+		return twice
+	}
+	return trafficFailure(fmt.Errorf("%s completed with: %w", l.ops.All[n].Kind(), err))
+}
+
+// cancelReceives cancels the pending receives from operation next on, and returns
+// where to resume. Nothing else can be cancelled dependably, and only completions
+// tell the result.
+func (l *link) cancelReceives(next int) int {
+	for ; next < len(l.pending); next++ {
+		op := &l.ops.All[next]
+		if l.pending[next] && receives(op.Kind()) && errors.Is(l.port.Cancel(op), fabric.ErrAgain) {
+			break
+		}
+	}
+	return next
+}
+
+// drain takes in completions after the work has ended. Errors are expected then,
+// but the accounts must still balance.
+func (l *link) drain() (bool, error) {
+	completions, err := l.port.CQ.Read()
+	var failed *fabric.CompletionError
+	if errors.As(err, &failed) {
+		if _, ok := l.ops.Index(failed.Context); ok {
+			_, err = l.settle(failed.Context)
+			return true, err
+		}
+		return true, nil
+	} else if err != nil {
+		return false, trafficFailure(err)
+	}
+	for _, c := range completions {
+		if c.Flags&fabric.RemoteCQData == 0 || c.Context != 0 {
+			if _, err := l.settle(c.Context); err != nil {
+				return true, err
+			}
+		}
+	}
+	return len(completions) > 0, nil
+}
+
+// close releases the link and the payload pool that goes with it. Memory is
+// freed only once nothing can touch it.
+func (l *link) close(payload *pool) error {
+	if l.port != nil {
+		deregister := func() error { return errors.Join(l.mr.Close(), payload.deregister()) }
+		first, second := l.port.Close, deregister
+		if l.info.MRMode&fabric.MREndpoint != 0 {
+			first, second = second, first
+		}
+		if err := errors.Join(first(), second()); err != nil {
+			return &failure{result.Leak, err}
+		}
+	}
+	var err error
+	for _, memory := range []*fabric.Memory{l.ops.Memory, l.messages, payload.memory} {
+		if memory != nil {
+			err = errors.Join(err, memory.Close())
+		}
+	}
+	return err
+}

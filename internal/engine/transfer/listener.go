@@ -1,0 +1,120 @@
+package transfer
+
+import (
+	"time"
+
+	"fabt/internal/engine/wire"
+	"fabt/internal/fabric"
+	"fabt/internal/result"
+)
+
+// listenerSlots is how many receives the listener keeps posted.
+const listenerSlots = 64
+
+// listener is the endpoint whose address fabtget publishes. It passes each
+// initial message on to the process.
+type listener struct {
+	worker *worker
+	link
+	// unposted lists the receives to post again.
+	unposted []int
+	err      error
+
+	closing    bool
+	since      time.Duration
+	nextCancel int
+}
+
+func (l *listener) flowing() bool { return false }
+
+func (l *listener) queue() *link { return &l.link }
+
+func (l *listener) slot(n int) []byte { return l.messages.Bytes[n*helloSlot:][:helloSlot] }
+
+func (l *listener) open(w *worker) {
+	l.worker = w
+	var name []byte
+	err := l.link.open(w, listenerSlots, listenerSlots*helloSlot, max(w.config.Sessions, listenerSlots))
+	if err == nil {
+		name, err = l.port.Name()
+	}
+	if err != nil {
+		l.err = nameLimit(w.domain.Info, err)
+		return
+	}
+	for n := range listenerSlots {
+		l.prepare(n, fabric.OpRecv, fabric.AnyAddr, 0, 0, l.slot(n))
+		l.unposted = append(l.unposted, n)
+	}
+	if l.err = l.repost(); l.err == nil {
+		w.reports <- report{address: name}
+	}
+}
+
+func (l *listener) repost() error {
+	for len(l.unposted) > 0 {
+		if posted, err := l.post(l.unposted[0], 1); posted == 0 {
+			return err
+		}
+		l.unposted = l.unposted[1:]
+	}
+	return nil
+}
+
+func (l *listener) step() (busy, done bool) {
+	l.blocked = false
+	if l.err == nil && l.worker.order() == carryOn {
+		busy, l.err = l.listen()
+		return busy, false
+	}
+	if l.port == nil {
+		return true, true
+	} else if !l.closing {
+		l.closing, l.since = true, l.worker.now
+	}
+	l.nextCancel = l.cancelReceives(l.nextCancel)
+	busy, err := l.drain()
+	if err == nil && !busy && l.worker.now-l.since >= l.worker.config.StallTimeout {
+		err = failf(result.Hang, "%d receives never completed after fi_cancel", l.receiving)
+	}
+	if l.err == nil {
+		l.err = err
+	}
+	return busy, l.err != nil || l.receiving == 0
+}
+
+func (l *listener) listen() (bool, error) {
+	completions, err := l.port.CQ.Read()
+	if err != nil {
+		// A client that dies while it connects harms no other.
+		if err = l.settleError(err); causeOf(err) != result.PeerLost {
+			return true, err
+		}
+		l.unposted = l.unposted[:0]
+		for n, pending := range l.pending {
+			if !pending {
+				l.unposted = append(l.unposted, n)
+			}
+		}
+	}
+	for _, c := range completions {
+		n, err := l.settle(c.Context)
+		if err != nil {
+			return true, err
+		}
+		l.unposted = append(l.unposted, n)
+		hello, err := wire.DecodeInitial(l.slot(n)[:min(c.Len, helloSlot)])
+		if err != nil {
+			return true, err
+		}
+		l.worker.reports <- report{hello: &hello}
+	}
+	return len(completions) > 0, l.repost()
+}
+
+func (l *listener) close() report {
+	if err := l.link.close(&pool{}); l.err == nil {
+		l.err = err
+	}
+	return report{listenerClosed: true, err: l.err}
+}

@@ -1,0 +1,80 @@
+package transfer
+
+import (
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"fabt/internal/engine/wire"
+)
+
+var epoch = time.Now()
+
+// clock is the time since the process began.
+func clock() time.Duration { return time.Since(epoch) }
+
+// counts are of the RMA operations issued, and their segments.
+type counts struct{ operations, locals, remotes int64 }
+
+// meter measures one session. The first tenth of a stream, or second at most
+// of a timed one, is its warm-up.
+type meter struct {
+	counts
+	bytes       int64
+	start, last time.Duration
+
+	warmAfter     time.Duration
+	warmAfterSize int64
+	// warmBytes had arrived at warmAt, when the warm-up ended; zero until then.
+	warmBytes int64
+	warmAt    time.Duration
+
+	// trips holds the latencies measured here, and peerTrips those that the peer measured.
+	trips     *hdrhistogram.Histogram
+	peerTrips wire.RoundTrips
+}
+
+const longestTrip = time.Minute
+
+func newHistogram() *hdrhistogram.Histogram { return hdrhistogram.New(1, int64(longestTrip), 3) }
+
+func (m *meter) begin(w wire.Workload, now time.Duration) {
+	m.start, m.warmAfter, m.warmAfterSize = now, now+min(w.Duration/10, time.Second), w.Bytes/10
+	if w.Latency {
+		m.trips = newHistogram()
+	}
+}
+
+// record notes that the stream has arrived up to offset.
+func (m *meter) record(offset int64, now time.Duration) {
+	m.bytes, m.last = offset, now
+	if m.warmBytes == 0 && now >= m.warmAfter && offset >= m.warmAfterSize {
+		m.warmBytes, m.warmAt = offset, now
+		// Keep the only samples of a stream that is too short to warm up.
+		if m.trips != nil && m.trips.TotalCount() > 1 {
+			m.trips.Reset()
+		}
+	}
+}
+
+func (m *meter) trip(took time.Duration) {
+	_ = m.trips.RecordValue(int64(min(took, longestTrip))) // within the histogram's range
+}
+
+// measured is the part of the stream after the warm-up, or all of a short one.
+func (m *meter) measured() (bytes int64, from time.Duration) {
+	if m.warmBytes == 0 || m.bytes-m.warmBytes < m.bytes/2 || m.last == m.warmAt {
+		return m.bytes, m.start
+	}
+	return m.bytes - m.warmBytes, m.warmAt
+}
+
+func (m *meter) roundTrips() wire.RoundTrips { return summarise(m.trips) }
+
+func summarise(h *hdrhistogram.Histogram) wire.RoundTrips {
+	if h == nil || h.TotalCount() == 0 {
+		return wire.RoundTrips{}
+	}
+	at := func(percentile float64) time.Duration { return time.Duration(h.ValueAtPercentile(percentile)) }
+	return wire.RoundTrips{Count: h.TotalCount(), P50: at(50), P99: at(99), P999: at(99.9)}
+}

@@ -1,0 +1,121 @@
+package transfer
+
+import (
+	"time"
+
+	"fabt/internal/engine/wire"
+	"fabt/internal/result"
+	"fabt/internal/text"
+)
+
+// server is fabtget: it admits sessions as they ask, up to its limits.
+type server struct {
+	*process
+	maxMemory int64
+	// joined counts the sessions that took a place, and reserved their live buffers.
+	joined   int
+	reserved int64
+	// full is set when no place is left; sessions under way go on.
+	full bool
+	// waitingSince is when the wait for sessions to join began, or zero.
+	waitingSince time.Duration
+}
+
+// Run serves the sessions and judges the result.
+func (c Server) Run() result.Outcome {
+	s := &server{process: newProcess(&c.Config, c.Sessions), maxMemory: c.MaxMemory}
+	return s.run(s, nil)
+}
+
+func (s *server) begin() error {
+	w, err := s.startWorker(-1)
+	if err != nil {
+		return err
+	}
+	w.assign(&listener{})
+	if s.config.Soak {
+		return s.startWorkers(soakSessions)
+	}
+	return s.startWorkers(s.config.Sessions)
+}
+
+func (s *server) admitting() bool { return !s.full }
+
+func (s *server) handle(r report) {
+	switch {
+	case r.address != nil:
+		s.waitingSince = clock()
+		s.notify(result.Event{Address: wire.FormatAddress(r.address)})
+	case r.hello != nil && !s.halted && s.live < 2*wire.MaxSessions:
+		s.admit(*r.hello)
+	case r.listenerClosed:
+		s.full = true
+	case r.ended != nil:
+		s.reserved -= r.ended.session.reserved
+		if s.config.Soak {
+			s.waitingSince = clock()
+			s.halt(r.ended.err)
+			s.sampleGrowth()
+		}
+	}
+}
+
+func serverSession(hello wire.Initial, number int, reregister bool) *session {
+	if !hello.Extended {
+		hello.Workload = classicWorkload
+	}
+	return &session{hello: hello, server: true, peerAddress: hello.Address, number: number, reregister: reregister}
+}
+
+func (s *server) admit(hello wire.Initial) {
+	next := serverSession(hello, s.joined, s.config.Reregister)
+	switch {
+	case s.full:
+		next.extra, next.refusal = true, failf(result.Limit, "the session limit is reached (fabtget -n %d)", s.config.Sessions)
+		if s.joined < s.config.Sessions && s.err != nil {
+			next.refusal = s.err
+		}
+	case hello.Soak != s.config.Soak:
+		s.full, next.refusal = true, failf(result.Setup, "only one side was given --soak")
+		s.fail(next.refusal)
+	case !hello.Soak && hello.Sessions != s.config.Sessions:
+		s.full, next.refusal = true, failf(result.Setup, "wrong -n: fabtput has %d sessions in all, but fabtget expects %d", hello.Sessions, s.config.Sessions)
+		s.fail(next.refusal)
+	default:
+		s.joined++
+		s.full = hello.Last || (!hello.Soak && s.joined == s.config.Sessions)
+		next.reregister = next.reregister || (hello.Soak && soakReregisters(hello.Workload))
+		next.refusal = s.reserve(next)
+	}
+	s.start(next)
+}
+
+func (s *server) reserve(next *session) error {
+	size := window(*next.work())
+	need := s.reserved + size
+	if need > s.maxMemory {
+		return failf(result.Limit, "%d bytes of buffers exceed the memory limit (fabtget --max-memory %s)", need, text.FormatSize(s.maxMemory))
+	} else if err := checkLocked(s.info, need); err != nil {
+		return err
+	}
+	s.reserved, next.reserved = need, size
+	return nil
+}
+
+func (s *server) tick() {
+	if s.full || s.halted || s.waitingSince == 0 {
+		return
+	}
+	waited := clock() - s.waitingSince
+	switch {
+	case s.config.Soak && s.joined > 0:
+		if s.live == 0 && waited >= patience(s.config.StallTimeout) {
+			s.halt(failf(result.PeerLost, "the client left before its last session"))
+		}
+	case waited >= s.config.JoinTimeout:
+		s.full = true
+		if s.err == nil {
+			s.fail(failf(result.Timeout, "only %d of %d sessions joined within the join timeout of %v", s.joined, s.config.Sessions, s.config.JoinTimeout))
+		}
+	}
+}

@@ -1,0 +1,289 @@
+package transfer
+
+import (
+	"fmt"
+	"time"
+
+	"fabt/internal/engine/wire"
+	"fabt/internal/fabric"
+	"fabt/internal/result"
+)
+
+type phase int
+
+const (
+	greeting phase = iota
+	streaming
+	closing
+)
+
+// role is the exposer's or the initiator's half of a stream.
+type role interface {
+	// receive takes the peer's next message, and returns its mark.
+	receive(message []byte) (wire.Mark, error)
+	// advance does what it can without waiting, and says whether it did anything.
+	advance() (bool, error)
+	// encode writes a message that holds only a mark.
+	encode(space []byte, mark wire.Mark) []byte
+}
+
+// session is one stream between two endpoints. Its worker alone touches it.
+type session struct {
+	// hello is the initial message, to send or as received.
+	hello  wire.Initial
+	server bool
+	// number names the session in reports. The server's number varies the payload.
+	number     int
+	reregister bool
+	// refusal, on a server, is sent in place of a stream.
+	refusal error
+	// reserved is the session's share of the server's memory.
+	reserved int64
+	// extra marks a refused session that took none of the server's places.
+	extra bool
+	// peerAddress is whom to greet.
+	peerAddress []byte
+	// suitsC is true in a client for which a C server would do.
+	suitsC bool
+
+	worker *worker
+	link
+	channel channel
+	pool    pool
+	meter   meter
+	plant   plant
+
+	role      role
+	exposer   *exposer
+	initiator *initiator
+	phase     phase
+	greeter   greeter
+	closer    closer
+
+	// said and heard are the two sides' last marks: More until they end.
+	said, heard wire.Mark
+	// stopping is set when either side has been cancelled, and askedStop once a sink has said so.
+	stopping, askedStop bool
+	// The last times that payload moved, that the peer spoke, and that Alive was sent.
+	movedAt, heardAt, aliveAt time.Duration
+
+	err       error
+	cancelled bool
+}
+
+func (s *session) work() *wire.Workload { return &s.hello.Workload }
+
+// source is true on the side that has the data.
+func (s *session) source() bool { return !s.server }
+
+func (s *session) initiates() bool { return s.server == s.work().Read }
+
+func (s *session) flowing() bool { return s.phase == streaming }
+
+func (s *session) queue() *link { return &s.link }
+
+// step implements task.
+func (s *session) step() (busy, done bool) {
+	s.blocked = false
+	if s.phase == closing {
+		return s.stepClosing()
+	}
+	busy, err := s.poll()
+	if err == nil {
+		var moved bool
+		if s.phase == greeting {
+			moved, err = s.stepGreeting()
+		} else {
+			moved, err = s.stepStream()
+		}
+		busy = busy || moved
+	}
+	if err == nil && s.phase != closing {
+		err = s.obey(s.worker.order())
+	}
+	if err != nil {
+		s.end(err)
+	}
+	return busy || s.phase == closing, false
+}
+
+// poll reads one batch of completions.
+func (s *session) poll() (bool, error) {
+	completions, err := s.port.CQ.Spin(s.worker.tries)
+	if err != nil {
+		return true, s.settleError(err)
+	}
+	completions = s.plant.completions(s, completions)
+	for i := range completions {
+		c := &completions[i]
+		if c.Flags&fabric.RemoteCQData != 0 && s.exposer != nil && s.exposer.writeData {
+			s.heardAt = s.worker.now
+			err = s.exposer.report(int64(uint32(c.Data)))
+		} else if n, unknown := s.settle(c.Context); unknown != nil {
+			err = unknown
+		} else if n == opHelloRecv {
+			s.greeter.answered, s.greeter.answerLength = true, int(min(c.Len, helloSlot))
+		} else if n >= opRecvs && n < opSends {
+			err = s.channel.arrived(n, c.Len)
+		}
+		if err != nil {
+			return true, err
+		}
+	}
+	return len(completions) > 0, nil
+}
+
+func (s *session) stepStream() (bool, error) {
+	if err := s.readMessages(); err != nil {
+		return true, err
+	}
+	if err := s.flush(&s.channel.sends); err != nil {
+		return true, err
+	}
+	busy, err := s.role.advance()
+	if err != nil {
+		return true, err
+	}
+	if s.said != wire.More && s.heard != wire.More {
+		s.cancelled = s.said == wire.Stopped || s.heard == wire.Stopped
+		s.end(nil)
+		return true, nil
+	}
+	// Receives go back last, since nobody waits for them.
+	if err := s.flush(&s.channel.recvs); err != nil {
+		return true, err
+	}
+	if busy {
+		s.movedAt = s.worker.now
+		return true, nil
+	}
+	return false, s.watch()
+}
+
+func (s *session) readMessages() error {
+	for {
+		message, ok := s.channel.take()
+		if !ok {
+			return nil
+		}
+		s.heardAt = s.worker.now
+		mark, err := s.role.receive(message)
+		switch {
+		case err != nil:
+			return err
+		case mark == wire.Abort:
+			s.heard = mark
+			return failf(result.PeerLost, "the peer failed or was stopped; its own output says why")
+		case mark == wire.Stop:
+			s.stopping = true
+		case mark == wire.End || mark == wire.Stopped:
+			if s.source() && s.said == wire.More {
+				return failf(result.Violation, "the peer ended the stream before it had all of it")
+			}
+			s.heard = mark
+		}
+	}
+}
+
+// say sends a mark alone, if there is room, and reports whether there was.
+func (s *session) say(mark wire.Mark) (bool, error) {
+	space := s.channel.space()
+	if space == nil {
+		return false, nil
+	}
+	last := mark != wire.Alive && mark != wire.Stop
+	if last {
+		s.said = mark
+	}
+	return true, s.channel.send(s.role.encode(space, mark), last)
+}
+
+// obey acts on what the process wants of its sessions.
+func (s *session) obey(o order) (err error) {
+	switch {
+	case o == carryOn:
+	case o == abort:
+		return errAborted
+	case s.phase == greeting && !s.server, !s.hello.Extended:
+		// There is nobody to agree an early end with.
+		s.cancelled = true
+		s.end(nil)
+	case s.source():
+		s.stopping = true
+	case s.phase == streaming && !s.askedStop && s.said == wire.More:
+		s.askedStop, err = s.say(wire.Stop)
+	}
+	return err
+}
+
+// watch runs when a step had nothing to do. Two of our programs tell each other
+// that they live, which shows a dead peer early, and tells it from a hang.
+func (s *session) watch() error {
+	now, timeout := s.worker.now, s.worker.config.StallTimeout
+	if now-s.movedAt >= patience(timeout) {
+		if s.hello.Extended && now-s.heardAt < timeout/2 {
+			return failf(result.Hang, "no data moved for %v although the peer lives, after %d bytes, with %d operations pending",
+				timeout, s.meter.bytes, s.inFlight-s.receiving)
+		}
+		return failf(result.PeerLost, "the peer has been silent for %v, after %d bytes", timeout, s.meter.bytes)
+	}
+	if s.hello.Extended && s.said == wire.More && now-max(s.movedAt, s.aliveAt) >= min(timeout/8, aliveInterval) {
+		s.aliveAt = now
+		_, err := s.say(wire.Alive)
+		return err
+	}
+	return nil
+}
+
+const aliveInterval = 250 * time.Millisecond
+
+// patience leaves time to close down within the timeout.
+func patience(timeout time.Duration) time.Duration {
+	return timeout - min(timeout/10, 500*time.Millisecond)
+}
+
+// sourceEnd tells a source that has reached offset, between two operations,
+// whether to end the stream and how.
+func (s *session) sourceEnd(offset int64) wire.Mark {
+	w := s.work()
+	switch {
+	case w.Bytes > 0 && offset >= w.Bytes:
+		return wire.End
+	case s.stopping:
+		return wire.Stopped
+	case w.Duration > 0 && offset > 0 && s.worker.now-s.meter.start >= w.Duration:
+		return wire.End
+	}
+	return wire.More
+}
+
+// finish checks the end of the stream, and counts it.
+func (s *session) finish(length int64, mark wire.Mark) error {
+	if want := s.work().Bytes; mark == wire.End && want > 0 && length != want {
+		return failf(result.Corrupt, "the stream ended after %d bytes, not %d", length, want)
+	}
+	if err := s.pool.finish(length); err != nil {
+		return err
+	}
+	s.confirm(length)
+	return nil
+}
+
+// confirm records that the stream has arrived up to offset.
+func (s *session) confirm(offset int64) {
+	if offset <= s.meter.bytes {
+		return
+	}
+	if s.meter.bytes == 0 {
+		s.worker.reports <- report{flowing: true}
+	}
+	s.worker.moved += offset - s.meter.bytes
+	s.meter.record(offset, s.worker.now)
+}
+
+func (s *session) failure() error {
+	if s.err == nil || s.extra {
+		return nil
+	}
+	return fmt.Errorf("session %d: %w", s.number, s.err)
+}

@@ -1,0 +1,51 @@
+package transfer
+
+import (
+	"os"
+	"syscall"
+	"time"
+
+	"fabt/internal/result"
+
+	"golang.org/x/sys/unix"
+)
+
+// abortGrace is how long a signalled process waits for its workers.
+const abortGrace = 350 * time.Millisecond
+
+// signal cancels the sessions if that is expected. Any other signal ends the
+// process within abortGrace, whatever the provider does.
+func (p *process) signal(signal os.Signal) {
+	if p.config.ExpectCancel && !p.signalled {
+		p.signalled, p.halted = true, true
+		p.command(stop)
+		return
+	}
+	number, _ := signal.(syscall.Signal)
+	if p.signalled {
+		// A repeated signal only hurries a cancellation that may yet end cleanly.
+		p.command(stop)
+	} else {
+		p.halt(failf(result.Cancelled, "stopped by %s", unix.SignalName(number)))
+	}
+	if p.deadline == nil {
+		p.deadline = time.After(abortGrace)
+	}
+}
+
+// awaitSignal holds a process with -c to its promise. When the peer's signal
+// came first, this one's may still be on its way.
+func (p *process) awaitSignal() {
+	if !p.config.ExpectCancel || p.signalled || p.err != nil {
+		return
+	}
+	if p.tally.sessions.Cancelled == 0 {
+		p.fail(failf(result.Timeout, "-c expects a signal, but the transfer ended without one"))
+		return
+	}
+	select {
+	case <-p.config.Signals:
+	case <-time.After(CancelLimit):
+		p.fail(failf(result.Timeout, "the peer was cancelled, but no signal came here within %v", CancelLimit))
+	}
+}

@@ -1,0 +1,106 @@
+package transfer
+
+import (
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"fabt/internal/engine/wire"
+	"fabt/internal/fabric"
+	"fabt/internal/result"
+)
+
+// ending is what a session leaves behind.
+type ending struct {
+	session                     *session
+	err                         error
+	cancelled, extra, initiated bool
+	work                        wire.Workload
+	meter                       meter
+	registrations               int64
+}
+
+// tally sums up the sessions that have ended.
+type tally struct {
+	sessions result.Sessions
+	counts
+	registrations int64
+	// vectored is true if any session asked for several segments.
+	vectored bool
+
+	start, warm, last time.Duration
+	// warmBytes and warmOps leave out the warm-ups.
+	warmBytes, warmOps float64
+
+	trips     *hdrhistogram.Histogram
+	peerTrips wire.RoundTrips
+}
+
+func (t *tally) add(e *ending) {
+	switch {
+	case e.extra:
+		return
+	case e.err != nil:
+		t.sessions.Failed++
+	case e.cancelled:
+		t.sessions.Cancelled++
+	default:
+		t.sessions.Completed++
+	}
+	m := &e.meter
+	t.operations, t.locals, t.remotes = t.operations+m.operations, t.locals+m.locals, t.remotes+m.remotes
+	t.registrations += e.registrations
+	if m.bytes > 0 {
+		t.vectored = t.vectored || !e.work.Contiguous
+		t.addRates(e)
+		t.addTrips(m)
+	}
+}
+
+func (t *tally) addRates(e *ending) {
+	m := &e.meter
+	bytes, from := m.measured()
+	if t.last == 0 {
+		t.start, t.warm = m.start, from
+	}
+	t.start, t.warm, t.last = min(t.start, m.start), min(t.warm, from), max(t.last, m.last)
+	t.warmBytes += float64(bytes)
+	if e.initiated {
+		t.warmOps += float64(m.operations) * float64(bytes) / float64(m.bytes)
+	} else if e.work.Size > 0 {
+		t.warmOps += float64(bytes) / float64(e.work.Size)
+	}
+}
+
+// addTrips merges histograms. Of the peer's percentiles only the worst can be kept.
+func (t *tally) addTrips(m *meter) {
+	if t.trips == nil {
+		t.trips = m.trips
+	} else if m.trips != nil {
+		t.trips.Merge(m.trips)
+	}
+	a, b := t.peerTrips, m.peerTrips
+	t.peerTrips = wire.RoundTrips{Count: a.Count + b.Count, P50: max(a.P50, b.P50), P99: max(a.P99, b.P99), P999: max(a.P999, b.P999)}
+}
+
+func (t *tally) stats(info *fabric.Info) result.Stats {
+	trips := summarise(t.trips)
+	if trips.Count == 0 {
+		trips = t.peerTrips
+	}
+	stats := result.Stats{
+		Operations: t.operations, LocalSegments: t.locals, RemoteSegments: t.remotes, Registrations: t.registrations,
+		Latency:    result.Latency{RoundTrips: trips.Count, P50: trips.P50.Seconds(), P99: trips.P99.Seconds(), P999: trips.P999.Seconds()},
+		CPUSeconds: cpuTime().Seconds(), PeakMemory: memoryFigure("VmHWM"),
+	}
+	if seconds := (t.last - t.warm).Seconds(); seconds > 0 {
+		stats.BytesPerSecond, stats.OpsPerSecond = t.warmBytes/seconds, t.warmOps/seconds
+	}
+	if t.vectored && info.RemoteSegments < 2 {
+		stats.Notes = append(stats.Notes, "scatter was not exercised: "+noScatter)
+	}
+	if t.vectored && info.LocalSegments < 2 {
+		stats.Notes = append(stats.Notes, "gather was not exercised: "+noGather)
+	}
+	return stats
+}

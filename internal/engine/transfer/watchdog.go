@@ -1,0 +1,57 @@
+package transfer
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"time"
+
+	"fabt/internal/result"
+)
+
+// shortestHang keeps the watchdog off calls that are merely slow.
+const shortestHang = 2 * time.Second
+
+// watch gives up on a worker that is stuck in a call. It counts ticks, so a
+// process that was itself stopped blames nobody.
+func (p *process) watch() {
+	limit := max(patience(p.config.StallTimeout), shortestHang)
+	if p.info == nil {
+		// Finding the providers is slow on some nodes, and no stall.
+		if p.choosingFor += tickInterval; p.choosingFor >= max(limit, DefaultStallTimeout) {
+			p.abandon(failf(result.Hang, "fi_getinfo did not return within %v", p.choosingFor))
+		}
+	}
+	for _, w := range p.workers {
+		pulse := w.pulse.Load()
+		if pulse == 0 || pulse != w.lastPulse {
+			w.lastPulse, w.stuckFor = pulse, 0
+		} else if w.stuckFor += tickInterval; w.stuckFor >= limit {
+			p.abandon(p.stuck(w))
+		}
+	}
+}
+
+func (p *process) abandon(err error) {
+	p.fail(err)
+	p.abandoned = true
+}
+
+// stuck explains a call that does not return. Local peers share locks, which a
+// process holds for ever if it dies or freezes at the wrong moment.
+func (p *process) stuck(w *watched) error {
+	for _, address := range w.peers {
+		var pid int
+		if _, err := fmt.Sscanf(string(address), "fi_shm://%d:", &pid); err == nil && !running(pid) {
+			return failf(result.PeerLost, "process %d died or froze, and provider %s waits for it", pid, p.info.Provider)
+		}
+	}
+	return failf(result.Hang, "a call into provider %s did not return within %v", p.info.Provider, w.stuckFor)
+}
+
+// running is false for a process that has gone, is a zombie, or is stopped.
+func running(pid int) bool {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	state := bytes.TrimSpace(stat[bytes.LastIndexByte(stat, ')')+1:])
+	return err == nil && len(state) > 0 && !bytes.ContainsAny(state[:1], "ZTtX")
+}

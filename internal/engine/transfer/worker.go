@@ -1,0 +1,193 @@
+package transfer
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"fabt/internal/fabric"
+	"fabt/internal/result"
+)
+
+// task is a session or the listener.
+type task interface {
+	// open never fails: a task that cannot start is done at its first step.
+	open(w *worker)
+	// step does what can be done without waiting.
+	step() (busy, done bool)
+	// flowing is true while delay costs speed.
+	flowing() bool
+	queue() *link
+	close() report
+}
+
+// order is what the process wants of all its tasks. It only ever rises.
+type order int32
+
+const (
+	carryOn order = iota
+	// stop ends streams early but cleanly.
+	stop
+	abort
+)
+
+// worker is a thread with a domain of its own, and the tasks on that domain.
+type worker struct {
+	config *Config
+	// othersJoin is true in a client that opens only some of the sessions.
+	othersJoin bool
+	cpu        int // or -1
+	reports    chan<- report
+
+	inbox   chan task
+	waiting atomic.Int32 // tasks in the inbox
+	orders  atomic.Int32
+	// pulse changes while the worker runs, and is zero while it has no task.
+	pulse atomic.Int64
+	bytes atomic.Int64
+	idler *idler
+
+	// The rest belongs to the worker's thread.
+	domain *fabric.Domain
+	tasks  []task
+	now    time.Duration
+	moved  int64
+	// tries is how often a session reads an empty queue in one step.
+	tries int
+}
+
+func (w *worker) order() order { return order(w.orders.Load()) }
+
+// command passes an order on, from any goroutine.
+func (w *worker) command(o order) {
+	w.orders.Store(int32(max(o, w.order())))
+	w.idler.wake()
+}
+
+// assign hands a task over, from any goroutine.
+func (w *worker) assign(t task) {
+	w.waiting.Add(1)
+	w.inbox <- t
+	w.idler.wake()
+}
+
+// tick reads the clock, which tasks otherwise take from now.
+func (w *worker) tick() time.Duration {
+	w.now = clock()
+	return w.now
+}
+
+// run serves tasks until the inbox closes.
+func (w *worker) run(info *fabric.Info) {
+	// The thread is never unlocked, so its affinity ends with it.
+	runtime.LockOSThread()
+	w.pulse.Store(int64(w.tick()))
+	err := w.prepareThread()
+	if err == nil {
+		w.domain, err = openDomain(info)
+	}
+	if err != nil {
+		w.pulse.Store(0)
+		w.reports <- report{from: w, exited: true, err: nameLimit(info, err)}
+		return
+	}
+	for w.pulse.Store(0); w.accept(); w.pulse.Store(0) {
+		w.serve()
+	}
+	w.pulse.Store(int64(w.tick()))
+	if err = w.domain.Close(); err != nil {
+		err = &failure{result.Leak, err}
+	}
+	w.pulse.Store(0)
+	w.reports <- report{from: w, exited: true, err: err}
+}
+
+func (w *worker) prepareThread() error {
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, 1000, 0, 0, 0) // only makes short naps shorter
+	if w.cpu < 0 {
+		return nil
+	}
+	var set unix.CPUSet
+	set.Set(w.cpu)
+	if err := unix.SchedSetaffinity(0, &set); err != nil {
+		return fmt.Errorf("pinning to processor %d: %w", w.cpu, err)
+	}
+	return nil
+}
+
+// accept waits for a task and opens it.
+func (w *worker) accept() bool {
+	t, ok := <-w.inbox
+	if !ok {
+		return false
+	}
+	w.waiting.Add(-1)
+	w.pulse.Store(int64(w.tick()))
+	t.open(w)
+	w.tasks = append(w.tasks, t)
+	if err := w.idler.add(t.queue()); err != nil {
+		w.reports <- report{err: err}
+	}
+	w.tick()
+	return true
+}
+
+// serve steps the tasks until none is left.
+func (w *worker) serve() {
+	for len(w.tasks) > 0 {
+		busy := w.round()
+		if w.waiting.Load() > 0 {
+			busy = w.accept()
+		}
+		if w.tries = 1; busy {
+			w.idler.since = w.tick()
+		} else {
+			w.rest()
+		}
+		if w.now-time.Duration(w.pulse.Load()) > time.Millisecond {
+			w.pulse.Store(int64(w.now))
+			w.bytes.Store(w.moved)
+		}
+	}
+}
+
+// rest follows a round without work. A lone session that only waits for its
+// queue notices a completion sooner if it spins in C.
+func (w *worker) rest() {
+	const loneTries = 32
+	if len(w.tasks) == 1 && !w.config.Wait && w.tasks[0].flowing() && !w.tasks[0].queue().blocked {
+		w.tries = loneTries
+	}
+	if w.tick()-w.idler.since < spinTime && !w.config.Wait {
+		return
+	}
+	if err := w.idler.idle(w.tasks, w.now); err != nil {
+		w.reports <- report{err: err}
+		w.command(abort)
+	}
+	w.tick()
+}
+
+// round steps each task once, and says whether any had work.
+func (w *worker) round() (busy bool) {
+	for n := 0; n < len(w.tasks); n++ {
+		t := w.tasks[n]
+		worked, done := t.step()
+		busy = busy || worked
+		if done {
+			w.idler.remove(t.queue())
+			r := t.close()
+			r.from = w
+			w.bytes.Store(w.moved)
+			w.reports <- r
+			w.tasks = slices.Delete(w.tasks, n, n+1)
+			w.pulse.Store(int64(w.tick()))
+			n--
+		}
+	}
+	return busy
+}

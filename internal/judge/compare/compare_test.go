@@ -1,0 +1,231 @@
+package compare
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"fabt/internal/result"
+)
+
+// The samples here are synthetic and seeded.
+
+func run(steps ...result.Step) *result.Document {
+	return &result.Document{Suite: "classic", State: result.RunFinished, Steps: steps}
+}
+
+// noisyRun has log-normal durations. Its first step takes factor times as long as the others.
+func noisyRun(random *rand.Rand, steps, samples int, sigma, factor float64) *result.Document {
+	doc := run()
+	for i := range steps {
+		s := result.Step{Name: fmt.Sprint("put/", i), Result: result.OK, Measure: result.Duration}
+		for range samples {
+			s.Samples = append(s.Samples, result.Sample{Seconds: factor * math.Exp(random.NormFloat64()*sigma), Bytes: 1000})
+		}
+		doc.Steps, factor = append(doc.Steps, s), 1
+	}
+	return doc
+}
+
+func mustCompare(t *testing.T, base, next *result.Document) *result.Comparison {
+	t.Helper()
+	c, err := Runs(base, next, DefaultThreshold)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestAlarmRates(t *testing.T) {
+	const trials = 100
+	for _, c := range []struct {
+		name          string
+		sigma, factor float64
+		least, most   int
+	}{
+		{"unchanged, with samples that differ by half", 0.25, 1, 0, trials / 20},
+		{"a link slowed by 30%", 0.10, 1 / 0.7, trials * 19 / 20, trials},
+		{"a sure slowdown under the threshold", 0.005, 1.07, 0, 0},
+		{"a sure slowdown over the threshold", 0.005, 1.13, trials, trials},
+		{"faster", 0.02, 0.5, 0, 0},
+	} {
+		random, alarms := rand.New(rand.NewPCG(6, 6)), 0
+		for range trials {
+			if mustCompare(t, noisyRun(random, 13, 10, c.sigma, 1), noisyRun(random, 13, 10, c.sigma, c.factor)).Regressed() {
+				alarms++
+			}
+		}
+		if t.Logf("%s: %d of %d", c.name, alarms, trials); alarms < c.least || alarms > c.most {
+			t.Errorf("%s: want %d to %d alarms", c.name, c.least, c.most)
+		}
+	}
+}
+
+// drifting lets the machine's pace move slowly, alike for all the steps of a repetition.
+func drifting(random *rand.Rand, pace *float64, doc *result.Document) *result.Document {
+	for i := range doc.Steps[0].Samples {
+		*pace = 0.7**pace + 0.1*random.NormFloat64()
+		for _, s := range doc.Steps {
+			s.Samples[i].Seconds *= math.Exp(*pace)
+		}
+	}
+	return doc
+}
+
+func TestDriftBetweenRunsIsAllowedFor(t *testing.T) {
+	const trials = 200
+	random, pace := rand.New(rand.NewPCG(7, 7)), 0.0
+	allowed, naive := 0, 0
+	for range trials {
+		base := drifting(random, &pace, noisyRun(random, 3, 10, 0.03, 1))
+		next := drifting(random, &pace, noisyRun(random, 3, 10, 0.03, 1))
+		allowed += min(1, mustCompare(t, base, next).Regressions())
+		naive += min(1, compare(base, next, pairSteps(base, next), DefaultThreshold, true).Regressions())
+	}
+	if t.Logf("of %d: %d false alarms, and %d without the allowance", trials, allowed, naive); allowed > trials/20 || naive <= trials/20 {
+		t.Error("want at most one false alarm in 20, and more without the allowance")
+	}
+}
+
+func TestASlowStartHidesNoSlowTransfer(t *testing.T) {
+	taking := func(start, transfer float64) *result.Document {
+		s := result.Step{Name: "a", Result: result.OK, Measure: result.Duration}
+		for i := range 10 {
+			jitter := 1 + float64(i)/500
+			s.Samples = append(s.Samples, result.Sample{Seconds: (start + transfer) * jitter, TransferSeconds: transfer * jitter})
+		}
+		s.Samples[0].Seconds, s.Samples[0].TransferSeconds = 50, 49 // one stall
+		return run(s)
+	}
+	for measure, next := range map[result.Measure]*result.Document{result.TransferTime: taking(1, 0.14), result.Duration: taking(2, 0.1)} {
+		if d := mustCompare(t, taking(1, 0.1), next).Steps[0]; !d.Regression || d.Measure != measure {
+			t.Errorf("want a regression in %s, got %+v", measure, d)
+		}
+	}
+}
+
+func TestTheSamplesAskedForAreEnough(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for steps, needed := range map[int]int{1: 4, 13: 6, 100: 8} {
+		for _, n := range []int{0, 1, needed - 1} {
+			c := mustCompare(t, noisyRun(random, steps, n, 0.01, 1), noisyRun(random, steps, n, 0.01, 2))
+			if c.Regressed() || c.Steps[0].Change != result.TooFewSamples || c.SamplesNeeded != needed {
+				t.Errorf("%d steps of %d samples: %s, and %d needed", steps, n, c.Steps[0].Change, c.SamplesNeeded)
+			}
+		}
+		for _, sigma := range []float64{0, 0.01} {
+			if c := mustCompare(t, noisyRun(random, steps, needed, sigma, 1), noisyRun(random, steps, needed, sigma, 2)); c.Regressions() != 1 {
+				t.Errorf("%d steps of %d samples: %+v", steps, needed, c.Steps[0])
+			}
+		}
+	}
+}
+
+func TestRatesAndWorkloads(t *testing.T) {
+	step := func(measure result.Measure, bytes int64, figure float64) *result.Document {
+		s := result.Step{Name: "a", Result: result.OK, Measure: measure}
+		for i := range 5 {
+			x := figure + float64(i)/1000
+			s.Samples = append(s.Samples, result.Sample{Seconds: x, Bytes: bytes, BytesPerSecond: x, OpsPerSecond: x, Latency: result.Latency{P50: x}})
+		}
+		return run(s)
+	}
+	for measure, want := range map[result.Measure][2]result.Change{
+		result.Bandwidth: {result.Slower, result.Slower}, result.MessageRate: {result.Slower, result.Slower},
+		result.RoundTrip: {result.Faster, result.Faster}, result.Duration: {result.Faster, result.OtherWorkload},
+		"": {result.Unchanged, result.Unchanged},
+	} {
+		for i, bytes := range []int64{1000, 700} {
+			if got := mustCompare(t, step(measure, 1000, 10), step(measure, bytes, 7)).Steps[0]; got.Change != want[i] {
+				t.Errorf("%q of %d bytes: %+v, want %s", measure, bytes, got, want[i])
+			}
+		}
+	}
+}
+
+func TestChangesOfResult(t *testing.T) {
+	// "!" marks a regression, and "?" one under --strict.
+	for _, line := range []string{
+		"ok ok unchanged", "ok flaky unchanged", "skip skip unchanged", "ok fail newly-failing !", "skip fail newly-failing !",
+		"ok not-run newly-failing !", "ok novel newly-failing !", "ok xfail newly-failing", "ok skip newly-skipped ?",
+		"fail skip newly-skipped ?", "fail ok fixed", "xfail xpass fixed", "fail fail still-failing", "xfail xfail still-failing",
+		"ok - missing ?", "- ok added", "skip ok added", "- fail added !", "not-run fail added !", "not-run not-run still-failing",
+	} {
+		words := append(strings.Fields(line), "")
+		var docs [2]*result.Document
+		for i := range docs {
+			if docs[i] = run(result.Step{Name: "shared", Result: result.OK}); words[i] != "-" {
+				docs[i].Steps = append(docs[i].Steps, result.Step{Name: "a", Result: result.Result(words[i])})
+			}
+		}
+		for _, strict := range []bool{false, true} {
+			docs[1].Strict = strict
+			d := mustCompare(t, docs[0], docs[1]).Steps[1]
+			if string(d.Change) != words[2] || d.Regression != (words[3] == "!" || words[3] == "?" && strict) {
+				t.Errorf("%s, strict %v: %+v", line, strict, d)
+			}
+		}
+	}
+}
+
+func TestAKnownFailureHidesNoOther(t *testing.T) {
+	base := run(result.Step{Name: "a", Result: result.XFail, Cause: result.Hang})
+	for cause, want := range map[result.Cause]result.Change{result.Hang: result.StillFailing, result.Corrupt: result.NewlyFailing} {
+		d := mustCompare(t, base, run(result.Step{Name: "a", Result: result.Fail, Cause: cause})).Steps[0]
+		if d.Change != want || d.Regression != (want == result.NewlyFailing) {
+			t.Errorf("%s: %+v, want %s", cause, d, want)
+		}
+	}
+}
+
+func TestAnotherHostAmongManyIsShown(t *testing.T) {
+	base, next := run(result.Step{Name: "a", Result: result.OK}), run(result.Step{Name: "a", Result: result.OK})
+	for i := range 20 {
+		node := result.Node{Name: fmt.Sprint("n", i)}
+		base.Nodes, next.Nodes = append(base.Nodes, node), append(next.Nodes, node)
+	}
+	next.Nodes[15].Name = "spare"
+	want := []result.Setting{{Name: "hosts that differ", Base: "n15", New: "spare"}}
+	if diff := cmp.Diff(want, mustCompare(t, base, next).Environment); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestForeignBaselines(t *testing.T) {
+	for want, spoil := range map[string]func(*result.Document){
+		`of suite "perf"`: func(d *result.Document) { d.Suite = "perf" },
+		"incomplete":      func(d *result.Document) { d.State = result.RunRunning },
+		"sweeps":          func(d *result.Document) { d.Sweep = &result.Sweep{} },
+		"A/B":             func(d *result.Document) { d.Libraries = []string{"a", "b"} },
+		"ran none":        func(d *result.Document) { d.Steps[0].Name = "b" },
+		"none of":         func(d *result.Document) { d.Steps[0].Result = result.NotRun },
+	} {
+		base, planned := run(result.Step{Name: "a", Result: result.OK}), run(result.Step{Name: "a", Result: result.NotRun})
+		mustCompare(t, base, planned)
+		spoil(base)
+		if _, err := Runs(base, planned, DefaultThreshold); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestLibraries(t *testing.T) {
+	doc := run(result.Step{Name: "a", Library: "/old", Libfabric: "1.22", Result: result.OK},
+		result.Step{Name: "a", Library: "/new", Libfabric: "2.6", Result: result.Fail, Cause: result.Crash, Detail: "SIGSEGV"})
+	doc.Libraries = []string{"/old", "/new"}
+	got, err := Libraries(doc, DefaultThreshold)
+	want := &result.Comparison{
+		Base: "/old", New: "/new", Threshold: DefaultThreshold, Alpha: alpha,
+		Steps: []result.Difference{
+			{Name: "a", Change: result.NewlyFailing, Regression: true, BaseResult: result.OK, NewResult: result.Fail, Detail: "crash: SIGSEGV"},
+		},
+		Environment: []result.Setting{{Name: "libfabric", Base: "1.22", New: "2.6"}, {Name: "library", Base: "/old", New: "/new"}},
+	}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}

@@ -1,0 +1,119 @@
+package expect
+
+import (
+	"strings"
+	"testing"
+
+	"fabt/internal/result"
+)
+
+const sample = `format: 1
+failures:
+  - step: "*/wait"
+    provider: [shm, "*;ofi_rxd"]
+    libfabric: ">=1.17 <1.20"
+    reason: wake-ups are lost
+  - step: put/contiguous,reregister
+    cause: [hang, timeout]
+    reason: stalls
+  - step: get/cancel
+    intermittent: true
+    reason: races
+`
+
+func TestApply(t *testing.T) {
+	file, err := Parse("known.yaml", []byte(sample))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const stalls, runLimit = "put/contiguous,reregister", "the run's time limit passed"
+	for _, c := range []struct {
+		name, provider, libfabric string
+		result                    result.Result
+		cause                     result.Cause
+		detail, want              string
+	}{
+		{"get/wait", "shm", "1.17", result.Fail, result.Crash, "", "xfail wake-ups are lost"},
+		{"put/wait", "udp;ofi_rxd", "1.19", result.OK, "", "", "xpass wake-ups are lost"},
+		{"get/wait", "shm", "", result.Fail, result.Crash, "", "xfail wake-ups are lost"},
+		{"get/wait", "shm", "1.20", result.Fail, result.Crash, "", "fail "},
+		{"get/wait", "shm", "1.9", result.Fail, result.Crash, "", "fail "},
+		{"get/wait", "tcp", "1.17", result.Fail, result.Crash, "", "fail "},
+		{"get/wait", "shm", "1.17", result.Skip, result.Unsupported, "", "skip "},
+		{"get/wait", "shm", "1.17", result.NotRun, "", "", "not-run "},
+		{"get/wait", "shm", "1.17", result.Flaky, result.Hang, "", "flaky "},
+		{"get/wait", "shm", "1.17", result.Fail, result.Cancelled, "", "fail "},
+		{"get/wait", "shm", "1.17", result.Fail, result.NodeLost, "", "fail "},
+		{stalls, "tcp", "2.6", result.Fail, result.Timeout, runLimit, "fail "},
+		{stalls, "tcp", "2.6", result.Fail, result.Timeout, "the step's limit", "xfail stalls"},
+		{stalls, "tcp", "2.6", result.Fail, result.Corrupt, "", "fail "},
+		{"get/cancel", "tcp", "2.6", result.OK, "", "", "ok "},
+		{"get/cancel", "tcp", "2.6", result.Fail, result.Leak, "", "xfail races"},
+		{"get/default", "tcp", "2.6", result.XFail, result.Leak, "", "fail "},
+	} {
+		doc := &result.Document{State: result.RunTimedOut, Reason: runLimit, Nodes: []result.Node{{Libfabric: "1.17"}}, Steps: []result.Step{
+			{Name: c.name, Provider: c.provider, Libfabric: c.libfabric, Result: c.result, Cause: c.cause, Detail: c.detail},
+		}}
+		for range 2 {
+			file.Apply(doc)
+			if got := string(doc.Steps[0].Result) + " " + doc.Steps[0].Expected; got != c.want {
+				t.Errorf("%+v became %q", c, got)
+			}
+		}
+	}
+}
+
+func TestRanges(t *testing.T) {
+	for text, want := range map[string]string{
+		"1.20": "1.20", "=1.2": "1.2", "v2.6.0": "2.6", "1.17.x": "1.17", "<1.17": "1.2", "<= 1.17": "1.2 1.17", ">1.20": "2.0 2.6",
+		">=1.17, <2.0": "1.17 1.20", ">=1.17<2.6 !=1.20": "1.17 2.0", "1.17 - 2.0": "1.17 1.20 2.0", "1.20..2.0": "1.20 2.0",
+	} {
+		r, err := parseRange(text)
+		var got []string
+		for _, v := range []string{"", "1.2", "1.17", "1.20", "2.0", "2.6"} {
+			if r.holds(v) {
+				got = append(got, v)
+			}
+		}
+		if err != nil || strings.Join(got, " ") != want {
+			t.Errorf("%q holds for %q (%v), want %s", text, got, err, want)
+		}
+	}
+}
+
+func TestBadFiles(t *testing.T) {
+	const head = "failures:\n- step: a\n  reason: b\n"
+	for text, want := range map[string]string{
+		"":                                          "f is empty",
+		"- step: a":                                 `f:1: expected "format: 1"`,
+		"format: 1":                                 `"failures" is missing`,
+		"format: 2\nother: 1":                       "use a newer fabt",
+		"failures:\n- step: a":                      `f:2: this failure has no "reason"`,
+		"failures:\n- reason: a":                    `has no "step"`,
+		"failures:\n- {step: a, reason: ' '}":       "the reason is empty",
+		"failures:\n- {step: 'a[', reason: b}":      "not a name or a pattern",
+		head + "  providers: tcp":                   `f:4: unknown key "providers"; did you mean "provider"?`,
+		head + "  provider: []":                     "the list is empty",
+		head + "  provider:":                        "a value is missing",
+		head + "  cause: cancelled":                 "not a cause that can be expected",
+		head + "  intermittent: often":              "true or false",
+		head + "  intermittent:":                    "true or false",
+		head + "  libfabric: != 1.20":               "f:4: quote a value that starts with !",
+		head + "  libfabric: >=1.20":                "quote a value that starts with >",
+		"failures:\n- step: [put/a,b]\n  reason: c": `f:2: "put/a,b" reads as two steps`,
+		head + "  libfabric: new":                   "not a version range",
+		head + "  libfabric: ''":                    "not a version range",
+		head + "  libfabric: <2.3.1":                "write 2.3 for 2.3.1",
+		head + "  libfabric: 1.17, 2.6":             "write a list",
+		head + "  libfabric: '>2.0 <1.17'":          "no version is",
+	} {
+		if _, err := Parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+	for _, text := range []string{"format: 1\nfailures:\n", `failures: [{step: ["put/a,b",c, put/d,put/e, f], reason: g}]`} {
+		if _, err := Parse("f", []byte(text)); err != nil {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}

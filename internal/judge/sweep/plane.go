@@ -1,0 +1,257 @@
+package sweep
+
+import (
+	"math"
+
+	"fabt/internal/result"
+)
+
+// benchAfter is how many partners in a row an end may fail with before the rounds
+// go on without it. Each failure costs a timeout.
+const benchAfter = 3
+
+// rail is one device on every node. Rails may differ in speed, so each is judged
+// by itself.
+type rail struct {
+	label              string
+	bandwidth, latency *plane
+}
+
+func newRail(index int, label string, nodes int, cfg Config) *rail {
+	return &rail{
+		label:     label,
+		bandwidth: newPlane(index, nodes, result.Bandwidth, cfg.MinBandwidth),
+		latency:   newPlane(index, nodes, result.RoundTrip, cfg.MaxLatency.Seconds()),
+	}
+}
+
+func (r *rail) planes() []*plane { return []*plane{r.bandwidth, r.latency} }
+
+func (r *rail) plane(t Test) *plane {
+	if t.Latency {
+		return r.latency
+	}
+	return r.bandwidth
+}
+
+// link runs from the node that sends the data to the one that receives it.
+type link struct{ from, to int }
+
+func (l link) reversed() link { return link{l.to, l.from} }
+
+// unordered is the same for both directions.
+func (l link) unordered() link { return link{min(l.from, l.to), max(l.from, l.to)} }
+
+// state is how a link's latest test ended, except that corrupted is for good.
+type state uint8
+
+const (
+	unread state = iota
+	skipped
+	measured
+	failed
+	corrupted
+)
+
+// cell is kept small: there is one for every link.
+type cell struct {
+	value float32
+	state state
+	tries uint8
+}
+
+// history is kept only for the links that failed or were retested.
+type history struct {
+	// retests, alone and voided count the bad retests since the last good one: all
+	// of them, those run alone, and those whose control was bad as well.
+	retests, alone, voided int
+	// vouched counts the good controls that shared the sender, and the receiver.
+	vouched [2]int
+	// failures and corruptions count all there ever were, and reason tells of the worst.
+	failures, corruptions int
+	reason                string
+}
+
+// plane holds one measure of every link of one rail.
+type plane struct {
+	rail, nodes int
+	measure     result.Measure
+	// floor is the user's absolute limit, or 0.
+	floor     float64
+	cells     []cell
+	histories map[link]*history
+	// streaks counts an end's failed tests since its last good one.
+	streaks map[end]int
+	// fixed holds the norm still while links are retested against it.
+	fixed *norm
+	// falseAlarms counts the bad readings that a later good one disproved.
+	readings, falseAlarms int
+	// solo counts the tests run alone.
+	solo int
+	// uncontrolled was bad in the last test run alone. controlled is the link
+	// that the running control speaks for.
+	uncontrolled, controlled *link
+}
+
+func newPlane(rail, nodes int, measure result.Measure, floor float64) *plane {
+	return &plane{
+		rail: rail, nodes: nodes, measure: measure, floor: floor,
+		cells: make([]cell, nodes*nodes), histories: map[link]*history{}, streaks: map[end]int{},
+	}
+}
+
+// directed is false for latency: a round trip has no direction.
+func (p *plane) directed() bool { return p.measure == result.Bandwidth }
+
+func (p *plane) key(l link) link {
+	if p.directed() {
+		return l
+	}
+	return l.unordered()
+}
+
+func (p *plane) endsOf(l link) [2]end { return [2]end{{l.from, false}, {l.to, p.directed()}} }
+
+func (p *plane) at(l link) *cell {
+	l = p.key(l)
+	return &p.cells[l.from*p.nodes+l.to]
+}
+
+func (p *plane) history(l link) history {
+	if h := p.histories[p.key(l)]; h != nil {
+		return *h
+	}
+	return history{}
+}
+
+func (p *plane) record(l link) *history {
+	l = p.key(l)
+	if p.histories[l] == nil {
+		p.histories[l] = &history{}
+	}
+	return p.histories[l]
+}
+
+func (p *plane) test(l link, purpose Purpose) Test {
+	return Test{Client: l.from, Server: l.to, Rail: p.rail, Latency: !p.directed(), Purpose: purpose, Try: int(p.at(l).tries)}
+}
+
+func (p *plane) begin(t Test) {
+	if c := p.at(link{t.Client, t.Server}); c.tries < math.MaxUint8 {
+		c.tries++
+	}
+	p.controlled, p.uncontrolled = p.uncontrolled, nil
+	if t.Purpose == first {
+		p.fixed = nil
+		return
+	}
+	if p.fixed == nil {
+		p.fixed = new(p.norm())
+	}
+	if t.Purpose != again {
+		p.solo++
+	}
+}
+
+// read turns an observation into a cell. A pass without a figure is no pass.
+func (p *plane) read(o Observation) cell {
+	switch {
+	case o.Result == result.Skip || o.Result == result.XFail:
+		return cell{state: skipped}
+	case o.Cause == result.Corrupt:
+		return cell{state: corrupted}
+	case o.Result == result.NotRun || o.Cause == result.Cancelled:
+		return cell{state: unread}
+	}
+	value := p.figure(o.Sample)
+	if o.Result == result.Fail || !(value > 0 && value < math.MaxFloat32) {
+		return cell{state: failed}
+	}
+	return cell{state: measured, value: float32(value)}
+}
+
+func (p *plane) figure(sample result.Sample) float64 {
+	switch {
+	case !p.directed():
+		return sample.Latency.P50
+	case sample.BytesPerSecond > 0:
+		return sample.BytesPerSecond
+	}
+	// A short transfer may end within its warm-up.
+	return float64(sample.Bytes) / sample.TransferSeconds
+}
+
+func (p *plane) benched(e end) bool { return p.streaks[e] >= benchAfter }
+
+func (p *plane) observe(t Test, o Observation) {
+	l, reading := link{t.Client, t.Server}, p.read(o)
+	if reading.state == unread {
+		return
+	}
+	for _, e := range p.endsOf(l) {
+		if reading.state == failed {
+			p.streaks[e]++
+		} else {
+			delete(p.streaks, e)
+		}
+	}
+	c := p.at(l)
+	before := *c
+	p.readings++
+	if c.state != corrupted {
+		c.state, c.value = reading.state, reading.value
+	}
+	if reading.state >= failed {
+		p.record(l).noteFailure(reading.state, o)
+	}
+	if t.Purpose != first && p.fixed != nil {
+		p.observeRetest(t, p.fixed.judge(before), p.fixed.judge(*c))
+	}
+}
+
+func (h *history) noteFailure(how state, o Observation) {
+	if how == corrupted {
+		h.corruptions++
+	} else {
+		h.failures++
+	}
+	if how == corrupted || h.corruptions == 0 {
+		h.reason = o.reason()
+	}
+}
+
+func (p *plane) observeRetest(t Test, before, now result.LinkState) {
+	l := link{t.Client, t.Server}
+	if t.Purpose == control && p.controlled != nil {
+		p.observeControl(l, now)
+	}
+	h := p.record(l)
+	if !isBad(now) {
+		if isBad(before) {
+			p.falseAlarms += 1 + h.retests
+		}
+		h.retests, h.alone, h.voided, h.vouched = 0, 0, 0, [2]int{}
+		return
+	}
+	if isBad(before) {
+		h.retests++
+	}
+	if t.Purpose == alone {
+		h.alone++
+		p.uncontrolled = new(p.key(l))
+	}
+}
+
+func (p *plane) observeControl(l link, now result.LinkState) {
+	h := p.record(*p.controlled)
+	switch {
+	case now != result.LinkOK:
+		h.voided++
+	case l.from == p.controlled.from || l.to == p.controlled.from:
+		h.vouched[0]++
+	default:
+		h.vouched[1]++
+	}
+}
+
+func isBad(s result.LinkState) bool { return s != result.LinkOK && s != result.LinkUntested }

@@ -1,0 +1,14 @@
+package result
+
+// Event is one line of JSON on the descriptor named by --events. Exactly one
+// field is set.
+type Event struct {
+	// Address comes from fabtget once a client may use it.
+	Address string `json:"address,omitempty"`
+	// Flowing comes once, when every session of the process has moved payload.
+	Flowing bool `json:"flowing,omitempty"`
+	// Bytes is the running total, sent a few times a second while it grows.
+	Bytes int64 `json:"bytes,omitempty"`
+	// Outcome is the last event.
+	Outcome *Outcome `json:"outcome,omitempty"`
+}

@@ -1,0 +1,92 @@
+package result
+
+// Result is the judgement on one process or one step.
+type Result string
+
+// A process reports OK, Fail or Skip. Only fabtrun assigns the others.
+const (
+	OK     Result = "ok"
+	Fail   Result = "fail"
+	Skip   Result = "skip"
+	Flaky  Result = "flaky"
+	XFail  Result = "xfail"
+	XPass  Result = "xpass"
+	NotRun Result = "not-run"
+)
+
+// Cause is the first thing that went wrong.
+type Cause string
+
+// The causes. docs/results.md explains each.
+const (
+	Corrupt     Cause = "corrupt"
+	Crash       Cause = "crash"
+	Hang        Cause = "hang"
+	Violation   Cause = "violation"
+	Leak        Cause = "leak"
+	PeerLost    Cause = "peer-lost"
+	NodeLost    Cause = "node-lost"
+	Timeout     Cause = "timeout"
+	Cancelled   Cause = "cancelled"
+	Limit       Cause = "limit"
+	Unsupported Cause = "unsupported"
+	Setup       Cause = "setup"
+	Injected    Cause = "injected"
+)
+
+// Outcome is the object that --json writes. A mode that the provider lacks is
+// Skip with cause Unsupported; the process still exits 1.
+type Outcome struct {
+	Result   Result `json:"result"`
+	Cause    Cause  `json:"cause"`
+	Detail   string `json:"detail"`
+	Provider string `json:"provider"`
+	// Bytes counts the payload of all sessions, warm-up included.
+	Bytes int64 `json:"bytes"`
+	// TransferSeconds runs from the first payload byte to the last.
+	TransferSeconds float64 `json:"transfer_seconds"`
+
+	Device    string `json:"device,omitempty"`
+	Libfabric string `json:"libfabric,omitempty"`
+	// Library is the file that the process really loaded.
+	Library string `json:"library,omitempty"`
+	// Released is true when every operation was accounted for and every handle closed.
+	Released bool     `json:"released,omitempty"`
+	Sessions Sessions `json:"sessions,omitzero"`
+	Stats    Stats    `json:"stats,omitzero"`
+}
+
+// Sessions counts a process's sessions by how they ended.
+type Sessions struct {
+	Completed int `json:"completed,omitempty"`
+	Cancelled int `json:"cancelled,omitempty"`
+	Failed    int `json:"failed,omitempty"`
+}
+
+// Stats shows how fast a process went and which paths it really took.
+type Stats struct {
+	// The rates leave out the warm-up.
+	BytesPerSecond float64 `json:"bytes_per_second,omitempty"`
+	OpsPerSecond   float64 `json:"ops_per_second,omitempty"`
+	Latency        Latency `json:"latency,omitzero"`
+
+	// Operations counts the RMA operations that this process issued, and the
+	// two segment counts their sum of local and remote segments.
+	Operations     int64 `json:"operations,omitempty"`
+	LocalSegments  int64 `json:"local_segments,omitempty"`
+	RemoteSegments int64 `json:"remote_segments,omitempty"`
+	Registrations  int64 `json:"registrations,omitempty"`
+
+	CPUSeconds float64 `json:"cpu_seconds,omitempty"`
+	PeakMemory int64   `json:"peak_memory_bytes,omitempty"`
+	// Notes name what was asked for but could not be exercised, such as scatter.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Latency holds percentiles of whole round trips.
+type Latency struct {
+	RoundTrips int64   `json:"round_trips"`
+	P50        float64 `json:"p50_seconds"`
+	P99        float64 `json:"p99_seconds"`
+	P999       float64 `json:"p999_seconds"`
+}

@@ -1,0 +1,279 @@
+// Package getopt owns how the three programs read a command line.
+package getopt
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fabt/internal/text"
+
+	"github.com/urfave/cli/v2"
+)
+
+// Run runs app on args (the program's name first) with getopt's manners, which
+// urfave/cli lacks: -rw, -n4, flags after arguments and commas in values. Every
+// error is returned, never printed, so that the caller picks the exit status.
+func Run(app *cli.App, args []string) error {
+	cli.VersionPrinter = func(c *cli.Context) { fmt.Fprintln(c.App.Writer, c.App.Name, c.App.Version) }
+	app.DisableSliceFlagSeparator = true
+	app.ExitErrHandler = func(*cli.Context, error) {}
+	app.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return err }
+	app.HideHelpCommand = len(app.Commands) == 0
+	for _, command := range app.Commands {
+		command.OnUsageError = app.OnUsageError
+		command.HideHelpCommand = true
+	}
+	app.Setup()
+	normal, err := normalise(app, args[1:])
+	if err != nil {
+		return err
+	}
+	return app.Run(append([]string{args[0]}, normal...))
+}
+
+// Args returns exactly the named arguments, refusing missing and surplus ones.
+func Args(c *cli.Context, names ...string) ([]string, error) {
+	args := c.Args().Slice()
+	if len(args) < len(names) {
+		return nil, fmt.Errorf("missing %s (see --help)", names[len(args)])
+	}
+	if len(args) > len(names) {
+		return nil, surplus(args[len(names)])
+	}
+	return args, nil
+}
+
+func surplus(arg string) error { return fmt.Errorf("unexpected argument %q (see --help)", arg) }
+
+// option is one flag as it was given.
+type option struct {
+	name, value string
+	hasValue    bool
+}
+
+// spell gives each flag one spelling, since urfave/cli refuses to see two.
+func (o option) spell(flag cli.Flag) (string, error) {
+	arg := "--" + flag.Names()[0]
+	switch {
+	case !o.hasValue:
+		return arg, nil
+	case takesValue(flag):
+		return arg + "=" + o.value, nil
+	}
+	on, err := text.ParseBool(o.value)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", Dashed(o.name), err)
+	}
+	return arg + "=" + strconv.FormatBool(on), nil
+}
+
+// spellOutVariables lets a switch's variable say yes or no, which urfave/cli cannot read.
+func spellOutVariables(flags []cli.Flag) error {
+	for _, flag := range flags {
+		toggle, ok := flag.(*cli.BoolFlag)
+		if !ok {
+			continue
+		}
+		for _, name := range toggle.EnvVars {
+			if os.Getenv(name) == "" {
+				continue
+			}
+			on, err := text.ParseBool(os.Getenv(name))
+			if err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			_ = os.Setenv(name, strconv.FormatBool(on)) // the name is known to be valid
+		}
+	}
+	return nil
+}
+
+// normalise rewrites args as: command, each flag as --name=value, "--", arguments.
+func normalise(app *cli.App, args []string) ([]string, error) {
+	all := slices.Clone(app.Flags)
+	for _, command := range app.Commands {
+		all = append(all, command.Flags...)
+	}
+	options, words, err := scan(all, args)
+	if err != nil {
+		return nil, err
+	}
+	var normal []string
+	flags, owner := app.Flags, app.Name
+	if len(words) > 0 && len(app.Commands) > 0 {
+		command, err := findCommand(app, words)
+		if err != nil {
+			return nil, err
+		}
+		flags, owner = append(slices.Clone(command.Flags), cli.HelpFlag), app.Name+" "+command.Name
+		normal, words = words[:1:1], words[1:]
+	}
+	if err := spellOutVariables(slices.Concat(app.Flags, flags)); err != nil {
+		return nil, err
+	}
+	for _, o := range options {
+		flag := findFlag(flags, o.name)
+		if flag == nil {
+			return nil, fmt.Errorf("%s does not take %s%s", owner, Dashed(o.name), takers(app, o.name))
+		}
+		arg, err := o.spell(flag)
+		if err != nil {
+			return nil, err
+		}
+		if flag == cli.HelpFlag {
+			words = nil // or the first would be taken for a help topic
+		}
+		normal = append(normal, arg)
+	}
+	if len(words) == 0 {
+		return normal, nil
+	}
+	return append(append(normal, "--"), words...), nil
+}
+
+// findCommand returns the command that words start with, having checked the topic of a help.
+func findCommand(app *cli.App, words []string) (*cli.Command, error) {
+	command := app.Command(words[0])
+	switch {
+	case command == nil:
+		names := append(commandNames(app), "--version")
+		return nil, fmt.Errorf("unknown command %q%s", words[0], cmp.Or(text.Suggest(words[0], names), " (see --help)"))
+	case command.Name != "help" || len(words) == 1:
+		return command, nil
+	case len(words) > 2:
+		return nil, surplus(words[2])
+	}
+	_, err := findCommand(app, words[1:])
+	return command, err
+}
+
+// takers ends an error by naming the commands that have a flag.
+func takers(app *cli.App, flag string) string {
+	var names []string
+	if findFlag(app.Flags, flag) != nil {
+		names = append(names, app.Name+" itself")
+	}
+	for _, command := range app.VisibleCommands() {
+		if findFlag(command.Flags, flag) != nil {
+			names = append(names, command.Name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "; it is for " + strings.Join(names, ", ")
+}
+
+// scan separates options from other words.
+func scan(flags []cli.Flag, args []string) (options []option, words []string, err error) {
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if arg == "--" {
+			return options, append(words, args[i+1:]...), nil
+		}
+		if len(arg) < 2 || arg[0] != '-' {
+			words = append(words, arg)
+			continue
+		}
+		found, err := split(flags, arg)
+		if err != nil {
+			return nil, nil, err
+		}
+		last := &found[len(found)-1]
+		if !last.hasValue && takesValue(findFlag(flags, last.name)) {
+			if i++; i == len(args) {
+				return nil, nil, fmt.Errorf("%s needs a value", Dashed(last.name))
+			}
+			last.value, last.hasValue = args[i], true
+		}
+		options = append(options, found...)
+	}
+	return options, words, nil
+}
+
+type unknownFlagError struct{ name, text string }
+
+func (e *unknownFlagError) Error() string { return e.text }
+
+// Redirect rewords Run's error when the flag that it did not know is a sibling program's.
+func Redirect(err error, siblings ...*cli.App) error {
+	if unknown, ok := errors.AsType[*unknownFlagError](err); ok {
+		for _, sibling := range siblings {
+			if findFlag(sibling.Flags, unknown.name) != nil {
+				return fmt.Errorf("%s is a flag of %s", Dashed(unknown.name), sibling.Name)
+			}
+		}
+	}
+	return err
+}
+
+// split reads one word that starts with a dash: a long flag or a run of short ones.
+func split(flags []cli.Flag, arg string) ([]option, error) {
+	name, value, hasValue := strings.Cut(strings.TrimPrefix(arg[1:], "-"), "=")
+	if findFlag(flags, name) != nil {
+		return []option{{name, value, hasValue}}, nil
+	}
+	unknown := &unknownFlagError{name, fmt.Sprintf("unknown flag %q%s", arg, text.Suggest("--"+name, flagNames(flags)))}
+	if arg[1] == '-' {
+		return nil, unknown
+	}
+	var found []option
+	for i, letter := range arg[1:] {
+		flag := findFlag(flags, string(letter))
+		if flag == nil {
+			return nil, unknown
+		}
+		if rest := arg[i+2:]; takesValue(flag) && rest != "" {
+			return append(found, option{string(letter), rest, true}), nil
+		}
+		found = append(found, option{name: string(letter)})
+	}
+	return found, nil
+}
+
+func findFlag(flags []cli.Flag, name string) cli.Flag {
+	for _, flag := range flags {
+		if slices.Contains(flag.Names(), name) {
+			return flag
+		}
+	}
+	return nil
+}
+
+func takesValue(flag cli.Flag) bool {
+	documented, ok := flag.(cli.DocGenerationFlag)
+	return ok && documented.TakesValue()
+}
+
+// Dashed spells a flag's name as it is typed.
+func Dashed(name string) string {
+	if len(name) == 1 {
+		return "-" + name
+	}
+	return "--" + name
+}
+
+func flagNames(flags []cli.Flag) []string {
+	var names []string
+	for _, flag := range flags {
+		for _, name := range flag.Names() {
+			if len(name) > 1 {
+				names = append(names, Dashed(name))
+			}
+		}
+	}
+	return names
+}
+
+func commandNames(app *cli.App) []string {
+	var names []string
+	for _, command := range app.VisibleCommands() {
+		names = append(names, command.Name)
+	}
+	return names
+}

@@ -1,0 +1,117 @@
+package suite
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"fabt/internal/result"
+	"fabt/internal/text"
+)
+
+// IsBuiltin reports whether a name means a built-in suite, and so not a file.
+func IsBuiltin(name string) bool {
+	return slices.ContainsFunc(builtins, func(b builtin) bool { return b.name == name })
+}
+
+// Names lists the built-in suites, the default first.
+func Names() []string {
+	names := make([]string, len(builtins))
+	for i, b := range builtins {
+		names[i] = b.name
+	}
+	return names
+}
+
+// Load returns the built-in suite of that name, or else the suite in that file,
+// whose variables vars overrides.
+func Load(name string, vars map[string]string) (*Suite, error) {
+	if i := slices.Index(Names(), name); i >= 0 && len(vars) > 0 {
+		return nil, fmt.Errorf("the built-in suite %s has no variables", name)
+	} else if i >= 0 {
+		return &Suite{Name: name, Steps: builtins[i].steps()}, nil
+	}
+	if _, err := os.Stat(name); err != nil {
+		return nil, fmt.Errorf("%q is neither a file nor a built-in suite (%s)%s", name, strings.Join(Names(), ", "), text.Suggest(name, Names()))
+	}
+	return readFile(name, vars)
+}
+
+// Only keeps the steps that match a pattern, and those that they need.
+func (s *Suite) Only(patterns []string) error {
+	if len(patterns) == 0 {
+		return nil
+	}
+	keep := make([]bool, len(s.Steps))
+	needs := Prerequisites(s.Steps)
+	var mark func(int)
+	mark = func(i int) {
+		if keep[i] {
+			return
+		}
+		if keep[i] = true; needs != nil {
+			for _, need := range needs[i] {
+				mark(need)
+			}
+		}
+	}
+	for _, pattern := range patterns {
+		matches := s.matching(pattern)
+		if len(matches) == 0 {
+			return fmt.Errorf("no step of %s matches %q%s", s.Name, pattern, s.suggest(pattern))
+		}
+		for _, i := range matches {
+			mark(i)
+		}
+	}
+	var kept []Step
+	for i, step := range s.Steps {
+		if keep[i] {
+			kept = append(kept, step)
+		}
+	}
+	s.Steps = kept
+	return nil
+}
+
+func (s *Suite) matching(pattern string) []int {
+	var matches []int
+	for i := range s.Steps {
+		if text.Glob(pattern, s.Steps[i].Name) {
+			matches = append(matches, i)
+		}
+	}
+	return matches
+}
+
+func (s *Suite) suggest(pattern string) string {
+	for _, wider := range []string{pattern + "/*", "*/" + pattern} {
+		if len(s.matching(wider)) > 0 {
+			return fmt.Sprintf("; did you mean %q?", wider)
+		}
+	}
+	names := make([]string, len(s.Steps))
+	for i := range s.Steps {
+		names[i] = s.Steps[i].Name
+	}
+	return text.Suggest(pattern, names)
+}
+
+// Resize gives the steps another length, in bytes or in time. Steps that stream
+// until they are signalled have none, and a soak's is always a time.
+func (s *Suite) Resize(bytes int64, duration time.Duration) {
+	for i := range s.Steps {
+		switch step := &s.Steps[i]; {
+		case step.Streams() || step.Case != "":
+		case duration > 0:
+			step.Workload.Bytes, step.Workload.Duration = 0, duration
+			if step.Measure == result.Duration {
+				step.Measure = result.Bandwidth // a set time says nothing about speed
+			}
+		case bytes > 0 && !step.Soak:
+			step.Workload.Bytes, step.Workload.Duration = bytes, 0
+		}
+	}
+}
