@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // writeBench writes Go's benchmark format: a line for each sample of a step with a speed.
@@ -37,13 +38,13 @@ func writeBench(w *bufio.Writer, v *view) error {
 	return nil
 }
 
-func benchFigures(m result.Measure, x *result.Sample) string {
+func benchFigures(m work.Measure, x *result.Sample) string {
 	switch {
-	case m.Of(x) <= 0:
+	case result.Figure(m)(x) <= 0:
 		return ""
 	case m.IsRate():
 		return fmt.Sprintf("%.6g MB/s %.6g ops/s", x.BytesPerSecond/1e6, x.OpsPerSecond)
-	case m == result.RoundTrip:
+	case m == work.RoundTrip:
 		return fmt.Sprintf("%.0f p50-ns %.0f p99-ns %.0f p99.9-ns", x.Latency.P50*1e9, x.Latency.P99*1e9, x.Latency.P999*1e9)
 	case x.TransferSeconds <= 0:
 		return fmt.Sprintf("%.0f ns/op", x.Seconds*1e9)

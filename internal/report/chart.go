@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
+	"fabt/internal/work"
 )
 
 // chart is lines through medians, with a whisker from each lowest sample to the highest.
 type chart struct {
 	title   string
-	measure result.Measure
+	measure work.Measure
 	// logarithmic suits figures that span orders of magnitude. Otherwise the scale starts at zero.
 	logarithmic bool
 	// columns lie along the bottom, at rising positions.
@@ -94,7 +96,7 @@ func (c *chart) figure() figure {
 			d.Marks = append(d.Marks, mark{
 				Path: fmt.Sprintf("M%.1f %.1fV%.1fM%.1f %.1f%s", at, y(p.Min), y(p.Max), at, y(p.Median), d.Marker),
 				Title: fmt.Sprintf("%s: %s (%s to %s, %s)", p.note, quantity(c.measure, p.Median),
-					quantity(c.measure, p.Min), quantity(c.measure, p.Max), result.Plural(p.Samples, "sample")),
+					quantity(c.measure, p.Min), quantity(c.measure, p.Max), text.Plural(p.Samples, "sample")),
 			})
 		}
 		drawn = append(drawn, d)
@@ -174,7 +176,7 @@ func decades(low, high float64) []float64 {
 }
 
 // roundQuantity is quantity without trailing zeros.
-func roundQuantity(m result.Measure, x float64) string {
+func roundQuantity(m work.Measure, x float64) string {
 	if x == 0 {
 		return "0"
 	}

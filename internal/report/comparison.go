@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
+	"fabt/internal/work"
 )
 
 func words(c result.Change) string { return strings.ReplaceAll(string(c), "-", " ") }
@@ -34,7 +36,7 @@ func comparisonLine(c *result.Comparison) string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, words(change)))
 		}
 	}
-	return result.Plural(c.Regressions(), "regression") + ": " + strings.Join(parts, ", ")
+	return text.Plural(c.Regressions(), "regression") + ": " + strings.Join(parts, ", ")
 }
 
 func changeCell(d *result.Difference) cell {
@@ -60,7 +62,7 @@ func comparison(v *view) section {
 		s.Paragraphs = append(s.Paragraphs, comparisonLine(c)+".")
 	}
 	if n := tally(c)[result.TooFewSamples]; n > 0 {
-		s.Paragraphs = append(s.Paragraphs, fmt.Sprintf("Too few samples to judge the speed of %s.", result.Plural(n, "step")),
+		s.Paragraphs = append(s.Paragraphs, fmt.Sprintf("Too few samples to judge the speed of %s.", text.Plural(n, "step")),
 			fmt.Sprintf("%d on each side would do: run both with --repeat %[1]d.", c.SamplesNeeded))
 	}
 	if tally(c)[result.Inconclusive] > 0 {
@@ -124,7 +126,7 @@ func speedChanges(c *result.Comparison) table {
 }
 
 func timedLabel(d *result.Difference) string {
-	if d.Measure == result.TransferTime {
+	if d.Measure == work.TransferTime {
 		return qualified(d.Name, d.Iface, d.Library) + " (transfer)"
 	}
 	return qualified(d.Name, d.Iface, d.Library)

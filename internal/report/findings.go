@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
+	"fabt/internal/work"
 )
 
 // mostEntries bounds the failures told in full. The rest get a line each.
@@ -56,11 +58,11 @@ func (v *view) account(s *result.Step) entry {
 		cause, detail, f = last.Cause, last.Detail, cmp.Or(f, last.Failure)
 	}
 	f = cmp.Or(f, &result.Failure{})
-	where := result.Names(s.Nodes)
+	where := text.Names(s.Nodes)
 	if f.Node != "" {
 		where = f.Node
 		if len(s.Nodes) > 1 {
-			where += " (the step ran on " + result.Names(s.Nodes) + ")"
+			where += " (the step ran on " + text.Names(s.Nodes) + ")"
 		}
 	}
 	if f.Program != "" {
@@ -71,7 +73,7 @@ func (v *view) account(s *result.Step) entry {
 		{"cause", result.Because(cause, detail)}, {"where", where}, {"using", using(s)}, {"manual", s.Reference},
 	}}
 	for i, a := range s.Earlier {
-		e.Items = append(e.Items, item{fmt.Sprintf("attempt %d", i+1), fmt.Sprintf("on %s: %s", result.Names(a.Nodes), cmp.Or(result.Because(a.Cause, a.Detail), string(a.Result)))})
+		e.Items = append(e.Items, item{fmt.Sprintf("attempt %d", i+1), fmt.Sprintf("on %s: %s", text.Names(a.Nodes), cmp.Or(result.Because(a.Cause, a.Detail), string(a.Result)))})
 	}
 	e.Items = withText(append(e.Items, item{"log", v.logPointer(f, cut)}))
 	return e
@@ -119,10 +121,10 @@ func (b *byReason) add(reason string, s *result.Step) {
 func (b *byReason) items() []item {
 	var items []item
 	for _, reason := range b.reasons[:min(len(b.reasons), mostRows)] {
-		items = append(items, item{result.Names(b.steps[reason]), cmp.Or(reason, "no reason was recorded")})
+		items = append(items, item{text.Names(b.steps[reason]), cmp.Or(reason, "no reason was recorded")})
 	}
 	if more := len(b.reasons) - mostRows; more > 0 {
-		items = append(items, item{"other steps", result.Plural(more, "more reason")})
+		items = append(items, item{"other steps", text.Plural(more, "more reason")})
 	}
 	return items
 }
@@ -202,7 +204,7 @@ func facts(doc *result.Document) []item {
 		items = append(items, item{"started", doc.Started.Format(time.RFC3339)})
 	}
 	if doc.Seconds > 0 {
-		items = append(items, item{"took", quantity(result.Duration, doc.Seconds)})
+		items = append(items, item{"took", quantity(work.Duration, doc.Seconds)})
 	}
 	return withText(items)
 }

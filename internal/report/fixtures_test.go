@@ -9,6 +9,7 @@ import (
 
 	"fabt/internal/result"
 	"fabt/internal/text"
+	"fabt/internal/work"
 )
 
 // The documents here are synthetic: no figure in them was measured.
@@ -27,7 +28,7 @@ func document(suite string, steps ...result.Step) *result.Document {
 }
 
 func timedStep(name string, seconds ...float64) result.Step {
-	s := result.Step{Name: name, Result: result.OK, Measure: result.Duration}
+	s := result.Step{Name: name, Result: result.OK, Measure: work.Duration}
 	for _, x := range seconds {
 		s.Samples = append(s.Samples, result.Sample{
 			Seconds: x, TransferSeconds: x * 0.9, Bytes: 7600000,
@@ -40,7 +41,7 @@ func timedStep(name string, seconds ...float64) result.Step {
 
 func failedStep(name string) result.Step {
 	return result.Step{
-		Name: name, Result: result.Fail, Cause: result.Corrupt, Measure: result.Duration,
+		Name: name, Result: result.Fail, Cause: result.Corrupt, Measure: work.Duration,
 		Detail: "session 0, offset 4096: expected 5a, got 00",
 		Failure: &result.Failure{
 			Node: "n1", Program: "fabtget", Log: "logs/7-get.log", Repeat: "fabtrun --provider tcp --only " + name,
@@ -53,7 +54,7 @@ func failedStep(name string) result.Step {
 func mixedRun() *result.Document {
 	retried, surprise, known := timedStep("put/cacheless", 0.29), timedStep("put/wait", 1.5), failedStep("put/contiguous")
 	retried.Result = result.Flaky
-	retried.Earlier = []result.Attempt{{Nodes: []string{"n1", "n2"}, Result: result.Fail, Cause: result.Hang, Detail: "no progress for 10 s"}}
+	retried.Earlier = []result.EarlierAttempt{{Nodes: []string{"n1", "n2"}, Result: result.Fail, Cause: result.Hang, Detail: "no progress for 10 s"}}
 	retried.Samples[0].Put.Notes = []string{"scatter was not exercised: rma_iov_limit is 1"}
 	surprise.Result, surprise.Expected = result.XPass, "wake-ups are lost before 2.6"
 	known.Result, known.Expected = result.XFail, "short writes are dropped"
@@ -72,12 +73,12 @@ func perfRun(seed uint64, n int, slowdown float64) *result.Document {
 	var steps []result.Step
 	for _, kind := range []struct {
 		group   string
-		measure result.Measure
+		measure work.Measure
 		sizes   []int64
 	}{
-		{"bandwidth", result.Bandwidth, []int64{4 << 10, 64 << 10, 1 << 20, 4 << 20}},
-		{"rate", result.MessageRate, []int64{8, 512}},
-		{"latency", result.RoundTrip, []int64{8, 4 << 10, 64 << 10}},
+		{"bandwidth", work.Bandwidth, []int64{4 << 10, 64 << 10, 1 << 20, 4 << 20}},
+		{"rate", work.MessageRate, []int64{8, 512}},
+		{"latency", work.RoundTrip, []int64{8, 4 << 10, 64 << 10}},
 	} {
 		for _, op := range []string{"write", "read"} {
 			for _, size := range kind.sizes {
@@ -85,7 +86,7 @@ func perfRun(seed uint64, n int, slowdown float64) *result.Document {
 				for range n {
 					each := (4e-6 + float64(size)/3e9) * math.Exp(random.NormFloat64()*0.05) * map[string]float64{"write": slowdown, "read": 1.6}[op]
 					x := result.Sample{Seconds: 0.3, TransferSeconds: 0.2, Bytes: int64(0.2/each) * size, BytesPerSecond: float64(size) / each, OpsPerSecond: 1 / each}
-					if kind.measure == result.RoundTrip {
+					if kind.measure == work.RoundTrip {
 						x.Latency = result.Latency{RoundTrips: 1000, P50: 3 * each, P99: 5 * each, P999: 11 * each}
 					}
 					s.Samples = append(s.Samples, x)

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // A matrix is drawn with figures while they fit a terminal, then with a mark for
@@ -48,7 +49,7 @@ func stateTone(s result.LinkState) tone {
 
 func (g grid) caption() string {
 	name, beyond := string(g.Measure), "below"
-	if g.Measure == result.RoundTrip {
+	if g.Measure == work.RoundTrip {
 		name, beyond = "latency (round trip)", "above"
 	}
 	if g.Device != "" {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // layout is the shape of table that suits a step.
@@ -22,7 +23,7 @@ func layoutOf(s *result.Step) layout {
 		return cases
 	case s.Measure.IsRate():
 		return rated
-	case s.Measure == result.RoundTrip:
+	case s.Measure == work.RoundTrip:
 		return latencies
 	}
 	return timed

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 const (
@@ -62,7 +63,7 @@ func (s shade) CSS() template.CSS {
 
 func (g grid) shade(from, to int) int {
 	state, speed := g.state(from, to), g.percent(from, to)/100
-	if g.Measure == result.RoundTrip && speed > 0 {
+	if g.Measure == work.RoundTrip && speed > 0 {
 		speed = 1 / speed
 	}
 	return max(slices.IndexFunc(shades, func(s shade) bool { return s.state == state && speed >= s.least }), 0)

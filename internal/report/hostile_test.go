@@ -15,6 +15,7 @@ import (
 
 	"fabt/internal/result"
 	"fabt/internal/text"
+	"fabt/internal/work"
 )
 
 const hostile = "1. <script>alert(1)</script></pre></title>\"'><img src=x onerror=alert(1)> ]]> a|b \\| \x1b[31m \x00 \xff\xfe \u202e " +
@@ -41,7 +42,7 @@ func runWithText(text string) *result.Document {
 	some := result.Summary{Samples: 6, Median: 1, Min: 1, Max: 1}
 	doc.Comparison = &result.Comparison{Base: text, New: text, Environment: []result.Setting{{Name: text, Base: text, New: text}}, Steps: []result.Difference{
 		{Name: text, Change: result.NewlyFailing, Regression: true, Detail: text},
-		{Name: text, Change: result.Slower, Regression: true, Measure: result.Duration, Base: some, New: some, Slowdown: 1},
+		{Name: text, Change: result.Slower, Regression: true, Measure: work.Duration, Base: some, New: some, Slowdown: 1},
 	}}
 	return doc
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 func schema(t *testing.T) *jsonschema.Schema {
@@ -40,9 +41,9 @@ func TestDocumentsMeetTheSchema(t *testing.T) {
 	swept, begun := document("sweep"), document("sweep")
 	swept.Suspects = []result.Suspect{{Kind: result.KindLink, Nodes: []string{"n1", "n2"}, Symptom: result.SymptomSlow, OneWay: true}}
 	swept.Sweep = &result.Sweep{Nodes: []string{"n1", "n2"}, Matrices: []result.Matrix{
-		{Measure: result.Bandwidth, States: []string{"-s", ".-"}, Values: [][]float32{{0, 1e6}, {1e9, 0}}},
+		{Measure: work.Bandwidth, States: []string{"-s", ".-"}, Values: [][]float32{{0, 1e6}, {1e9, 0}}},
 	}}
-	begun.Sweep = &result.Sweep{Matrices: []result.Matrix{{Measure: result.RoundTrip}}}
+	begun.Sweep = &result.Sweep{Matrices: []result.Matrix{{Measure: work.RoundTrip}}}
 	everyChange := document("classic")
 	everyChange.Comparison = &result.Comparison{}
 	for _, change := range result.Changes {

@@ -7,13 +7,14 @@ import (
 
 	"fabt/internal/result"
 	"fabt/internal/text"
+	"fabt/internal/work"
 )
 
 // mostFigures bounds the charts of a section, and the rows of the chart of changes.
 const mostFigures = 60
 
-var measureTitles = map[result.Measure]string{
-	result.Bandwidth: "Bandwidth", result.MessageRate: "Operations a second", result.RoundTrip: "Round trip (p50)",
+var measureTitles = map[work.Measure]string{
+	work.Bandwidth: "Bandwidth", work.MessageRate: "Operations a second", work.RoundTrip: "Round trip (p50)",
 }
 
 // sizeCharts draws each measure against the size of an operation.

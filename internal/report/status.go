@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 // mostStatusRows bounds the steps of each state, and the nodes, that are listed.
@@ -105,7 +106,7 @@ func listing(t table, all int, noun string) section {
 		return section{}
 	}
 	if len(t.Rows) < all {
-		t.Caption = fmt.Sprintf("%d of %s; --format json lists all", len(t.Rows), result.Plural(all, noun))
+		t.Caption = fmt.Sprintf("%d of %s; --format json lists all", len(t.Rows), text.Plural(all, noun))
 	}
 	return section{Tables: []table{t}}
 }

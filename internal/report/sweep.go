@@ -9,6 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 	"fabt/internal/text/hostlist"
 )
 
@@ -128,15 +129,15 @@ func sweepMatrices(v *view) section {
 	if sweep == nil {
 		return section{}
 	}
-	rounds := result.Plural(sweep.Planned, "round")
+	rounds := text.Plural(sweep.Planned, "round")
 	if sweep.Rounds < sweep.Planned {
 		rounds = fmt.Sprintf("%d of %s", sweep.Rounds, rounds)
 	}
 	if sweep.Sampled {
 		rounds += " (a sample of the pairs)"
 	}
-	summary := fmt.Sprintf("%s, %s, %s and %s", result.Plural(len(sweep.Nodes), "node"), rounds,
-		result.Plural(sweep.Tests-sweep.Retests, "test"), result.Plural(sweep.Retests, "retest"))
+	summary := fmt.Sprintf("%s, %s, %s and %s", text.Plural(len(sweep.Nodes), "node"), rounds,
+		text.Plural(sweep.Tests-sweep.Retests, "test"), text.Plural(sweep.Retests, "retest"))
 	s := section{Title: "Sweep", Paragraphs: append([]string{summary}, sweep.Notes...)}
 	for i := range sweep.Matrices {
 		s.Grids = append(s.Grids, grid{&sweep.Matrices[i], sweep.Nodes})

@@ -12,13 +12,14 @@ import (
 	"testing"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // swept is a synthetic sweep in which the second node is slow, and the link from
 // the first to the last is down.
 func swept(nodes int, noise float64) *result.Document {
 	doc, random := document("sweep", result.Step{Name: "sweep/n1->n2/bandwidth", Result: result.OK}), rand.New(rand.NewPCG(1, 1))
-	m := result.Matrix{Measure: result.Bandwidth, Median: 2e10, Limit: 1.6e10}
+	m := result.Matrix{Measure: work.Bandwidth, Median: 2e10, Limit: 1.6e10}
 	doc.Sweep = &result.Sweep{Rounds: nodes - 1, Planned: nodes - 1, Tests: 3*nodes*(nodes-1)/2 + 12, Retests: 12}
 	for from := range nodes {
 		states, values := make([]byte, nodes), make([]float32, nodes)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // mostRows bounds a table. A larger group is counted instead of listed.
@@ -70,7 +71,7 @@ func elapsed(s *result.Step) float64 {
 	if !result.Passed(s.Result) {
 		return 0
 	}
-	return result.Summarize(s.Values(result.Duration.Of)).Median
+	return result.Summarize(s.Values(result.Figure(work.Duration))).Median
 }
 
 func (g *group) timedRow() func(*result.Step) []cell {
@@ -97,12 +98,12 @@ func (g *group) timedRow() func(*result.Step) []cell {
 }
 
 func rateRow(s *result.Step) []cell {
-	return cells(median(s.Values(result.Bandwidth.Of), 1e-6), median(s.Values(result.MessageRate.Of), 1),
+	return cells(median(s.Values(result.Figure(work.Bandwidth)), 1e-6), median(s.Values(result.Figure(work.MessageRate)), 1),
 		spread(s.Speed()), strconv.Itoa(len(s.Samples)))
 }
 
 func latencyRow(s *result.Step) []cell {
-	return cells(median(s.Values(result.RoundTrip.Of), 1e6),
+	return cells(median(s.Values(result.Figure(work.RoundTrip)), 1e6),
 		median(s.Values(func(x *result.Sample) float64 { return x.Latency.P99 }), 1e6),
 		median(s.Values(func(x *result.Sample) float64 { return x.Latency.P999 }), 1e6),
 		spread(s.Speed()), strconv.Itoa(len(s.Samples)))

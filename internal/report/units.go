@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
+	"fabt/internal/work"
 )
 
 // none stands for a figure that does not exist.
@@ -26,11 +28,11 @@ func byteCount(n float64) string {
 	if n < 1000 {
 		return fmt.Sprintf("%.0f B", n)
 	}
-	return withUnit(result.Scale(n, "B", "kB", "MB", "GB", "TB"))
+	return withUnit(text.Scale(n, "B", "kB", "MB", "GB", "TB"))
 }
 
 // quantity writes a measure's figure with its unit.
-func quantity(m result.Measure, x float64) string { return withUnit(m.Scale(x)) }
+func quantity(m work.Measure, x float64) string { return withUnit(m.Scale(x)) }
 
 // median writes the median of values, multiplied by factor.
 func median(values []float64, factor float64) string {

@@ -7,17 +7,8 @@ import (
 	"fabt/internal/result"
 )
 
-// objections lists what fails a run. A recorded failure stands even without any.
-func objections(doc *result.Document) []string {
-	found := doc.Objections()
-	if len(found) == 0 && doc.Verdict == result.VerdictFail {
-		return []string{"the run was recorded as failed"}
-	}
-	return found
-}
-
 func verdictOf(doc *result.Document) result.Verdict {
-	if len(objections(doc)) > 0 {
+	if len(doc.Objections) > 0 {
 		return result.VerdictFail
 	}
 	return result.VerdictPass
@@ -33,9 +24,9 @@ func verdictTone(passed bool) tone {
 // verdict returns whether the report is good news, and why in a few words.
 func (v *view) verdict() (passed bool, why string) {
 	if v.comparing {
-		return !v.doc.Comparison.Regressed(), comparisonLine(v.doc.Comparison)
+		return len(v.doc.Comparison.Objections) == 0, comparisonLine(v.doc.Comparison)
 	}
-	found := objections(v.doc)
+	found := v.doc.Objections
 	return len(found) == 0, strings.Join(found, "; ")
 }
 

@@ -1,5 +1,7 @@
 package result
 
+import "fabt/internal/work"
+
 // Comparison says how a run differs from its baseline.
 type Comparison struct {
 	// Base and New name the two sides: run ids, or the folders of an A/B run.
@@ -13,6 +15,8 @@ type Comparison struct {
 	SamplesNeeded int          `json:"samples_needed,omitempty"`
 	Steps         []Difference `json:"steps,omitempty"`
 	Environment   []Setting    `json:"environment,omitempty"`
+	// Objections is the comparison's part of the run's, and alone decides `fabtrun compare`.
+	Objections []string `json:"objections,omitempty"`
 }
 
 // Change is what became of a step.
@@ -42,11 +46,9 @@ var Changes = []Change{
 
 // Difference compares one step of the two sides.
 type Difference struct {
-	Name  string `json:"name"`
-	Iface string `json:"iface,omitempty"`
-	// Library is set when two A/B runs are compared.
-	Library string `json:"library,omitempty"`
-	Change  Change `json:"change"`
+	Name string `json:"name"`
+	Under
+	Change Change `json:"change"`
 	// Regression is true when this difference fails the run.
 	Regression bool `json:"regression"`
 	// A result is empty on the side that lacks the step.
@@ -55,9 +57,9 @@ type Difference struct {
 	Detail     string `json:"detail,omitempty"`
 
 	// The rest is set when both sides were timed on the same workload.
-	Measure Measure `json:"measure,omitempty"`
-	Base    Summary `json:"base,omitzero"`
-	New     Summary `json:"new,omitzero"`
+	Measure work.Measure `json:"measure,omitempty"`
+	Base    Summary      `json:"base,omitzero"`
+	New     Summary      `json:"new,omitzero"`
 	// Slowdown is the extra time that the same work takes, as a fraction; negative when faster.
 	Slowdown float64 `json:"slowdown,omitempty"`
 	// Drift is the part of a difference, as a fraction, that two separate runs may show by themselves.

@@ -1,11 +1,13 @@
 // Package result owns the result document: the one model that the journal is
 // read into, that every report is written from, and that JSON output spells.
-// It also owns the verdict on that document, and the model of a run's status.
+// It also owns what goes into it: a process's Outcome, a Task and an Attempt.
 package result
 
 import (
 	"slices"
 	"time"
+
+	"fabt/internal/work"
 )
 
 // Format is the version of the document that this build writes.
@@ -44,6 +46,10 @@ type Document struct {
 	Nodes    []Node    `json:"nodes"`
 	Steps    []Step    `json:"steps"`
 	Suspects []Suspect `json:"suspects"`
+	// Objections says why the verdict is fail. Only package judge sets the two.
+	Objections []string `json:"objections"`
+	// Errors tells what fabt itself could not do, such as a comparison. Each is an objection.
+	Errors []string `json:"errors,omitempty"`
 
 	RunID string `json:"run_id,omitempty"`
 	// Dir is the run directory. It is empty when that was temporary and removed.
@@ -55,8 +61,13 @@ type Document struct {
 	Strict  bool      `json:"strict,omitempty"`
 	// CancelAfter is the delay of the cancel steps, in seconds.
 	CancelAfter float64 `json:"cancel_after_seconds,omitempty"`
-	// Libraries lists the --libfabric folders. Two make an A/B run.
+	// Libraries lists the --libfabric folders. Of several, the last is compared with the first.
 	Libraries []string `json:"libraries,omitempty"`
+	// Variants lists what the steps ran under, in order, when there are several.
+	// Each has only the fields in which the run varies, as Step.Variant does.
+	Variants []work.Variant `json:"variants,omitempty"`
+	// Unusable lists the providers that --provider all left out.
+	Unusable []Refusal `json:"unusable_providers,omitempty"`
 	// Reason says why the run stopped early.
 	Reason   string   `json:"reason,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
@@ -90,8 +101,7 @@ type Node struct {
 	Env map[string]string `json:"env,omitempty"`
 }
 
-// Step is one step with all its repetitions. Name, Iface and Library together
-// identify it.
+// Step is one step with all its repetitions. Its Name and Variant identify it.
 type Step struct {
 	ID   int    `json:"id"`
 	Name string `json:"name"`
@@ -106,12 +116,20 @@ type Step struct {
 	// Samples has one entry for each repetition that passed.
 	Samples []Sample `json:"samples"`
 
-	// Iface is set when the run repeats its steps for several devices.
-	Iface string `json:"iface,omitempty"`
-	// Library is the --libfabric folder, set when the run has two.
-	Library string `json:"library,omitempty"`
+	Under
+	// Scenario and Work say what ran. A document of the first release may lack them.
+	Scenario work.Scenario `json:"scenario,omitempty"`
+	Work     *work.Spec    `json:"work,omitempty"`
+	// Side is the program that had the modes and was timed, if only one was.
+	Side work.Program `json:"side,omitempty"`
+	// Env holds the fabric's variables as the step's processes had them, and
+	// Loaded the file that they loaded libfabric from.
+	Env    map[string]string `json:"env,omitempty"`
+	Loaded string            `json:"loaded_library,omitempty"`
+	// Objection says why the step fails the run. Only package judge sets it.
+	Objection string `json:"objection,omitempty"`
 	// Measure says which figure of a sample tells the step's speed.
-	Measure Measure `json:"measure,omitempty"`
+	Measure work.Measure `json:"measure,omitempty"`
 	// Op and Size describe a sized workload.
 	Op   string `json:"op,omitempty"`
 	Size int64  `json:"size,omitempty"`
@@ -121,35 +139,37 @@ type Step struct {
 	Expected string `json:"expected,omitempty"`
 	// Failure locates the failure behind a fail, xfail or flaky.
 	Failure *Failure `json:"failure,omitempty"`
+	// Failures lists every failure of every repetition and retry, oldest first.
+	Failures []Finding `json:"failures,omitempty"`
 	// Earlier lists the attempts that a retry or rerun replaced, oldest first.
-	Earlier []Attempt `json:"earlier_attempts,omitempty"`
+	Earlier []EarlierAttempt `json:"earlier_attempts,omitempty"`
+}
+
+// Under is a step's variant. Each field is set only when the run has several of its kind.
+type Under struct {
+	// AskedProvider is the name from --provider.
+	AskedProvider string `json:"asked_provider,omitempty"`
+	Iface         string `json:"iface,omitempty"`
+	// Library is the --libfabric folder.
+	Library string `json:"library,omitempty"`
+}
+
+// Variant gives the same as one of Document.Variants.
+func (u Under) Variant() work.Variant {
+	return work.Variant{Provider: u.AskedProvider, Device: u.Iface, Library: u.Library}
 }
 
 // StepKey identifies a step from one run to the next.
 type StepKey struct {
-	name, iface string
+	name, provider, iface string
 	// library counts, since the folders of two A/B runs may differ.
 	library int
 }
 
 // Key returns the key of one of the document's steps.
 func (d *Document) Key(s *Step) StepKey {
-	return StepKey{s.Name, s.Iface, slices.Index(d.Libraries, s.Library)}
+	return StepKey{s.Name, s.AskedProvider, s.Iface, slices.Index(d.Libraries, s.Library)}
 }
-
-// Measure names the figure by which a step's speed is judged. It is empty for
-// steps whose duration says nothing about speed: cancel, conformance, faults, soak.
-type Measure string
-
-// The measures.
-const (
-	Duration    Measure = "duration"     // Sample.Seconds
-	Bandwidth   Measure = "bandwidth"    // Sample.BytesPerSecond
-	MessageRate Measure = "message-rate" // Sample.OpsPerSecond
-	RoundTrip   Measure = "latency"      // Sample.Latency.P50
-	// TransferTime is no step's own measure, but a comparison may report it.
-	TransferTime Measure = "transfer-time" // Sample.TransferSeconds
-)
 
 // Sample is one passing repetition of a step.
 type Sample struct {
@@ -161,9 +181,23 @@ type Sample struct {
 	BytesPerSecond float64 `json:"bytes_per_second,omitempty"`
 	OpsPerSecond   float64 `json:"ops_per_second,omitempty"`
 	Latency        Latency `json:"latency,omitzero"`
+	// Flows has each sender's part of BytesPerSecond, when there are several.
+	Flows []Flow `json:"flows,omitempty"`
 	// Get is the server's own account, and Put the clients' added up.
 	Get Stats `json:"get,omitzero"`
 	Put Stats `json:"put,omitzero"`
+}
+
+// Flow is one sender's stream. All of a sample's flows are rated over the same
+// window, as their receiver saw it, so they add up to the sample's figure.
+type Flow struct {
+	From           string  `json:"from"`
+	To             string  `json:"to"`
+	BytesPerSecond float64 `json:"bytes_per_second"`
+	Role           string  `json:"role"`
+	// Bytes and Seconds are of the whole stream.
+	Bytes   int64   `json:"bytes"`
+	Seconds float64 `json:"seconds"`
 }
 
 // Failure says where a step failed and how to see it again.
@@ -177,8 +211,8 @@ type Failure struct {
 	Repeat string `json:"repeat,omitempty"`
 }
 
-// Attempt is a try at a step that no longer decides its result.
-type Attempt struct {
+// EarlierAttempt is a try at a step that no longer decides its result.
+type EarlierAttempt struct {
 	Nodes   []string `json:"nodes"`
 	Result  Result   `json:"result"`
 	Cause   Cause    `json:"cause,omitempty"`

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"fabt/internal/text"
 )
 
 // Fact is one named thing about where a run took place.
@@ -20,7 +22,7 @@ func (d *Document) Environment() []Fact {
 		{"device", d.acrossSteps(func(s *Step) string { return s.Device })},
 		{"libfabric", d.libfabric()},
 		{"library", d.library()},
-		{"hosts", Names(d.Hosts())},
+		{"hosts", text.Names(d.Hosts())},
 		{"kernel", d.acrossNodes(func(n *Node) string { return n.Kernel })},
 	}
 	variables := map[string]string{}
@@ -71,7 +73,7 @@ func (d *Document) acrossSteps(value func(*Step) string) string {
 			values = append(values, v)
 		}
 	}
-	return Names(values)
+	return text.Names(values)
 }
 
 func (d *Document) acrossNodes(value func(*Node) string) string {
@@ -87,8 +89,8 @@ func (d *Document) acrossNodes(value func(*Node) string) string {
 	var parts []string
 	for _, v := range values {
 		if v != "" {
-			parts = append(parts, fmt.Sprintf("%s (on %s)", v, Names(nodes[v])))
+			parts = append(parts, fmt.Sprintf("%s (on %s)", v, text.Names(nodes[v])))
 		}
 	}
-	return Names(parts)
+	return text.Names(parts)
 }

@@ -5,6 +5,8 @@ package result
 type Event struct {
 	// Address comes from fabtget once a client may use it.
 	Address string `json:"address,omitempty"`
+	// Ready comes from fabtput --barrier, which then waits to be released.
+	Ready bool `json:"ready,omitempty"`
 	// Flowing comes once, when every session of the process has moved payload.
 	Flowing bool `json:"flowing,omitempty"`
 	// Bytes is the running total, sent a few times a second while it grows.

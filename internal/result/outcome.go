@@ -54,6 +54,16 @@ type Outcome struct {
 	Released bool     `json:"released,omitempty"`
 	Sessions Sessions `json:"sessions,omitzero"`
 	Stats    Stats    `json:"stats,omitzero"`
+	// Shares splits fabtget's rate by client, when it served several.
+	Shares []Share `json:"shares,omitempty"`
+}
+
+// Share is what fabtget received from one fabtput, which it knows by its seed.
+type Share struct {
+	Seed  uint64 `json:"seed,string"`
+	Bytes int64  `json:"bytes"`
+	// BytesPerSecond is over the same window as the process's own rate.
+	BytesPerSecond float64 `json:"bytes_per_second"`
 }
 
 // Sessions counts a process's sessions by how they ended.
@@ -89,4 +99,12 @@ type Latency struct {
 	P50        float64 `json:"p50_seconds"`
 	P99        float64 `json:"p99_seconds"`
 	P999       float64 `json:"p999_seconds"`
+}
+
+// Because joins a cause and its detail, either of which may be empty.
+func Because(cause Cause, detail string) string {
+	if cause == "" || detail == "" {
+		return string(cause) + detail
+	}
+	return string(cause) + ": " + detail
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -53,7 +52,7 @@ func readFile(path string) (*Document, error) {
 	if doc.Verdict != VerdictPass {
 		doc.Verdict = VerdictFail // a verdict that this build does not know is no pass
 	}
-	doc.inferMeasures()
+	doc.Upgrade()
 	return &doc, nil
 }
 
@@ -100,19 +99,4 @@ func (d *Document) check() error {
 		}
 	}
 	return nil
-}
-
-// inferMeasures serves a document that another tool cut down to the required
-// fields. Without a measure, no slowdown in it could ever be found.
-func (d *Document) inferMeasures() {
-	if d.Fabt != "" {
-		return
-	}
-	for i := range d.Steps {
-		step := &d.Steps[i]
-		group, modes, _ := strings.Cut(step.Name, "/")
-		if step.Measure == "" && (group == "get" || group == "put") && !strings.Contains(modes, "cancel") {
-			step.Measure = Duration
-		}
-	}
 }

@@ -8,43 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"fabt/internal/work"
+
 	"golang.org/x/text/encoding/unicode"
 )
-
-func TestVerdicts(t *testing.T) {
-	for _, c := range []struct {
-		results string
-		change  func(*Document)
-		want    string
-	}{
-		{"ok skip xfail xpass flaky", nil, ""},
-		{"ok fail fail not-run", nil, "2 steps failed; 1 step did not run"},
-		{"ok novel", nil, "1 step failed"},
-		{"skip xfail", nil, "no step is ok"},
-		{"", nil, "no step is ok"},
-		{"ok xfail", func(d *Document) { d.Strict = true }, ""},
-		{"ok skip", func(d *Document) { d.Strict = true }, "1 step skipped under --strict"},
-		{"ok flaky xpass", func(d *Document) { d.Strict = true }, "1 step flaky under --strict; 1 step passed unexpectedly under --strict"},
-		{"ok", func(d *Document) { d.State = RunTimedOut }, "the run timed out"},
-		{"ok", func(d *Document) { d.State = RunCancelled }, "the run was cancelled"},
-		{"ok", func(d *Document) { d.State = RunPaused }, "the run is paused, not finished"},
-		{"ok", func(d *Document) { d.Nodes = []Node{{State: Lost}, {State: Suspended}, {State: Idle}} }, "1 node lost; 1 node suspended"},
-		{"ok", func(d *Document) { d.Suspects = []Suspect{{}} }, "1 suspect"},
-		{"ok", func(d *Document) { d.Comparison = &Comparison{Steps: []Difference{{Regression: true}, {}}} }, "1 regression"},
-	} {
-		doc := &Document{State: RunFinished}
-		for r := range strings.FieldsSeq(c.results) {
-			doc.Steps = append(doc.Steps, Step{Result: Result(r)})
-		}
-		if c.change != nil {
-			c.change(doc)
-		}
-		doc.Judge()
-		if got := strings.Join(doc.Objections(), "; "); got != c.want || (doc.Verdict == VerdictPass) != (c.want == "") {
-			t.Errorf("%q is a %s with %q, want %q", c.results, doc.Verdict, got, c.want)
-		}
-	}
-}
 
 const minimal = `{"format": 1, "suite": "classic", "state": "finished", "verdict": "pass", "later": true,
  "steps": [{"name": "put/default", "result": "ok", "samples": [{"seconds": 2}]}, {"name": "put/cancel", "result": "ok"}]}`
@@ -119,11 +86,11 @@ func TestEnvironmentShowsWhereNodesDiffer(t *testing.T) {
 }
 
 func TestSummaries(t *testing.T) {
-	step := Step{Measure: Bandwidth, Samples: []Sample{{BytesPerSecond: 9}, {}, {BytesPerSecond: 1}, {BytesPerSecond: 4}, {BytesPerSecond: 2}}}
+	step := Step{Measure: work.Bandwidth, Samples: []Sample{{BytesPerSecond: 9}, {}, {BytesPerSecond: 1}, {BytesPerSecond: 4}, {BytesPerSecond: 2}}}
 	if got := step.Speed(); got != (Summary{Samples: 4, Median: 3, Min: 1, Max: 9}) {
 		t.Errorf("got %+v", got)
 	}
-	if Bandwidth.Slowdown(4, 2) != 1 || RoundTrip.Slowdown(4, 2) != -0.5 {
+	if work.Bandwidth.Slowdown(4, 2) != 1 || work.RoundTrip.Slowdown(4, 2) != -0.5 {
 		t.Error("half the rate takes twice the time, and half the latency half")
 	}
 }

@@ -1,6 +1,10 @@
 package result
 
-import "slices"
+import (
+	"slices"
+
+	"fabt/internal/work"
+)
 
 // Summary describes a set of samples.
 type Summary struct {
@@ -20,33 +24,23 @@ func Summarize(values []float64) Summary {
 	return Summary{Samples: n, Median: sorted[(n-1)/2]/2 + sorted[n/2]/2, Min: sorted[0], Max: sorted[n-1]}
 }
 
-// Of returns the sample's figure for this measure, or 0 without one.
-func (m Measure) Of(s *Sample) float64 {
-	switch m {
-	case Duration:
-		return s.Seconds
-	case TransferTime:
-		return s.TransferSeconds
-	case Bandwidth:
-		return s.BytesPerSecond
-	case MessageRate:
-		return s.OpsPerSecond
-	case RoundTrip:
-		return s.Latency.P50
+// Figure returns the function that reads a measure from a sample, which gives 0 without one.
+func Figure(m work.Measure) func(*Sample) float64 {
+	return func(s *Sample) float64 {
+		switch m {
+		case work.Duration:
+			return s.Seconds
+		case work.TransferTime:
+			return s.TransferSeconds
+		case work.Bandwidth:
+			return s.BytesPerSecond
+		case work.MessageRate:
+			return s.OpsPerSecond
+		case work.RoundTrip:
+			return s.Latency.P50
+		}
+		return 0
 	}
-	return 0
-}
-
-// IsRate reports whether a higher figure is the faster one.
-func (m Measure) IsRate() bool { return m == Bandwidth || m == MessageRate }
-
-// Slowdown is the extra time, as a fraction, that the same work takes at the
-// figure next than at base.
-func (m Measure) Slowdown(base, next float64) float64 {
-	if m.IsRate() {
-		return base/next - 1
-	}
-	return next/base - 1
 }
 
 // Values returns a figure of each of the step's samples that has it.
@@ -61,4 +55,4 @@ func (s *Step) Values(figure func(*Sample) float64) []float64 {
 }
 
 // Speed summarizes the samples by the step's own measure.
-func (s *Step) Speed() Summary { return Summarize(s.Values(s.Measure.Of)) }
+func (s *Step) Speed() Summary { return Summarize(s.Values(Figure(s.Measure))) }

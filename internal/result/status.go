@@ -47,10 +47,9 @@ const (
 
 // StepStatus describes a step by its latest attempt.
 type StepStatus struct {
-	ID      int       `json:"id"`
-	Name    string    `json:"name"`
-	Iface   string    `json:"iface,omitempty"`
-	Library string    `json:"library,omitempty"`
+	ID   int    `json:"id"`
+	Name string `json:"name"`
+	Under
 	State   StepState `json:"state"`
 	Result  Result    `json:"result,omitempty"`
 	Cause   Cause     `json:"cause,omitempty"`

@@ -1,6 +1,10 @@
 package result
 
-import "strconv"
+import (
+	"strconv"
+
+	"fabt/internal/work"
+)
 
 // The kinds of suspect.
 const (
@@ -37,8 +41,8 @@ type Sweep struct {
 // A row is the sending node and a column the receiving one. Bandwidth is in
 // bytes a second. Latency is a round trip in seconds, the same in both directions.
 type Matrix struct {
-	Device  string  `json:"device,omitempty"`
-	Measure Measure `json:"measure"`
+	Device  string       `json:"device,omitempty"`
+	Measure work.Measure `json:"measure"`
 	// Median is the cluster's own. A reading beyond Limit is slow.
 	Median float64 `json:"median"`
 	Limit  float64 `json:"limit"`

@@ -3,7 +3,7 @@ package main
 import (
 	"strings"
 
-	"fabt/internal/text/getopt"
+	"fabt/internal/text"
 
 	"github.com/urfave/cli/v2"
 )
@@ -26,7 +26,7 @@ func options(flags []cli.Flag) []option {
 		usage := documented.GetUsage()
 		o := option{usage: strings.ReplaceAll(usage, "`", ""), variables: documented.GetEnvVars()}
 		for _, name := range flag.Names() {
-			o.spellings = append(o.spellings, getopt.Dashed(name))
+			o.spellings = append(o.spellings, text.Dashed(name))
 		}
 		if documented.TakesValue() {
 			o.placeholder = "VALUE"

@@ -11,6 +11,7 @@ import (
 	"fabt/internal/control/machine"
 	"fabt/internal/control/store"
 	"fabt/internal/result"
+	"fabt/internal/work"
 	"fabt/internal/work/suite"
 )
 
@@ -56,7 +57,7 @@ func recordSteps(path string, steps int) error {
 	records := []machine.Record{{At: at, Plan: plan}, {At: at, Terms: &machine.Terms{}}}
 	for i := 1; i <= steps; i++ {
 		plan.Settings.Steps = append(plan.Settings.Steps, suite.Step{
-			Name: fmt.Sprint("bandwidth/write/", i), Measure: result.Bandwidth, Workload: suite.Workload{Op: "write", Size: int64(i)},
+			Name: fmt.Sprint("bandwidth/write/", i), Measure: work.Bandwidth, Workload: suite.Workload{Op: "write", Size: int64(i)},
 		})
 		records = append(records,
 			machine.Record{At: at, Start: &machine.Start{Attempt: i, Step: i, Nodes: []string{"node0001", "node0002"}}},

@@ -2,15 +2,25 @@
 package layers
 
 import (
-	"os"
 	"os/exec"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"testing"
 )
 
 const internal = "fabt/internal/"
+
+// mayImport lists, for each folder of internal, the others that it may use.
+var mayImport = map[string][]string{
+	"control": {"judge", "report", "result", "work", "text"},
+	"engine":  {"fabric", "result", "work", "text"},
+	"report":  {"result", "work", "text"},
+	"judge":   {"result", "work", "text"},
+	"fabric":  {"text"},
+	"result":  {"work", "text"},
+	"work":    {"text"},
+	"text":    {},
+}
 
 // list gives the fields of a line for each package.
 func list(t *testing.T, format string, args ...string) [][]string {
@@ -23,31 +33,29 @@ func list(t *testing.T, format string, args ...string) [][]string {
 	for line := range strings.Lines(string(out)) {
 		packages = append(packages, strings.Fields(line))
 	}
+	if len(packages) == 0 {
+		t.Fatalf("go list %v names no package", args)
+	}
 	return packages
 }
 
+func folder(path string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(path, internal), "/")
+	return name
+}
+
 func TestImportsPointDown(t *testing.T) {
-	page, err := os.ReadFile("../../docs/architecture.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	rows := map[string]int{}
-	for _, m := range regexp.MustCompile("(?m)^\\| (\\d+) \\| `([a-z/]+)` \\|").FindAllStringSubmatch(string(page), -1) {
-		rows[internal+m[2]], _ = strconv.Atoi(m[1])
-	}
-	packages := list(t, `{{.ImportPath}} {{join .Imports " "}}`, internal+"...")
-	if len(packages) != len(rows) {
-		t.Errorf("there are %d packages, and the table has %d", len(packages), len(rows))
-	}
-	for _, p := range packages {
-		if rows[p[0]] == 0 {
-			t.Errorf("%s is not in the table", p[0])
+	for _, p := range list(t, `{{.ImportPath}} {{join .Imports " "}}`, internal+"...") {
+		own := folder(p[0])
+		allowed, known := mayImport[own]
+		if !known {
+			t.Errorf("%s is in no folder of the layout", p[0])
 		}
 		for _, imported := range p[1:] {
-			if strings.HasPrefix(imported, "fabt/") && rows[imported] <= rows[p[0]] {
-				t.Errorf("%s (row %d) imports %s (row %d)", p[0], rows[p[0]], imported, rows[imported])
+			if strings.HasPrefix(imported, "fabt/") && folder(imported) != own && !slices.Contains(allowed, folder(imported)) {
+				t.Errorf("%s imports %s", p[0], imported)
 			}
-			if imported == "C" && p[0] != internal+"fabric" {
+			if imported == "C" && own != "fabric" {
 				t.Errorf("%s uses cgo", p[0])
 			}
 		}
@@ -62,10 +70,12 @@ func TestEachPackageSaysWhatItOwns(t *testing.T) {
 	}
 }
 
-func TestFabtrunLinksNoLibfabric(t *testing.T) {
-	for _, p := range list(t, "{{.ImportPath}}", "-deps", "fabt/fabtrun") {
-		if p[0] == internal+"fabric" {
-			t.Error("fabtrun depends on package fabric")
+func TestWhatIsNeverLinked(t *testing.T) {
+	for from, banned := range map[string]string{"fabt/fabtrun": internal + "fabric", internal + "fabric": "github.com/urfave/cli/v2"} {
+		for _, p := range list(t, "{{.ImportPath}}", "-deps", from) {
+			if p[0] == banned {
+				t.Errorf("%s depends on %s", from, banned)
+			}
 		}
 	}
 }

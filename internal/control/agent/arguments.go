@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"fabt/internal/control/protocol"
+	"fabt/internal/work"
 	"fabt/internal/work/suite"
 )
 
@@ -114,7 +115,7 @@ func (p *Programs) variables(params *protocol.Params) ([]string, error) {
 		env = append(env, cacheless...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(params.Env)) {
-		if !suite.IsFabricVariable(name) {
+		if !work.IsFabricVariable(name) {
 			return nil, fmt.Errorf("a step may not set the variable %q", name)
 		}
 		env = append(env, name+"="+params.Env[name])

@@ -15,6 +15,7 @@ import (
 
 	"fabt/internal/control/protocol"
 	"fabt/internal/result"
+	"fabt/internal/work"
 	"fabt/internal/work/suite"
 )
 
@@ -79,7 +80,7 @@ func sameCore(a, b string) bool {
 
 func describeNode() result.Survey {
 	survey := result.Survey{
-		Env: suite.FabricVariables(os.Environ()), LockedMemory: softLimit(unix.RLIMIT_MEMLOCK), Descriptors: softLimit(unix.RLIMIT_NOFILE),
+		Env: work.FabricVariables(os.Environ()), LockedMemory: softLimit(unix.RLIMIT_MEMLOCK), Descriptors: softLimit(unix.RLIMIT_NOFILE),
 	}
 	var system unix.Utsname
 	if unix.Uname(&system) == nil {

@@ -53,7 +53,7 @@ func exitStatus(err error) int {
 }
 
 func verdictError(doc *result.Document) error {
-	if doc.Verdict != result.VerdictPass {
+	if len(doc.Objections) > 0 {
 		return errFailed
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"fabt/internal/judge"
 	"fabt/internal/judge/compare"
 	"fabt/internal/judge/expect"
 	"fabt/internal/report"
@@ -35,47 +36,31 @@ func reportCommand(c *cli.Context) error {
 	return output.deliver(doc)
 }
 
-// rejudge applies the flags that bear on a verdict. A saved pass must still follow from
-// the steps. A failure that does not, such as a comparison that could not be made,
-// stands until there is a new baseline.
+// rejudge applies the flags that bear on a verdict.
 func (r *reader) rejudge(doc *result.Document) {
-	stands := doc.Verdict == result.VerdictFail && len(doc.Objections()) == 0 && !r.given("baseline")
-	threshold := r.threshold()
+	criteria := judge.Criteria{Threshold: r.threshold()}
 	doc.Strict = doc.Strict || r.Bool("strict")
+	var err error
 	if r.given("expect") {
-		known, err := expect.Load(r.String("expect"))
-		if r.check("expect", err); err == nil {
-			known.Apply(doc)
-		}
+		criteria.Expect, err = expect.Load(r.String("expect"))
+		r.check("expect", err)
 	}
-	if r.given("baseline") {
-		base, err := loadDocument(r.String("baseline"), "")
+	switch {
+	case r.given("baseline"):
+		criteria.Baseline, err = loadDocument(r.String("baseline"), "")
 		if err == nil {
-			doc.Comparison, err = compare.Runs(base, doc, threshold)
+			_, err = compare.Runs(criteria.Baseline, doc, criteria.Threshold)
 		}
 		r.check("baseline", err)
-	} else {
-		r.recompare(doc, threshold)
+		doc.Errors = nil // such as a comparison that could not be made
+	case doc.Comparison == nil:
+	case !r.given("threshold"):
+		criteria.Threshold = doc.Comparison.Threshold
+	case len(doc.Libraries) < 2 && criteria.Threshold != doc.Comparison.Threshold:
+		r.check("threshold", errors.New("to judge the run by another threshold, give its --baseline again"))
 	}
-	if doc.Judge(); stands {
-		doc.Verdict = result.VerdictFail
-	}
-}
-
-// recompare lets the flags bear on an A/B run, which holds its own baseline.
-func (r *reader) recompare(doc *result.Document, threshold float64) {
-	switch {
-	case len(doc.Libraries) != 2 || doc.Comparison == nil:
-		if r.given("threshold") && doc.Comparison != nil && threshold != doc.Comparison.Threshold {
-			r.check("threshold", errors.New("to judge the run by another threshold, give its --baseline again"))
-		}
-	case r.given("threshold") || r.given("expect") || r.Bool("strict"):
-		if !r.given("threshold") {
-			threshold = doc.Comparison.Threshold
-		}
-		var err error
-		doc.Comparison, err = compare.Libraries(doc, threshold)
-		r.check("libfabric", err)
+	if r.err == nil && (criteria.Expect != nil || r.given("baseline") || r.given("threshold") || r.Bool("strict")) {
+		judge.Run(doc, criteria)
 	}
 }
 
@@ -96,11 +81,11 @@ func compareCommand(c *cli.Context) error {
 	if doc.Comparison, err = compare.Runs(base, doc, threshold); err != nil {
 		return err
 	}
-	doc.Judge()
+	judge.Verdict(doc)
 	if err := output.writeAll(doc); err != nil {
 		return err
 	}
-	if doc.Comparison.Regressed() {
+	if len(doc.Comparison.Objections) > 0 {
 		return errFailed
 	}
 	return nil

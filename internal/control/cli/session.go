@@ -11,6 +11,7 @@ import (
 	"fabt/internal/control/machine"
 	"fabt/internal/control/protocol"
 	"fabt/internal/control/store"
+	"fabt/internal/judge"
 	"fabt/internal/result"
 )
 
@@ -140,7 +141,8 @@ func (s *session) abandon(cause error) error {
 		return cause
 	}
 	if doc, err := s.document(recorded.State); err == nil {
-		doc.Reason, doc.Verdict = cause.Error(), result.VerdictFail
+		doc.Reason, doc.Errors = cause.Error(), append(doc.Errors, "the run was not recorded to its end")
+		judge.Verdict(doc)
 		_ = s.output.deliver(doc) // the cause matters more
 	}
 	return midRunError{fmt.Errorf("%w; fabtrun resume %s goes on from what was recorded", cause, s.dir.Path)}

@@ -22,6 +22,7 @@ import (
 	"fabt/internal/text"
 	"fabt/internal/text/version"
 	"fabt/internal/text/yamlfile"
+	"fabt/internal/work"
 	"fabt/internal/work/suite"
 )
 
@@ -105,7 +106,7 @@ func (r *reader) plan() *machine.Plan {
 	if r.err == nil && settings.Units() > maxUnits {
 		r.refuse("the steps and their repetitions come to %d, and the limit is %d", settings.Units(), maxUnits)
 	}
-	settings.Env = suite.FabricVariables(os.Environ())
+	settings.Env = work.FabricVariables(os.Environ())
 	r.sweep(&settings)
 	settings.Expect = r.expectations()
 	r.baseline(&settings)

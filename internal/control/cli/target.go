@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fabt/internal/control/store"
+	"fabt/internal/judge"
 	"fabt/internal/result"
 	"fabt/internal/text/getopt"
 )
@@ -47,7 +48,11 @@ func (t *target) live() bool { return t.own.Liveness == result.Alive }
 // loadDocument reads a saved document, or judges the run in a directory.
 func loadDocument(path, id string) (*result.Document, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return result.Read(path)
+		doc, err := result.Read(path)
+		if err == nil {
+			judge.Saved(doc)
+		}
+		return doc, err
 	}
 	t, err := openTarget(path, id)
 	if err != nil {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"fabt/internal/work/suite"
+	"fabt/internal/work"
 )
 
 // SecretVariable may hold the secret of a TCP rendezvous.
@@ -22,6 +22,6 @@ func without(env []string, names ...string) []string {
 func settings(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return !suite.IsFabricVariable(name) && name != "PATH" && name != "LD_LIBRARY_PATH" && name != "LD_PRELOAD"
+		return !work.IsFabricVariable(name) && name != "PATH" && name != "LD_LIBRARY_PATH" && name != "LD_PRELOAD"
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"fabt/internal/judge/compare"
+	"fabt/internal/judge"
 	"fabt/internal/judge/expect"
 	"fabt/internal/result"
 )
@@ -19,22 +19,11 @@ func (s *State) Document(dir string) (*result.Document, error) {
 			doc.Warnings = append(doc.Warnings, fmt.Sprintf("%d of the sweep's steps are shown only in its matrix", left))
 		}
 	}
-	if err := s.applyExpectations(doc); err != nil {
+	known, err := s.expectations()
+	if err != nil {
 		return nil, err
 	}
-	var err error
-	switch settings := &s.Plan.Settings; {
-	case settings.Baseline != nil:
-		doc.Comparison, err = compare.Runs(settings.Baseline, doc, settings.Threshold)
-	case len(settings.Libraries) > 1:
-		doc.Comparison, err = compare.Libraries(doc, settings.Threshold)
-	}
-	doc.Judge()
-	if err != nil {
-		// The results still stand, but a comparison that was asked for and not made is no pass.
-		doc.Warnings = append(doc.Warnings, "no comparison was made: "+err.Error())
-		doc.Verdict = result.VerdictFail
-	}
+	judge.Run(doc, judge.Criteria{Expect: known, Baseline: s.Plan.Settings.Baseline, Threshold: s.Plan.Settings.Threshold})
 	return doc, nil
 }
 
@@ -48,22 +37,20 @@ func (s *State) StepDocument(dir string, id int) (*result.Document, error) {
 	if st.done() {
 		doc.State, doc.Reason = result.RunFinished, ""
 	}
-	if err := s.applyExpectations(doc); err != nil {
+	known, err := s.expectations()
+	if err != nil {
 		return nil, err
 	}
-	doc.Judge()
+	doc.Libraries = nil // one step has nothing to be compared with
+	judge.Run(doc, judge.Criteria{Expect: known})
 	return doc, nil
 }
 
-func (s *State) applyExpectations(doc *result.Document) error {
+func (s *State) expectations() (*expect.File, error) {
 	if s.Plan.Settings.Expect == nil {
-		return nil
+		return nil, nil
 	}
-	file, err := expect.Parse("the run's --expect file", s.Plan.Settings.Expect)
-	if err == nil {
-		file.Apply(doc)
-	}
-	return err
+	return expect.Parse("the run's --expect file", s.Plan.Settings.Expect)
 }
 
 func (s *State) describe(dir string, steps []*step) *result.Document {
@@ -167,7 +154,7 @@ func (s *State) describeStep(st *step) result.Step {
 		}
 	}
 	for _, a := range earlier {
-		step.Earlier = append(step.Earlier, result.Attempt{
+		step.Earlier = append(step.Earlier, result.EarlierAttempt{
 			Nodes: a.Nodes, Result: a.end.Result, Cause: a.end.Cause, Detail: a.end.Detail, Failure: s.describeFailure(a),
 		})
 	}

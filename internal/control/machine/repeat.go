@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
+	"fabt/internal/work"
 
-	"fabt/internal/work/suite"
+	"al.essio.dev/pkg/shellescape"
 )
 
 // repeatCommand is a shell command that tries the attempt's step again, on the
@@ -40,7 +40,7 @@ func (s *State) repeatEnv(a *attempt) []string {
 	}
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(node.Env)) {
-		if suite.IsFabricVariable(name) {
+		if work.IsFabricVariable(name) {
 			words = append(words, name+"="+node.Env[name])
 		}
 	}

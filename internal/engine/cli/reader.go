@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"fabt/internal/text"
-	"fabt/internal/text/getopt"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sys/unix"
@@ -33,7 +32,7 @@ func value[T any](r *reader, name string, byDefault T, parse func(string) (T, er
 	}
 	v, err := parse(r.String(name))
 	if err != nil {
-		r.refuse("%s: %w", getopt.Dashed(name), err)
+		r.refuse("%s: %w", text.Dashed(name), err)
 	}
 	return v
 }
@@ -86,7 +85,7 @@ func (r *reader) second(name, first, second string) bool {
 func (r *reader) exclude(name string, others ...string) {
 	for _, other := range others {
 		if r.IsSet(name) && r.IsSet(other) {
-			r.refuse("%s cannot be combined with %s", getopt.Dashed(name), getopt.Dashed(other))
+			r.refuse("%s cannot be combined with %s", text.Dashed(name), text.Dashed(other))
 		}
 	}
 }

@@ -33,12 +33,12 @@ func Runs(base, next *result.Document, threshold float64) (*result.Comparison, e
 	return compare(base, next, pairs, threshold, false), nil
 }
 
-// Libraries compares the two sides of an A/B run. The first library is the base.
+// Libraries compares a run's last library with its first, which is the base.
 func Libraries(doc *result.Document, threshold float64) (*result.Comparison, error) {
-	if len(doc.Libraries) != 2 {
-		return nil, fmt.Errorf("an A/B run has two libraries, and this one has %d", len(doc.Libraries))
+	if len(doc.Libraries) < 2 {
+		return nil, fmt.Errorf("an A/B run has several libraries, and this one has %d", len(doc.Libraries))
 	}
-	base, next := side(doc, doc.Libraries[0]), side(doc, doc.Libraries[1])
+	base, next := side(doc, doc.Libraries[0]), side(doc, doc.Libraries[len(doc.Libraries)-1])
 	return compare(base, next, pairSteps(base, next), threshold, true), nil
 }
 
@@ -109,7 +109,7 @@ func (p pair) failsAnotherWay() bool {
 // difference compares the results alone. Lost coverage is a regression only under strict.
 func (p pair) difference(strict bool) result.Difference {
 	step := cmp.Or(p.next, p.base)
-	d := result.Difference{Name: step.Name, Iface: step.Iface, Library: step.Library, Change: result.Unchanged}
+	d := result.Difference{Name: step.Name, Under: step.Under, Change: result.Unchanged}
 	if p.base != nil {
 		d.BaseResult = p.base.Result
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // The samples here are synthetic and seeded.
@@ -22,7 +23,7 @@ func run(steps ...result.Step) *result.Document {
 func noisyRun(random *rand.Rand, steps, samples int, sigma, factor float64) *result.Document {
 	doc := run()
 	for i := range steps {
-		s := result.Step{Name: fmt.Sprint("put/", i), Result: result.OK, Measure: result.Duration}
+		s := result.Step{Name: fmt.Sprint("put/", i), Result: result.OK, Measure: work.Duration}
 		for range samples {
 			s.Samples = append(s.Samples, result.Sample{Seconds: factor * math.Exp(random.NormFloat64()*sigma), Bytes: 1000})
 		}
@@ -93,7 +94,7 @@ func TestDriftBetweenRunsIsAllowedFor(t *testing.T) {
 
 func TestASlowStartHidesNoSlowTransfer(t *testing.T) {
 	taking := func(start, transfer float64) *result.Document {
-		s := result.Step{Name: "a", Result: result.OK, Measure: result.Duration}
+		s := result.Step{Name: "a", Result: result.OK, Measure: work.Duration}
 		for i := range 10 {
 			jitter := 1 + float64(i)/500
 			s.Samples = append(s.Samples, result.Sample{Seconds: (start + transfer) * jitter, TransferSeconds: transfer * jitter})
@@ -101,7 +102,7 @@ func TestASlowStartHidesNoSlowTransfer(t *testing.T) {
 		s.Samples[0].Seconds, s.Samples[0].TransferSeconds = 50, 49 // one stall
 		return run(s)
 	}
-	for measure, next := range map[result.Measure]*result.Document{result.TransferTime: taking(1, 0.14), result.Duration: taking(2, 0.1)} {
+	for measure, next := range map[work.Measure]*result.Document{work.TransferTime: taking(1, 0.14), work.Duration: taking(2, 0.1)} {
 		if d := mustCompare(t, taking(1, 0.1), next).Steps[0]; !d.Regression || d.Measure != measure {
 			t.Errorf("want a regression in %s, got %+v", measure, d)
 		}
@@ -126,7 +127,7 @@ func TestTheSamplesAskedForAreEnough(t *testing.T) {
 }
 
 func TestRatesAndWorkloads(t *testing.T) {
-	step := func(measure result.Measure, bytes int64, figure float64) *result.Document {
+	step := func(measure work.Measure, bytes int64, figure float64) *result.Document {
 		s := result.Step{Name: "a", Result: result.OK, Measure: measure}
 		for i := range 5 {
 			x := figure + float64(i)/1000
@@ -134,9 +135,9 @@ func TestRatesAndWorkloads(t *testing.T) {
 		}
 		return run(s)
 	}
-	for measure, want := range map[result.Measure][2]result.Change{
-		result.Bandwidth: {result.Slower, result.Slower}, result.MessageRate: {result.Slower, result.Slower},
-		result.RoundTrip: {result.Faster, result.Faster}, result.Duration: {result.Faster, result.OtherWorkload},
+	for measure, want := range map[work.Measure][2]result.Change{
+		work.Bandwidth: {result.Slower, result.Slower}, work.MessageRate: {result.Slower, result.Slower},
+		work.RoundTrip: {result.Faster, result.Faster}, work.Duration: {result.Faster, result.OtherWorkload},
 		"": {result.Unchanged, result.Unchanged},
 	} {
 		for i, bytes := range []int64{1000, 700} {
@@ -214,8 +215,8 @@ func TestForeignBaselines(t *testing.T) {
 }
 
 func TestLibraries(t *testing.T) {
-	doc := run(result.Step{Name: "a", Library: "/old", Libfabric: "1.22", Result: result.OK},
-		result.Step{Name: "a", Library: "/new", Libfabric: "2.6", Result: result.Fail, Cause: result.Crash, Detail: "SIGSEGV"})
+	doc := run(result.Step{Name: "a", Under: result.Under{Library: "/old"}, Libfabric: "1.22", Result: result.OK},
+		result.Step{Name: "a", Under: result.Under{Library: "/new"}, Libfabric: "2.6", Result: result.Fail, Cause: result.Crash, Detail: "SIGSEGV"})
 	doc.Libraries = []string{"/old", "/new"}
 	got, err := Libraries(doc, DefaultThreshold)
 	want := &result.Comparison{

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // drifts estimates, for each measure, by what fraction two separate runs differ
@@ -13,12 +14,12 @@ import (
 // A rank test takes samples to be independent, but those of one run share its
 // load and its clock speed. How far a run's pace moved from one repetition to
 // another is the best evidence of how far it moves between runs.
-func drifts(timings []*timing) map[result.Measure]float64 {
-	bases, nexts := map[result.Measure][][]float64{}, map[result.Measure][][]float64{}
+func drifts(timings []*timing) map[work.Measure]float64 {
+	bases, nexts := map[work.Measure][][]float64{}, map[work.Measure][][]float64{}
 	for _, t := range timings {
 		bases[t.Measure], nexts[t.Measure] = append(bases[t.Measure], t.base), append(nexts[t.Measure], t.next)
 	}
-	drift := map[result.Measure]float64{}
+	drift := map[work.Measure]float64{}
 	for measure := range bases {
 		drift[measure] = math.Expm1(math.Hypot(wander(bases[measure]), wander(nexts[measure])))
 	}

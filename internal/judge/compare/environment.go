@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 // environment lists the facts on which two runs differ.
@@ -20,7 +21,7 @@ func environment(base, next *result.Document) []result.Setting {
 		}
 	}
 	// The fact names only the first few hosts.
-	if gone, come := hostsOnlyIn(base, next), hostsOnlyIn(next, base); gone != come && result.Names(base.Hosts()) == result.Names(next.Hosts()) {
+	if gone, come := hostsOnlyIn(base, next), hostsOnlyIn(next, base); gone != come && text.Names(base.Hosts()) == text.Names(next.Hosts()) {
 		settings = append(settings, result.Setting{Name: "hosts that differ", Base: gone, New: come})
 	}
 	return slices.DeleteFunc(settings, func(s result.Setting) bool { return s.Base == s.New })
@@ -28,5 +29,5 @@ func environment(base, next *result.Document) []result.Setting {
 
 func hostsOnlyIn(doc, other *result.Document) string {
 	others := other.Hosts()
-	return result.Names(slices.DeleteFunc(doc.Hosts(), func(host string) bool { return slices.Contains(others, host) }))
+	return text.Names(slices.DeleteFunc(doc.Hosts(), func(host string) bool { return slices.Contains(others, host) }))
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/perf/benchmath"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // alpha bounds the chance that noise alone makes any step of a comparison a regression.
@@ -27,8 +28,8 @@ type timing struct {
 	caution float64
 }
 
-func (p pair) timing(d result.Difference, at int, measure result.Measure) *timing {
-	t := &timing{d, at, p.base.Values(measure.Of), p.next.Values(measure.Of), 1}
+func (p pair) timing(d result.Difference, at int, measure work.Measure) *timing {
+	t := &timing{d, at, p.base.Values(result.Figure(measure)), p.next.Values(result.Figure(measure)), 1}
 	t.Measure, t.Base, t.New = measure, result.Summarize(t.base), result.Summarize(t.next)
 	if len(t.base) > 0 && len(t.next) > 0 {
 		t.Slowdown = measure.Slowdown(t.Base.Median, t.New.Median)
@@ -52,8 +53,8 @@ func compareSpeeds(c *result.Comparison, pairs []pair, interleaved bool) {
 			d.Change, d.Detail = result.OtherWorkload, fmt.Sprintf("was %s, is %s", was, is)
 			continue
 		}
-		whole, transfer := p.timing(*d, i, p.next.Measure), p.timing(*d, i, result.TransferTime)
-		if own = append(own, whole); whole.Measure == result.Duration && len(transfer.base) > 0 && len(transfer.next) > 0 {
+		whole, transfer := p.timing(*d, i, p.next.Measure), p.timing(*d, i, work.TransferTime)
+		if own = append(own, whole); whole.Measure == work.Duration && len(transfer.base) > 0 && len(transfer.next) > 0 {
 			transfers, whole.caution = append(transfers, transfer), startCaution
 		}
 	}
@@ -74,7 +75,7 @@ func compareSpeeds(c *result.Comparison, pairs []pair, interleaved bool) {
 // workload words all that must be equal for two speeds to be compared.
 func workload(s *result.Step) string {
 	text := string(cmp.Or(s.Measure, "untimed"))
-	if s.Measure == result.Duration && len(s.Samples) > 0 {
+	if s.Measure == work.Duration && len(s.Samples) > 0 {
 		text += fmt.Sprintf(" of %d bytes", s.Samples[0].Bytes)
 	}
 	if s.Size > 0 {
@@ -85,7 +86,7 @@ func workload(s *result.Step) string {
 
 // judge allows for the number of steps by Holm's method.
 func judge(timings []*timing, steps int, threshold float64, interleaved bool) {
-	drift := map[result.Measure]float64{}
+	drift := map[work.Measure]float64{}
 	if !interleaved {
 		drift = drifts(timings)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 // property is something that should be the same on every node.
@@ -121,7 +122,7 @@ func spread(groups []Group, of func(*result.Survey) string) []string {
 	}
 	var list []string
 	for _, value := range slices.Sorted(maps.Keys(nodes)) {
-		list = append(list, value+" on "+result.Names(nodes[value]))
+		list = append(list, value+" on "+text.Names(nodes[value]))
 	}
 	return list
 }

@@ -33,7 +33,7 @@ func (r Report) WriteText(w io.Writer) error {
 	for _, f := range r.Findings {
 		where := ""
 		if len(f.Nodes) > 0 {
-			where = " on " + result.Names(f.Nodes)
+			where = " on " + text.Names(f.Nodes)
 		}
 		p.line(fmt.Sprintf("%s%s: %s", f.Severity, where, f.Text))
 		p.line("  remedy: " + f.Remedy)
@@ -50,11 +50,11 @@ func (r Report) summary() string {
 		nodes += len(g.Nodes)
 	}
 	return fmt.Sprintf("%s, %s, %s of advice",
-		result.Plural(nodes, "node"), result.Plural(len(r.with(Problem)), "problem"), result.Plural(len(r.with(Advice)), "piece"))
+		text.Plural(nodes, "node"), text.Plural(len(r.with(Problem)), "problem"), text.Plural(len(r.with(Advice)), "piece"))
 }
 
 func (p *page) group(g Group) {
-	p.line(result.Plural(len(g.Nodes), "node") + ": " + result.Names(g.Nodes))
+	p.line(text.Plural(len(g.Nodes), "node") + ": " + text.Names(g.Nodes))
 	p.field("cannot run", g.Problem)
 	if g.Kernel == "" && len(g.Probes) == 0 {
 		return

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // benchAfter is how many partners in a row an end may fail with before the rounds
@@ -20,8 +21,8 @@ type rail struct {
 func newRail(index int, label string, nodes int, cfg Config) *rail {
 	return &rail{
 		label:     label,
-		bandwidth: newPlane(index, nodes, result.Bandwidth, cfg.MinBandwidth),
-		latency:   newPlane(index, nodes, result.RoundTrip, cfg.MaxLatency.Seconds()),
+		bandwidth: newPlane(index, nodes, work.Bandwidth, cfg.MinBandwidth),
+		latency:   newPlane(index, nodes, work.RoundTrip, cfg.MaxLatency.Seconds()),
 	}
 }
 
@@ -75,7 +76,7 @@ type history struct {
 // plane holds one measure of every link of one rail.
 type plane struct {
 	rail, nodes int
-	measure     result.Measure
+	measure     work.Measure
 	// floor is the user's absolute limit, or 0.
 	floor     float64
 	cells     []cell
@@ -93,7 +94,7 @@ type plane struct {
 	uncontrolled, controlled *link
 }
 
-func newPlane(rail, nodes int, measure result.Measure, floor float64) *plane {
+func newPlane(rail, nodes int, measure work.Measure, floor float64) *plane {
 	return &plane{
 		rail: rail, nodes: nodes, measure: measure, floor: floor,
 		cells: make([]cell, nodes*nodes), histories: map[link]*history{}, streaks: map[end]int{},
@@ -101,7 +102,7 @@ func newPlane(rail, nodes int, measure result.Measure, floor float64) *plane {
 }
 
 // directed is false for latency: a round trip has no direction.
-func (p *plane) directed() bool { return p.measure == result.Bandwidth }
+func (p *plane) directed() bool { return p.measure == work.Bandwidth }
 
 func (p *plane) key(l link) link {
 	if p.directed() {

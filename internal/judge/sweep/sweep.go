@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 	"fabt/internal/work/suite"
 )
 
@@ -160,7 +161,7 @@ func (s *Sweep) check(stage *Stage) error {
 // Step describes the transfer that a test stands for.
 func (s *Sweep) Step(t Test) suite.Step {
 	step := suite.Step{
-		Measure:      result.Bandwidth,
+		Measure:      work.Bandwidth,
 		Workload:     suite.Workload{Size: writeSize, Depth: writeDepth},
 		Clients:      1,
 		StallTimeout: s.cfg.StallTimeout,
@@ -168,7 +169,7 @@ func (s *Sweep) Step(t Test) suite.Step {
 	duration := cmp.Or(s.cfg.Duration, defaultDuration)
 	switch {
 	case t.Latency:
-		step.Measure = result.RoundTrip
+		step.Measure = work.RoundTrip
 		step.Workload = suite.Workload{Latency: true, Duration: min(duration, latencyDuration)}
 	case s.cfg.Bytes > 0:
 		step.Workload.Bytes = s.cfg.Bytes

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 	"fabt/internal/work/suite"
 )
 
@@ -161,7 +162,7 @@ failed, then passed a retest: n0->n1`
 }
 
 func TestOnlyAMeasuredPassIsGood(t *testing.T) {
-	p := newPlane(0, 2, result.Bandwidth, 0)
+	p := newPlane(0, 2, work.Bandwidth, 0)
 	rate := result.Sample{BytesPerSecond: 5}
 	for _, c := range []struct {
 		Observation

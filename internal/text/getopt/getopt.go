@@ -67,7 +67,7 @@ func (o option) spell(flag cli.Flag) (string, error) {
 	}
 	on, err := text.ParseBool(o.value)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", Dashed(o.name), err)
+		return "", fmt.Errorf("%s: %w", text.Dashed(o.name), err)
 	}
 	return arg + "=" + strconv.FormatBool(on), nil
 }
@@ -119,7 +119,7 @@ func normalise(app *cli.App, args []string) ([]string, error) {
 	for _, o := range options {
 		flag := findFlag(flags, o.name)
 		if flag == nil {
-			return nil, fmt.Errorf("%s does not take %s%s", owner, Dashed(o.name), takers(app, o.name))
+			return nil, fmt.Errorf("%s does not take %s%s", owner, text.Dashed(o.name), takers(app, o.name))
 		}
 		arg, err := o.spell(flag)
 		if err != nil {
@@ -187,7 +187,7 @@ func scan(flags []cli.Flag, args []string) (options []option, words []string, er
 		last := &found[len(found)-1]
 		if !last.hasValue && takesValue(findFlag(flags, last.name)) {
 			if i++; i == len(args) {
-				return nil, nil, fmt.Errorf("%s needs a value", Dashed(last.name))
+				return nil, nil, fmt.Errorf("%s needs a value", text.Dashed(last.name))
 			}
 			last.value, last.hasValue = args[i], true
 		}
@@ -205,7 +205,7 @@ func Redirect(err error, siblings ...*cli.App) error {
 	if unknown, ok := errors.AsType[*unknownFlagError](err); ok {
 		for _, sibling := range siblings {
 			if findFlag(sibling.Flags, unknown.name) != nil {
-				return fmt.Errorf("%s is a flag of %s", Dashed(unknown.name), sibling.Name)
+				return fmt.Errorf("%s is a flag of %s", text.Dashed(unknown.name), sibling.Name)
 			}
 		}
 	}
@@ -250,20 +250,12 @@ func takesValue(flag cli.Flag) bool {
 	return ok && documented.TakesValue()
 }
 
-// Dashed spells a flag's name as it is typed.
-func Dashed(name string) string {
-	if len(name) == 1 {
-		return "-" + name
-	}
-	return "--" + name
-}
-
 func flagNames(flags []cli.Flag) []string {
 	var names []string
 	for _, flag := range flags {
 		for _, name := range flag.Names() {
 			if len(name) > 1 {
-				names = append(names, Dashed(name))
+				names = append(names, text.Dashed(name))
 			}
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"time"
 
-	"fabt/internal/result"
 	"fabt/internal/text"
+	"fabt/internal/work"
 	"fabt/internal/work/catalog"
 )
 
@@ -28,7 +28,7 @@ var builtins = []builtin{
 
 // withModes makes the step group/SET, where SET lists modes or is "default".
 func withModes(step Step, group, set string) Step {
-	step.Name, step.Measure = group+"/"+set, result.Duration
+	step.Name, step.Measure = group+"/"+set, work.Duration
 	if set != "default" {
 		for mode := range strings.SplitSeq(set, ",") {
 			step.Modes = append(step.Modes, Mode(mode))
@@ -71,21 +71,21 @@ func perf() []Step {
 	var steps []Step
 	for _, series := range []struct {
 		group   string
-		measure result.Measure
+		measure work.Measure
 		ops     []string
 		sizes   []int64
 	}{
-		{"bandwidth", result.Bandwidth, []string{"write", "read"}, []int64{4 << 10, 64 << 10, 1 << 20, 4 << 20}},
-		{"rate", result.MessageRate, []string{"write", "read"}, []int64{8, 64, 512}},
-		{"latency", result.RoundTrip, []string{"write", "read"}, []int64{8, 4 << 10, 64 << 10}},
+		{"bandwidth", work.Bandwidth, []string{"write", "read"}, []int64{4 << 10, 64 << 10, 1 << 20, 4 << 20}},
+		{"rate", work.MessageRate, []string{"write", "read"}, []int64{8, 64, 512}},
+		{"latency", work.RoundTrip, []string{"write", "read"}, []int64{8, 4 << 10, 64 << 10}},
 	} {
 		for _, op := range series.ops {
 			for _, size := range series.sizes {
 				step := Step{
 					Name: series.group + "/" + op + "/" + text.FormatSize(size), Measure: series.measure, Samples: 3,
-					Workload: Workload{Op: op, Size: size, Duration: 100 * time.Millisecond, Latency: series.measure == result.RoundTrip},
+					Workload: Workload{Op: op, Size: size, Duration: 100 * time.Millisecond, Latency: series.measure == work.RoundTrip},
 				}
-				if series.measure == result.MessageRate {
+				if series.measure == work.MessageRate {
 					step.Modes = []Mode{Contiguous} // or one operation would carry several messages
 				}
 				steps = append(steps, step)

@@ -6,20 +6,20 @@ import (
 	"fmt"
 
 	"fabt/internal/engine/wire"
-	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // usualMeasure is the figure that a step is judged by unless it names another.
-func (s *Step) usualMeasure() result.Measure {
+func (s *Step) usualMeasure() work.Measure {
 	switch {
 	case s.Streams() || s.Case != "" || s.Soak:
 		return ""
 	case s.Workload.Latency:
-		return result.RoundTrip
+		return work.RoundTrip
 	case s.Workload.Size > 0 || s.Workload.Duration > 0:
-		return result.Bandwidth
+		return work.Bandwidth
 	}
-	return result.Duration
+	return work.Duration
 }
 
 // complete fills in what follows from the keys, and refuses those that contradict
@@ -54,9 +54,9 @@ func (s *Step) complete() error {
 		return errors.New("latency times one operation at a time, so it takes no depth above 1")
 	case max(s.Sessions, 1)*max(s.Processes, 1)*max(s.Clients, 1) > wire.MaxSessions:
 		return fmt.Errorf("sessions times processes times clients must be at most %d", wire.MaxSessions)
-	case s.Measure == result.Duration && workload.Duration > 0:
+	case s.Measure == work.Duration && workload.Duration > 0:
 		return errors.New("a step of set duration always takes that long, so measure its bandwidth or message-rate")
-	case s.Measure == result.RoundTrip && !workload.Latency:
+	case s.Measure == work.RoundTrip && !workload.Latency:
 		return errors.New("measure: latency needs latency: true")
 	}
 	return nil

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"fabt/internal/engine/wire"
-	"fabt/internal/result"
 	"fabt/internal/text"
+	"fabt/internal/work"
 	"fabt/internal/work/catalog"
 )
 
@@ -43,7 +43,7 @@ var fields = []field{
 	{"case", false, setCase, func(s *Step) []string { return unless(s.Case, "") }},
 	choice("fault", func(s *Step) *Fault { return &s.Fault }, "none", Faults...),
 	truth("soak", func(s *Step) *bool { return &s.Soak }),
-	choice("measure", func(s *Step) *result.Measure { return &s.Measure }, "auto", result.Duration, result.Bandwidth, result.MessageRate, result.RoundTrip),
+	choice("measure", func(s *Step) *work.Measure { return &s.Measure }, "auto", work.Duration, work.Bandwidth, work.MessageRate, work.RoundTrip),
 	number("samples", func(s *Step) *int { return &s.Samples }, 1, 10_000),
 	span("timeout", func(s *Step) *time.Duration { return &s.Timeout }),
 	span("stall-timeout", func(s *Step) *time.Duration { return &s.StallTimeout }),

@@ -11,6 +11,7 @@ import (
 
 	"fabt/internal/text"
 	"fabt/internal/text/yamlfile"
+	"fabt/internal/work"
 )
 
 const (
@@ -202,8 +203,8 @@ func (r *fileReader) setEnv(step *Step, node *yaml.Node, scope map[string]value)
 	}
 	for _, entry := range entries {
 		name := entry.Key.Value
-		if !IsFabricVariable(name) {
-			return r.Errorf(entry.Key, "a step may set only variables that start with %s, not %q", strings.Join(settable, ", "), name)
+		if !work.IsFabricVariable(name) {
+			return r.Errorf(entry.Key, "a step may set only variables that start with %s, not %q", strings.Join(work.VariablePrefixes, ", "), name)
 		}
 		if step.Env == nil {
 			step.Env = map[string]string{}

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	"fabt/internal/work"
 
-	"fabt/internal/result"
+	"github.com/google/go-cmp/cmp"
 )
 
 func loadText(t *testing.T, text string, vars map[string]string) (*Suite, error) {
@@ -71,16 +71,16 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 	warn := map[string]string{"FI_LOG_LEVEL": "warn"}
 	ping := func(name string, size int64) Step {
 		return Step{
-			Name: "ping/" + name, Workload: Workload{Size: size, Latency: true, Unverified: true}, Measure: result.RoundTrip,
+			Name: "ping/" + name, Workload: Workload{Size: size, Latency: true, Unverified: true}, Measure: work.RoundTrip,
 			Needs: []string{"smoke/default", "smoke/wait,reregister"}, Nodes: []string{"gpu*"}, Timeout: 2 * time.Minute,
 			Env: map[string]string{"FI_LOG_LEVEL": "warn", "FI_TAG": "is " + name},
 		}
 	}
 	want := &Suite{Name: "my", Steps: []Step{
-		{Name: "smoke/default", Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: result.Duration},
-		{Name: "smoke/wait,reregister", Modes: []Mode{Wait, Reregister}, Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: result.Duration},
+		{Name: "smoke/default", Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: work.Duration},
+		{Name: "smoke/wait,reregister", Modes: []Mode{Wait, Reregister}, Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: work.Duration},
 		ping("8", 8), ping("1MiB", 1<<20),
-		{Name: "again/tcp;ofi_rxm", Provider: "tcp;ofi_rxm", Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: result.Duration},
+		{Name: "again/tcp;ofi_rxm", Provider: "tcp;ofi_rxm", Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: work.Duration},
 	}}
 	for form, text := range map[string]string{
 		"plain": example, "Windows": "\ufeff" + strings.ReplaceAll(example, "\n", "\r\n"), "marked": "---\n" + example + "---\n",
@@ -103,7 +103,7 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 func TestAKeyBuildsOnItsMatrix(t *testing.T) {
 	got, err := loadText(t, `steps: [{name: a, size: "${size}k", modes: [wait, "${modes}"], matrix: {size: [4], modes: [pinned]}}]`, nil)
 	want := &Suite{Name: "my", Steps: []Step{
-		{Name: "a/4/pinned", Modes: []Mode{Wait, Pinned}, Workload: Workload{Size: 4096}, Measure: result.Bandwidth},
+		{Name: "a/4/pinned", Modes: []Mode{Wait, Pinned}, Workload: Workload{Size: 4096}, Measure: work.Bandwidth},
 	}}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)

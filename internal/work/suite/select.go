@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"fabt/internal/result"
 	"fabt/internal/text"
+	"fabt/internal/work"
 )
 
 // IsBuiltin reports whether a name means a built-in suite, and so not a file.
@@ -107,8 +107,8 @@ func (s *Suite) Resize(bytes int64, duration time.Duration) {
 		case step.Streams() || step.Case != "":
 		case duration > 0:
 			step.Workload.Bytes, step.Workload.Duration = 0, duration
-			if step.Measure == result.Duration {
-				step.Measure = result.Bandwidth // a set time says nothing about speed
+			if step.Measure == work.Duration {
+				step.Measure = work.Bandwidth // a set time says nothing about speed
 			}
 		case bytes > 0 && !step.Soak:
 			step.Workload.Bytes, step.Workload.Duration = bytes, 0

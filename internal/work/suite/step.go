@@ -4,10 +4,9 @@ package suite
 
 import (
 	"slices"
-	"strings"
 	"time"
 
-	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // Suite is a named list of steps.
@@ -43,7 +42,7 @@ type Step struct {
 	Fault     Fault  `json:"fault,omitempty"`
 	Soak      bool   `json:"soak,omitempty"`
 
-	Measure result.Measure `json:"measure,omitempty"`
+	Measure work.Measure `json:"measure,omitempty"`
 	// Samples is the number of repetitions when --repeat is not given.
 	Samples      int           `json:"samples,omitempty"`
 	Timeout      time.Duration `json:"timeout,omitempty"`
@@ -121,25 +120,3 @@ func (s *Step) Streams() bool { return s.Has(Cancel) || s.Fault != "" }
 
 // Applies reports whether the step's modes and variables go to the given side.
 func (s *Step) Applies(side Side) bool { return s.Side == Both || s.Side == side }
-
-// settable lists the prefixes of the variables that tune libfabric and the
-// libraries under it.
-var settable = []string{"FI_", "OFI_", "CXI_", "EFA_", "HFI_", "IBV_", "MLX5_", "PSM2_", "PSM3_", "RDMAV_", "UCX_"}
-
-// FabricVariables picks them out of an environment.
-func FabricVariables(environ []string) map[string]string {
-	found := map[string]string{}
-	for _, variable := range environ {
-		if name, value, _ := strings.Cut(variable, "="); IsFabricVariable(name) {
-			found[name] = value
-		}
-	}
-	return found
-}
-
-// IsFabricVariable reports whether a step may set the variable, and whether a
-// report should record it.
-func IsFabricVariable(name string) bool {
-	return !strings.ContainsAny(name, "=\x00") &&
-		slices.ContainsFunc(settable, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-}

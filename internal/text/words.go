@@ -1,4 +1,4 @@
-package result
+package text
 
 import (
 	"fmt"
@@ -24,29 +24,10 @@ func Names(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// Because joins a cause and its detail, either of which may be empty.
-func Because(cause Cause, detail string) string {
-	if cause == "" || detail == "" {
-		return string(cause) + detail
-	}
-	return string(cause) + ": " + detail
-}
-
 // Scale returns x in the largest of the units, each 1000 times the last, that it fills.
 func Scale(x float64, units ...string) (float64, string) {
 	for len(units) > 1 && x >= 999.5 {
 		x, units = x/1000, units[1:]
 	}
 	return x, units[0]
-}
-
-// Scale returns a figure of this measure in the unit that suits it.
-func (m Measure) Scale(x float64) (float64, string) {
-	switch m {
-	case Bandwidth:
-		return Scale(x, "B/s", "kB/s", "MB/s", "GB/s", "TB/s")
-	case MessageRate:
-		return Scale(x, "op/s", "kop/s", "Mop/s")
-	}
-	return Scale(x*1e9, "ns", "us", "ms", "s")
 }

@@ -1,0 +1,192 @@
+package result
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"fabt/internal/work"
+)
+
+// Attempt is the whole record of one try at one repetition of a step.
+type Attempt struct {
+	Variant work.Variant `json:"variant,omitzero"`
+	Tasks   []Task       `json:"tasks,omitempty"`
+	// Findings lists what went wrong, the gravest first. It is empty for a pass.
+	Findings []Finding `json:"findings,omitempty"`
+	// Compact stands in for Tasks in a sweep's passing tests, and in journals of format 1.
+	Compact *Digest `json:"compact,omitempty"`
+}
+
+// Task is a role with what became of its process. Outcome is zero until that has ended.
+type Task struct {
+	Role    work.Role `json:"role"`
+	Outcome Outcome   `json:"outcome,omitzero"`
+	Seconds float64   `json:"seconds,omitempty"`
+	// Signal is the one that the test ordered, and Signalled means that it was delivered.
+	Signal    Signal `json:"signal,omitempty"`
+	Signalled bool   `json:"signalled,omitempty"`
+	// Stopped means that it ended only because the attempt was over.
+	Stopped bool `json:"stopped,omitempty"`
+	// Env holds the fabric's variables as the process had them.
+	Env map[string]string `json:"env,omitempty"`
+	// Log is a path relative to the run directory.
+	Log string `json:"log,omitempty"`
+}
+
+// Ended reports whether the task has an outcome.
+func (t *Task) Ended() bool { return t.Outcome.Result != "" }
+
+// Signal is a signal that is part of a test.
+type Signal string
+
+// The signals: SIGINT, SIGKILL and SIGSTOP.
+const (
+	Interrupt Signal = "interrupt"
+	Kill      Signal = "kill"
+	Freeze    Signal = "freeze"
+)
+
+// Finding is one reason why an attempt did not pass.
+type Finding struct {
+	// Result is Fail or Skip.
+	Result Result `json:"result"`
+	Cause  Cause  `json:"cause,omitempty"`
+	Detail string `json:"detail,omitempty"`
+	// Role names the task that it is pinned on, and Failure locates that.
+	Role string `json:"role,omitempty"`
+	Failure
+}
+
+// Digest is what a report needs of an attempt's tasks.
+type Digest struct {
+	Provider  string            `json:"provider,omitempty"`
+	Device    string            `json:"device,omitempty"`
+	Libfabric string            `json:"libfabric,omitempty"`
+	Library   string            `json:"library,omitempty"`
+	Env       map[string]string `json:"env,omitempty"`
+	// Sample is set for a pass.
+	Sample *Sample `json:"sample,omitempty"`
+}
+
+// First is the finding that decides the attempt. For a pass it says only OK.
+func (a *Attempt) First() Finding {
+	if len(a.Findings) == 0 {
+		return Finding{Result: OK}
+	}
+	return a.Findings[0]
+}
+
+// Digest derives what ran and how fast.
+func (a *Attempt) Digest() Digest {
+	if a.Compact != nil {
+		return *a.Compact
+	}
+	var d Digest
+	for i := range a.Tasks {
+		t := &a.Tasks[i]
+		if o := &t.Outcome; o.Provider != "" && (d.Provider == "" || t.Role.Timed) {
+			d.Provider, d.Device, d.Libfabric, d.Library = o.Provider, o.Device, o.Libfabric, o.Library
+		}
+		d.Env = MergeEnv(d.Env, t.Env)
+	}
+	if len(a.Findings) == 0 {
+		d.Sample = sampleOf(a.Tasks)
+	}
+	return d
+}
+
+// valueSeparator joins the values of a variable on which processes differed.
+const valueSeparator = " | "
+
+// MergeEnv adds more variables to env, and returns it. One that both have keeps both values.
+func MergeEnv(env, more map[string]string) map[string]string {
+	if env == nil {
+		return maps.Clone(more)
+	}
+	for name, value := range more {
+		var values []string
+		if had, set := env[name]; set {
+			values = strings.Split(had, valueSeparator)
+		}
+		for value := range strings.SplitSeq(value, valueSeparator) {
+			if !slices.Contains(values, value) {
+				values = append(values, value)
+			}
+		}
+		env[name] = strings.Join(values, valueSeparator)
+	}
+	return env
+}
+
+func sampleOf(tasks []Task) *Sample {
+	s := &Sample{}
+	for i := range tasks {
+		t := &tasks[i]
+		if t.Role.Program == work.Get {
+			s.Bytes += t.Outcome.Bytes
+			s.Get.add(&t.Outcome.Stats)
+		} else {
+			s.Put.add(&t.Outcome.Stats)
+		}
+		if t.Role.Timed {
+			s.Seconds, s.TransferSeconds = max(s.Seconds, t.Seconds), max(s.TransferSeconds, t.Outcome.TransferSeconds)
+		}
+	}
+	// Each sender times its own stretch, so their rates cannot be added up.
+	// The receiver has seen them all over one window.
+	if flows := flowsOf(tasks); len(flows) > 1 {
+		opsPerByte := s.Put.OpsPerSecond / cmp.Or(s.Put.BytesPerSecond, 1)
+		s.Flows, s.Put.BytesPerSecond, s.Put.OpsPerSecond = flows, s.Get.BytesPerSecond, s.Get.BytesPerSecond*opsPerByte
+	}
+	s.BytesPerSecond, s.OpsPerSecond, s.Latency = s.Put.BytesPerSecond, s.Put.OpsPerSecond, s.Put.Latency
+	return s
+}
+
+// flowsOf finds each sender in its receiver's account, by the seed of its payload.
+func flowsOf(tasks []Task) []Flow {
+	type sender struct {
+		peer string
+		seed uint64
+	}
+	nodes, shares := map[string]string{}, map[sender]Share{}
+	for i := range tasks {
+		role := &tasks[i].Role
+		nodes[role.Name] = role.Node
+		for _, share := range tasks[i].Outcome.Shares {
+			shares[sender{role.Name, share.Seed}] = share
+		}
+	}
+	var flows []Flow
+	for i := range tasks {
+		if role := &tasks[i].Role; role.Peer != "" {
+			share := shares[sender{role.Peer, role.Spec.Seed}]
+			flows = append(flows, Flow{
+				From: role.Node, To: nodes[role.Peer], Role: role.Name,
+				BytesPerSecond: share.BytesPerSecond, Bytes: share.Bytes, Seconds: tasks[i].Outcome.TransferSeconds,
+			})
+		}
+	}
+	return flows
+}
+
+// add adds up what several processes did. Their latency is the slowest one's.
+func (s *Stats) add(more *Stats) {
+	s.BytesPerSecond += more.BytesPerSecond
+	s.OpsPerSecond += more.OpsPerSecond
+	s.Operations += more.Operations
+	s.LocalSegments += more.LocalSegments
+	s.RemoteSegments += more.RemoteSegments
+	s.Registrations += more.Registrations
+	s.CPUSeconds += more.CPUSeconds
+	s.PeakMemory = max(s.PeakMemory, more.PeakMemory)
+	if more.Latency.P50 > s.Latency.P50 {
+		s.Latency = more.Latency
+	}
+	for _, note := range more.Notes {
+		if !slices.Contains(s.Notes, note) {
+			s.Notes = append(s.Notes, note)
+		}
+	}
+}
