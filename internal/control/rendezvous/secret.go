@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"fabt/internal/text"
 )
 
 const maxSecret = 4096
@@ -56,16 +57,7 @@ func ReadSecret(path string) ([]byte, error) {
 // appears whole, in place of any earlier one.
 func NewSecret(path string) ([]byte, error) {
 	secret := rand.Text()
-	f, err := os.CreateTemp(filepath.Dir(path), ".secret-")
-	if err != nil {
-		return nil, fmt.Errorf("secret file: %w", err)
-	}
-	_, err = f.WriteString(secret + "\n")
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(f.Name())
+	if err := text.ReplaceSecretFile(path, secret+"\n"); err != nil {
 		return nil, fmt.Errorf("secret file: %w", err)
 	}
 	return []byte(secret), nil
