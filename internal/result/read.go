@@ -1,7 +1,6 @@
 package result
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,9 +8,11 @@ import (
 	"io/fs"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"fabt/internal/text"
 )
+
+// maxDocument has room for a sweep of 4,096 nodes with 16 devices each.
+const maxDocument = 16 << 30
 
 // Read reads a document that --format json wrote. Its errors name the file.
 func Read(path string) (*Document, error) {
@@ -31,9 +32,8 @@ func readFile(path string) (*Document, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	// PowerShell's > saves as UTF-16, and some editors add a byte-order mark.
-	text := transform.NewReader(bufio.NewReader(file), unicode.BOMOverride(transform.Nop))
-	decoder := json.NewDecoder(text)
+	// Decoding as it reads refuses what is not JSON before that can fill memory.
+	decoder := json.NewDecoder(text.NewReader(file, maxDocument))
 	var doc Document
 	err = decoder.Decode(&doc)
 	// A newer format may have changed a field's type, so this comes first.

@@ -59,6 +59,21 @@ func TestReadRefusesWhatIsNoDocument(t *testing.T) {
 	}
 }
 
+func TestReadRefusesHugeFilesAtOnce(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "run.json")
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for size, want := range map[int64]string{maxDocument: "bad JSON at byte 1", maxDocument + 1: "larger than the limit of 16GiB"} {
+		if err := os.Truncate(path, size); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Read(path); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%d bytes: got %v, want %q", size, err, want)
+		}
+	}
+}
+
 func TestAStatusIsNoDocument(t *testing.T) {
 	status, _ := json.Marshal(Status{Format: Format, Suite: "classic", State: RunFinished, Steps: []StepStatus{{Name: "a", Result: OK}}})
 	if _, err := readText(t, string(status)); err == nil || !strings.Contains(err.Error(), `no "verdict"`) {

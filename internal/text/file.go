@@ -12,7 +12,44 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
+
+// ReadFile returns all that NewReader gives of a file or a pipe.
+func ReadFile(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(NewReader(file, limit))
+}
+
+// NewReader reads UTF-8, or the UTF-16 that a byte order mark announces, as UTF-8
+// without the mark. It fails if the file has more than limit bytes.
+func NewReader(file *os.File, limit int64) io.Reader {
+	r := &limitedFile{file: file, limit: limit}
+	if info, err := file.Stat(); err == nil {
+		r.size = info.Size()
+	}
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// limitedFile refuses a regular file at once by its size, and a pipe by what it has given.
+type limitedFile struct {
+	file              *os.File
+	limit, size, read int64
+}
+
+func (f *limitedFile) Read(p []byte) (int, error) {
+	n, err := f.file.Read(p)
+	f.read += int64(n)
+	if max(f.size, f.read) > f.limit {
+		return 0, &fs.PathError{Op: "read", Path: f.file.Name(), Err: fmt.Errorf("the file is larger than the limit of %s", FormatSize(f.limit))}
+	}
+	return n, err
+}
 
 // maxLinks is as many symbolic links as Linux follows.
 const maxLinks = 40

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -33,6 +34,29 @@ func wantFile(t *testing.T, path, content string, mode fs.FileMode) {
 	check(t, err)
 	if string(got) != content || info.Mode() != mode {
 		t.Errorf("%s holds %q with mode %v, want %q with %v", path, got, info.Mode(), content, mode)
+	}
+}
+
+func TestReadFileDecodesFilesAndPipes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const tooLarge = ": the file is larger than the limit of 6B"
+	for content, want := range map[string]string{
+		"": "", "n": "n", "n\xff": "n\xff", "\ufeffné": "né", "\xff\xfen\x00\xe9\x00": "né", "\xfe\xff\x00n\x00\xe9": "né", "1234567": tooLarge,
+	} {
+		r, w, err := os.Pipe()
+		check(t, err)
+		check(t, errors.Join(writing(content, nil)(w), w.Close(), os.WriteFile("file", []byte(content), 0o600)))
+		for _, path := range []string{"file", fmt.Sprint("/dev/fd/", r.Fd())} {
+			data, err := ReadFile(path, 6)
+			got := string(data)
+			if err != nil {
+				got = strings.TrimPrefix(err.Error(), "read "+path)
+			}
+			if got != want {
+				t.Errorf("%q from %s gave %q, want %q", content, path, got, want)
+			}
+		}
+		check(t, r.Close())
 	}
 }
 

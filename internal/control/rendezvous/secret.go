@@ -21,7 +21,7 @@ func ParseSecret(text string) ([]byte, error) {
 	if len(text) > maxSecret {
 		return nil, fmt.Errorf("the secret is longer than %d bytes", maxSecret)
 	}
-	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	text = strings.TrimSpace(text)
 	if text == "" {
 		return nil, errors.New("the secret is empty")
 	}
@@ -33,22 +33,20 @@ func ParseSecret(text string) ([]byte, error) {
 
 // ReadSecret reads a secret from a file, or from standard input if path is "-".
 func ReadSecret(path string) ([]byte, error) {
-	source := os.Stdin
-	if path != "-" {
-		f, err := os.Open(path)
-		if err != nil {
-			return nil, fmt.Errorf("secret file: %w", err)
-		}
-		defer func() { _ = f.Close() }()
-		source = f
+	var data []byte
+	var err error
+	if path == "-" {
+		path = os.Stdin.Name() // only a name: a socket, which ssh may give, cannot be opened again
+		data, err = io.ReadAll(text.NewReader(os.Stdin, maxSecret))
+	} else {
+		data, err = text.ReadFile(path, maxSecret)
 	}
-	text, err := io.ReadAll(io.LimitReader(source, maxSecret+1))
 	if err != nil {
 		return nil, fmt.Errorf("secret file: %w", err)
 	}
-	secret, err := ParseSecret(string(text))
+	secret, err := ParseSecret(string(data))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source.Name(), err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return secret, nil
 }

@@ -67,6 +67,7 @@ func TestHostfilesAsPeopleWriteThem(t *testing.T) {
 		"plain":    "n1\nn2",
 		"PBS":      "n1\nn1\nn2\nn2\nn1.cluster.test\n",
 		"Windows":  "\ufeff# mine\r\n\r\nn1\r\nn2 # spare\r\n",
+		"joined":   "\ufeffn1\r\n\ufeffn2\r\n",
 		"old Mac":  "n1\rn2\r",
 		"UTF-16":   "\xff\xfen\x001\x00\r\x00\n\x00n\x002\x00",
 		"Open MPI": "n1 slots=4 max_slots=8\n\tn2 slots = 2\n",

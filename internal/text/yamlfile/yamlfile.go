@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -33,19 +32,8 @@ type File struct {
 	Root *yaml.Node
 }
 
-// Read returns a file's bytes, refusing one that is too large.
-func Read(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
-	if len(data) > maxSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %s", path, text.FormatSize(maxSize))
-	}
-	return data, err
-}
+// Read returns a file's text, refusing one that is too large.
+func Read(path string) ([]byte, error) { return text.ReadFile(path, maxSize) }
 
 // Load reads and parses a file.
 func Load(path string) (*File, error) {
@@ -58,7 +46,7 @@ func Load(path string) (*File, error) {
 
 var parserLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
-// Parse takes UTF-8 or UTF-16, with or without a BOM, and any line ends.
+// Parse reads the one document in a file's text.
 func Parse(name string, data []byte) (*File, error) {
 	f := &File{Name: name}
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
