@@ -99,7 +99,7 @@ func TestBadFiles(t *testing.T) {
 		head + "  intermittent: often":              "true or false",
 		head + "  intermittent:":                    "true or false",
 		head + "  libfabric: != 1.20":               "f:4: quote a value that starts with !",
-		head + "  libfabric: >=1.20":                "quote a value that starts with >",
+		head + "  libfabric: >=1.20":                "f:4: not valid YAML",
 		"failures:\n- step: [put/a,b]\n  reason: c": `f:2: "put/a,b" reads as two steps`,
 		head + "  libfabric: new":                   "not a version range",
 		head + "  libfabric: ''":                    "not a version range",

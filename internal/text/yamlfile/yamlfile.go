@@ -59,7 +59,7 @@ func Parse(name string, data []byte) (*File, error) {
 			budget := maxNodes
 			return f, f.resolve(f.Root, 0, &budget)
 		case err != nil:
-			return nil, syntaxError(name, data, err)
+			return nil, syntaxError(name, err)
 		case isNull(document.Content[0]):
 		case f.Root != nil:
 			return nil, f.Errorf(&document, `a second document starts here; remove the "---"`)
@@ -69,24 +69,12 @@ func Parse(name string, data []byte) (*File, error) {
 	}
 }
 
-func syntaxError(name string, data []byte, err error) error {
-	text, hint := err.Error(), ""
-	if m := parserLine.FindStringSubmatch(text); m != nil {
-		if text = text[len(m[0]):]; m[1] != "" {
-			name += ":" + m[1]
-		}
+func syntaxError(name string, err error) error {
+	const advice = "indent with spaces, and quote a value that starts with *, > or |, or has ${...} inside [...]"
+	if m := parserLine.FindStringSubmatch(err.Error()); m != nil && m[1] != "" {
+		name += ":" + m[1]
 	}
-	switch {
-	case bytes.Contains(data, []byte("\n\t")):
-		hint = "; indent with spaces, not tabs"
-	case strings.Contains(text, "UTF-8"):
-		hint = "; save the file as UTF-8"
-	case strings.Contains(text, "alphabetic") || strings.Contains(text, "anchor") || strings.Contains(text, "expected ','"):
-		hint = "; quote a value that starts with *, or that has ${...} inside [...]"
-	case strings.Contains(text, "comment or line break"):
-		hint = "; quote a value that starts with > or |"
-	}
-	return fmt.Errorf("%s: %s%s", name, text, hint)
+	return fmt.Errorf("%s: not valid YAML (%s); %s", name, parserLine.ReplaceAllString(err.Error(), ""), advice)
 }
 
 func (f *File) resolve(node *yaml.Node, depth int, budget *int) error {
