@@ -4,94 +4,56 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/hashicorp/go-version"
 )
 
-// version is libfabric's major and minor number, which is all that it reports.
-type version [2]int
-
-// bound is one comparison, such as ">= 1.17".
-type bound struct {
-	operator string
-	version
-}
-
-// versionRange holds for the versions that meet all its bounds.
-type versionRange []bound
+// versionRange bounds libfabric's major and minor number, which is all that it reports.
+type versionRange struct{ version.Constraints }
 
 var (
-	versionText = regexp.MustCompile(`^v?(\d{1,6})\.(\d{1,6})(?:\.(\d+|x|\*))?`)
-	boundText   = regexp.MustCompile(`^(<=|>=|<|>|==?|!=)?\s*([^\s,<>=!]+)[\s,]*`)
+	versionText = regexp.MustCompile(`^v?(\d{1,6}\.\d{1,6})(?:\.(\d+|x|\*))?`)
+	boundText   = regexp.MustCompile(`^(?:(<=|>=|<|>|!=)|==?)?\s*([^\s,<>=!]+)[\s,]*`)
 	spanText    = regexp.MustCompile(`^(v?\d[\d.]*\d)\s*(?:-|\.\.)\s*(v?\d[\d.]*)$`)
 )
-
-// readVersion reads the version that text starts with.
-func readVersion(text string) (v version, patch, rest string, ok bool) {
-	m := versionText.FindStringSubmatch(text)
-	if m == nil {
-		return v, "", text, false
-	}
-	v[0], _ = strconv.Atoi(m[1])
-	v[1], _ = strconv.Atoi(m[2])
-	return v, m[3], text[len(m[0]):], true
-}
 
 // parseRange reads "1.17", "<2.6", ">=1.17 <2.6" or "1.17 - 2.4".
 func parseRange(text string) (versionRange, error) {
 	malformed := fmt.Errorf(`%q is not a version range; write one like "1.17", "<2.6" or ">=1.17 <2.6"`, text)
-	var r versionRange
-	for rest := spanText.ReplaceAllString(strings.TrimSpace(text), ">=$1 <=$2"); rest != "" || r == nil; {
-		m := boundText.FindStringSubmatch(rest)
-		if m == nil {
-			return nil, malformed
+	var bounds []string
+	// If a range holds for any version, the lowest is among these.
+	lowest := []string{"0.0"}
+	for rest := spanText.ReplaceAllString(strings.TrimSpace(text), ">=$1 <=$2"); rest != ""; {
+		bound := boundText.FindStringSubmatch(rest)
+		if bound == nil {
+			return versionRange{}, malformed
 		}
-		v, patch, extra, ok := readVersion(m[2])
-		if !ok || extra != "" {
-			return nil, malformed
+		v := versionText.FindStringSubmatch(bound[2])
+		if v == nil || v[0] != bound[2] {
+			return versionRange{}, malformed
 		}
-		if strings.Trim(patch, "0x*") != "" {
-			return nil, fmt.Errorf("libfabric does not report its patch level, so write %d.%d for %s", v[0], v[1], m[2])
+		if strings.Trim(v[2], "0x*") != "" {
+			return versionRange{}, fmt.Errorf("libfabric does not report its patch level, so write %s for %s", v[1], v[0])
 		}
-		r, rest = append(r, bound{m[1], v}), rest[len(m[0]):]
+		numbers := version.Must(version.NewVersion(v[1])).Segments()
+		lowest = append(lowest, v[1], fmt.Sprintf("%d.%d", numbers[0], numbers[1]+1))
+		bounds = append(bounds, bound[1]+v[1])
+		rest = rest[len(bound[0]):]
 	}
-	if !r.possible() {
-		return nil, fmt.Errorf("no version is %q; for any of several, write a list like [1.17, 2.6]", text)
+	constraints, err := version.NewConstraint(strings.Join(bounds, ","))
+	if err != nil {
+		return versionRange{}, malformed
+	}
+	r := versionRange{constraints}
+	if !slices.ContainsFunc(lowest, r.holds) {
+		return r, fmt.Errorf("no version is %q; for any of several, write a list like [1.17, 2.6]", text)
 	}
 	return r, nil
 }
 
-// possible tries the versions at and beside each bound.
-func (r versionRange) possible() bool {
-	return slices.ContainsFunc(r, func(b bound) bool {
-		major, minor := b.version[0], b.version[1]
-		return slices.ContainsFunc([]version{{major, minor - 1}, b.version, {major, minor + 1}}, r.contains)
-	})
-}
-
 // holds is false for a version that is not known.
 func (r versionRange) holds(text string) bool {
-	v, _, _, ok := readVersion(text)
-	return ok && r.contains(v)
-}
-
-func (r versionRange) contains(v version) bool {
-	return !slices.ContainsFunc(r, func(b bound) bool { return !b.admits(v) })
-}
-
-func (b bound) admits(v version) bool {
-	order := slices.Compare(v[:], b.version[:])
-	switch b.operator {
-	case "<":
-		return order < 0
-	case "<=":
-		return order <= 0
-	case ">":
-		return order > 0
-	case ">=":
-		return order >= 0
-	case "!=":
-		return order != 0
-	}
-	return order == 0
+	v := versionText.FindStringSubmatch(text)
+	return v != nil && r.Check(version.Must(version.NewVersion(v[1])))
 }
