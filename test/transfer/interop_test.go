@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"fabt/internal/engine/wire"
+	"fabt/internal/work"
 	"fabt/test/transfer/rig"
 )
 
@@ -19,16 +19,37 @@ func TestAgainstTheCPrograms(t *testing.T) {
 		t.Run("our fabtput "+m.put, func(t *testing.T) {
 			get, address := r.CGet(t, m.get)
 			put := r.Put(t, m.put, address).Wait().MustPass(t)
-			if err := get.Wait(); err != nil || put.Bytes != m.bytes*wire.ClassicBytes {
+			if err := get.Wait(); err != nil || put.Bytes != m.bytes*work.ClassicBytes {
 				t.Errorf("moved %d bytes, and the C fabtget ended with %v", put.Bytes, err)
 			}
 		})
 		t.Run("our fabtget "+m.put, func(t *testing.T) {
 			get, address := r.Get(t, m.get)
 			out, err := r.C(t, "fabtput", m.put+" "+address).CombinedOutput()
-			if bytes := get.Wait().MustPass(t).Bytes; err != nil || bytes != m.bytes*wire.ClassicBytes {
+			if bytes := get.Wait().MustPass(t).Bytes; err != nil || bytes != m.bytes*work.ClassicBytes {
 				t.Errorf("moved %d bytes, and the C fabtput ended with %v: %s", bytes, err, out)
 			}
 		})
 	}
+}
+
+func TestAgainstTheReleasedPrograms(t *testing.T) {
+	released := programs
+	released.Dir = rig.PeerDir(t, "FABT_RELEASED_BIN")
+	each(t, map[string]struct{ get, put string }{
+		"classic":    {"", ""},
+		"modes":      {"-n 3 -r -w", "-n 3 -r -w -g --bytes 100k"},
+		"read":       {"", "--op read --size 64k --depth 3 --bytes 5M"},
+		"unverified": {"", "--verify none --size 4k --duration 0.1"},
+		"latency":    {"", "--latency --bytes 800"},
+		"soak":       {"--soak", "--soak --duration 0.3 --seed 5"},
+	}, func(t *testing.T, _ string, flags struct{ get, put string }) {
+		for _, pair := range [][2]rig.Rig{{released, programs}, {programs, released}} {
+			server, address := pair[0].Get(t, flags.get)
+			put := pair[1].Put(t, flags.put, address).Wait().MustPass(t)
+			if get := server.Wait().MustPass(t); get.Bytes == 0 || get.Bytes != put.Bytes || get.Sessions != put.Sessions {
+				t.Errorf("fabtget of %s: got %+v and %+v", pair[0].Dir, get.Outcome, put.Outcome)
+			}
+		}
+	})
 }

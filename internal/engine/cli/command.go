@@ -3,19 +3,22 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"fabt/internal/engine/transfer"
-	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/text/getopt"
 	"fabt/internal/text/version"
+	"fabt/internal/work"
 )
 
 // Main runs Get or Put on a command line, and returns the exit status.
@@ -34,9 +37,10 @@ func Main(app *cli.App, args []string) int {
 	return 0
 }
 
-func newApp(name, usage, example, about string, flags []cli.Flag, action cli.ActionFunc) *cli.App {
+func newApp(program work.Program, usage, example, about string, flags []cli.Flag, action cli.ActionFunc) *cli.App {
 	return &cli.App{
-		Name: name, Usage: usage, UsageText: example, Description: about, Flags: append(flags, sharedFlags()...), Action: action,
+		Name: program.Command(), Usage: usage, UsageText: example, Description: about, Action: action,
+		Flags:   slices.Concat(specFlags(program), flags, sharedFlags()),
 		Version: fmt.Sprintf("%s, libfabric %s (%s)", version.String(), fabric.Version(), fabric.Library()),
 	}
 }
@@ -49,37 +53,74 @@ func toggle(name, usage string) cli.Flag {
 	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
 }
 
+func specFlags(program work.Program) (flags []cli.Flag) {
+	for _, f := range work.Fields {
+		switch {
+		case !f.TakenBy(program):
+		case f.Bind(new(work.Spec)).IsSwitch:
+			flags = append(flags, toggle(f.Flag, f.Usage))
+		default:
+			flags = append(flags, textFlag(f.Flag, f.Usage, f.Default))
+		}
+	}
+	return flags
+}
+
 func sharedFlags() []cli.Flag {
 	return []cli.Flag{
-		toggle("c", "expect a signal: exit 0 if it cancels the transfer cleanly, 1 if none comes"),
 		textFlag("n", "`N` sessions in total, across all fabtput processes", "1"),
 		textFlag("p", "pin one worker to each of the processors `'I - J'`", ""),
-		toggle("r", "register each payload buffer before every use, and deregister it after"),
-		toggle("w", "sleep in epoll instead of spinning"),
 		textFlag("provider", "libfabric provider `NAME`, such as tcp or 'verbs;ofi_rxm'", "the best one"),
 		textFlag("iface", "network interface or libfabric domain `NAME`", ""),
 		textFlag("join-timeout", "wait `DURATION` for all sessions to join", "10m"),
 		textFlag("stall-timeout", "fail when no data moves for `DURATION`", "10s"),
 		textFlag("json", "write the result to `FILE`; - is standard output", ""),
 		textFlag("events", "write events as JSON lines to descriptor `FD`", ""),
-		textFlag("case", "run the conformance case `NAME` instead of a transfer", ""),
-		toggle("soak", "run sessions of random workloads that come and go, and watch for leaks"),
 	}
 }
 
+// config reads the flags that both programs have, and the whole Spec.
 func (r *reader) config(out *output) transfer.Config {
-	r.exclude("soak", "n", "c")
 	// Catching signals must precede the first call into libfabric.
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
-	return transfer.Config{
+	c := transfer.Config{
 		Provider: r.String("provider"), Iface: r.String("iface"),
-		Sessions: r.count("n", 1, wire.MaxSessions), CPUs: value(r, "p", nil, parseCPUs),
-		ExpectCancel: r.Bool("c"), Reregister: r.Bool("r"), Wait: r.Bool("w"), Soak: r.Bool("soak"),
-		JoinTimeout:  r.duration("join-timeout", transfer.DefaultJoinTimeout),
-		StallTimeout: r.duration("stall-timeout", transfer.DefaultStallTimeout),
-		Signals:      signals, Notify: out.notify,
+		JoinTimeout: transfer.DefaultJoinTimeout, StallTimeout: transfer.DefaultStallTimeout,
+		Spec: work.Spec{Seed: rand.Uint64()}, Signals: signals, Notify: out.notify,
 	}
+	// Spec.Check cannot see a flag that is given its default value.
+	r.exclude("case", specFlagsBut("case", "k")...)
+	r.exclude("case", "p", "max-memory", "barrier")
+	r.exclude("soak", specFlagsBut("soak", "duration", "seed", "r", "w")...)
+	r.exclude("soak", "n", "barrier")
+	for _, f := range work.Fields {
+		r.read(f.Flag, f.Bind(&c.Spec))
+	}
+	r.read("n", work.Number(&c.Total, 1, work.MaxSessions))
+	r.read("p", cpuRange(&c.CPUs))
+	r.read("join-timeout", work.Span(&c.JoinTimeout))
+	r.read("stall-timeout", work.Span(&c.StallTimeout))
+	c.Total = cmp.Or(c.Total, c.Spec.Sessions, 1)
+	c.Spec.Sessions = cmp.Or(c.Spec.Sessions, c.Total)
+	r.refuse(c.Spec.Check())
+	switch {
+	case c.Spec.Sessions > c.Total:
+		r.refuse(fmt.Errorf("-k %d is more than -n %d", c.Spec.Sessions, c.Total))
+	case c.Spec.Case != "" && c.Total > 1:
+		r.refuse(errors.New("a case has one session"))
+	}
+	return c
+}
+
+// specFlagsBut names the Spec's flags, except for some.
+func specFlagsBut(except ...string) (names []string) {
+	for _, f := range work.Fields {
+		if f.Flag != "" && !slices.Contains(except, f.Flag) {
+			names = append(names, f.Flag)
+		}
+	}
+	return names
 }
 
 // begin opens the places that an action reports to.
@@ -88,7 +129,7 @@ func begin(c *cli.Context, arguments ...string) (*reader, *output, []string) {
 	r := &reader{Context: c, err: out.open(c.String("json"), c.String("events"))}
 	args, err := getopt.Args(c, arguments...)
 	if err != nil {
-		r.refuse("%w", err)
+		r.refuse(err)
 		args = make([]string, len(arguments))
 	}
 	return r, out, args

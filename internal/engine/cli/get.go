@@ -3,16 +3,18 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
+	"math"
 	"os"
 
 	"github.com/urfave/cli/v2"
 
 	"fabt/internal/engine/transfer"
+	"fabt/internal/work"
 )
 
 // Get is the command line of fabtget.
 func Get() *cli.App {
-	return newApp("fabtget", "receive and verify data over libfabric RDMA",
+	return newApp(work.Get, "receive and verify data over libfabric RDMA",
 		"rm -f addr; fabtget -a addr &\nuntil [ -e addr ]; do sleep 0.1; done\nfabtput \"$(cat addr)\"\n\nfabtget [options]",
 		"fabtget prints its address, then receives from fabtput and checks every byte.\n"+
 			"fabtput chooses the workload. The exit status is 0 for success and 1 for anything else.",
@@ -29,18 +31,19 @@ func get(c *cli.Context) error {
 		return probe(r, out)
 	}
 	out.addressFile = c.String("a")
-	if c.IsSet("case") {
-		return getCase(r, out)
-	}
-	server := transfer.Server{Config: r.config(out), MaxMemory: r.size("max-memory", transfer.DefaultMaxMemory, anySize)}
-	if r.err != nil {
+	server := transfer.Server{Config: r.config(out), MaxMemory: transfer.DefaultMaxMemory}
+	r.read("max-memory", work.Size(&server.MaxMemory, math.MaxInt64))
+	switch {
+	case r.err != nil:
 		return out.finish(transfer.Judge(r.err))
+	case server.Spec.Case != "":
+		return getCase(server.Config, out)
 	}
 	return out.finish(server.Run())
 }
 
 func probe(r *reader, out *output) error {
-	r.exclude("probe", "a", "max-memory", "c", "n", "p", "r", "w", "join-timeout", "stall-timeout", "case", "soak")
+	r.exclude("probe", append(specFlagsBut(), "a", "max-memory", "n", "p", "join-timeout", "stall-timeout")...)
 	if r.err != nil {
 		return out.finish(transfer.Judge(r.err))
 	}

@@ -73,6 +73,9 @@ func (o *output) notify(event result.Event) error {
 			return err
 		}
 	}
+	if event.Ready {
+		fmt.Fprintf(o.stderr, "%s: ready, and waiting for a line on standard input\n", o.program)
+	}
 	o.emit(event)
 	return nil
 }

@@ -1,24 +1,32 @@
 package transfer
 
 import (
+	"cmp"
 	"fmt"
+	"time"
 
 	"fabt/internal/engine/wire"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // client is fabtput: it opens all its sessions at once.
 type client struct {
 	*process
 	Client
+	// held is true at the barrier, and readyAt is when the wait there began.
+	held        bool
+	readyAt     time.Duration
+	openDomains int
 }
 
 // Run moves the workload and judges the result.
 func (c Client) Run() result.Outcome {
+	c.Spec.Sessions = cmp.Or(c.Spec.Sessions, c.Total)
 	base := &client{Client: c}
-	base.process = newProcess(&base.Config, c.Open)
-	base.othersJoin = c.Open < c.Sessions
-	if c.Soak {
+	base.process = newProcess(&base.Config, c.Spec.Sessions)
+	base.othersJoin = c.Spec.Sessions < c.Total
+	if c.Spec.Soak {
 		return base.run(newSoaker(base), c.Address)
 	}
 	return base.run(base, c.Address)
@@ -33,39 +41,65 @@ func (c *client) prepare(sessions int) error {
 }
 
 func (c *client) begin() error {
-	work := withDefaults(c.Workload, c.ExpectCancel)
-	if err := work.Validate(); err != nil {
+	spec := c.Spec.WithDefaults()
+	if err := wire.Validate(spec); err != nil {
 		return err
 	}
-	if err := checkLocked(c.info, window(work)*int64(c.Open)); err != nil {
+	if err := checkLocked(c.info, window(spec)*int64(spec.Sessions)); err != nil {
 		return err
 	}
-	if err := c.prepare(c.Open); err != nil {
+	if err := c.prepare(spec.Sessions); err != nil {
 		return err
 	}
-	for n := range c.Open {
-		s := c.newSession(n, work)
-		s.suitsC = suitsC(c.Workload)
-		c.start(s)
+	c.held = c.Barrier != nil
+	if !c.held {
+		c.startSessions()
 	}
 	return nil
 }
 
-func (c *client) newSession(number int, work wire.Workload) *session {
-	return &session{
-		hello:  wire.Initial{Sessions: c.Sessions, Extended: true, Workload: work},
-		number: number, peerAddress: c.Address, reregister: c.Reregister,
+func (c *client) startSessions() {
+	for n := range c.Spec.Sessions {
+		s := c.newSession(n, c.Spec.WithDefaults())
+		s.suitsC = suitsC(c.Spec)
+		c.start(s)
 	}
 }
 
-func (c *client) admitting() bool { return false }
+func (c *client) newSession(number int, spec work.Spec) *session {
+	return &session{hello: wire.Initial{Sessions: c.Total, Extended: true, Spec: spec}, number: number, peerAddress: c.Address}
+}
 
-func (c *client) tick() {}
+func (c *client) admitting() bool { return c.held }
 
-// handle stops the other sessions when the two sides' set-ups disagree, since
-// the server will answer no more.
-func (c *client) handle(r report) {
-	if r.ended != nil && r.ended.err != nil && causeOf(r.ended.err) == result.Setup {
-		c.halt(r.ended.err)
+func (c *client) tick() {
+	if c.held && !c.halted && c.readyAt != 0 && clock()-c.readyAt >= c.JoinTimeout {
+		c.halt(failf(result.Timeout, "the barrier was not released within the join timeout of %v", c.JoinTimeout))
 	}
+}
+
+func (c *client) handle(r report) {
+	switch {
+	case r.ended != nil && r.ended.err != nil && causeOf(r.ended.err) == result.Setup:
+		// The two sides' set-ups disagree, so the server will answer no other session.
+		c.halt(r.ended.err)
+	case !c.held || c.halted:
+	case r.domainOpen:
+		c.openDomains++
+		if c.openDomains == len(c.workers) {
+			c.enterBarrier()
+		}
+	case r.barrierReleased:
+		c.held = false
+		c.startSessions()
+	}
+}
+
+func (c *client) enterBarrier() {
+	c.readyAt = clock()
+	c.notify(result.Event{Ready: true})
+	go func() {
+		c.Barrier()
+		c.reports <- report{barrierReleased: true}
+	}()
 }

@@ -5,6 +5,7 @@ import (
 
 	"fabt/internal/engine/wire"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // How long a closing session waits for its last messages to complete. The peer
@@ -50,7 +51,7 @@ func (s *session) end(err error) {
 // lostToCancellation is true when a C peer has left while a signal is expected.
 // It leaves without a word when its own signal comes first.
 func (s *session) lostToCancellation(err error) bool {
-	return s.worker.config.ExpectCancel && !s.hello.Extended && causeOf(err) == result.PeerLost
+	return s.worker.config.has(work.Cancel) && !s.hello.Extended && causeOf(err) == result.PeerLost
 }
 
 // stepClosing cancels the receives and waits for a completion of each operation.
@@ -99,7 +100,7 @@ func (s *session) close() report {
 		s.fail(err)
 	}
 	ended := &ending{
-		session: s, err: s.failure(), cancelled: s.cancelled, extra: s.extra, work: *s.work(),
+		session: s, err: s.failure(), cancelled: s.cancelled, extra: s.extra, refused: s.refusal != nil, spec: *s.spec(),
 		meter: s.meter, registrations: s.pool.registrations, initiated: s.initiator != nil,
 	}
 	return report{ended: ended}

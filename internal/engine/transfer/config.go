@@ -14,8 +14,8 @@ import (
 	"os"
 	"time"
 
-	"fabt/internal/engine/wire"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // Defaults and limits.
@@ -23,21 +23,18 @@ const (
 	DefaultStallTimeout = 10 * time.Second
 	DefaultJoinTimeout  = 10 * time.Minute
 	DefaultMaxMemory    = 4 << 30
-	// CancelLimit is how long a process that expects a signal waits for it.
-	CancelLimit = time.Minute
 )
 
 // Config is what both programs take.
 type Config struct {
 	Provider, Iface string
-	// Sessions is the total across all clients.
-	Sessions int
+	// Spec may leave fields zero, for their defaults. A server takes only the
+	// modes and Soak from it, and each session's workload from the client.
+	Spec work.Spec
+	// Total counts the sessions of all clients.
+	Total int
 	// CPUs, if any, gets one pinned worker each.
 	CPUs []int
-
-	ExpectCancel, Reregister, Wait bool
-	// Soak replaces the fixed sessions with ones that come and go.
-	Soak bool
 
 	JoinTimeout, StallTimeout time.Duration
 
@@ -46,6 +43,8 @@ type Config struct {
 	// Notify gets each event but the outcome. An error ends the process.
 	Notify func(result.Event) error
 }
+
+func (c *Config) has(mode work.Modes) bool { return c.Spec.Modes.Has(mode) }
 
 // Server is the configuration of fabtget.
 type Server struct {
@@ -58,8 +57,6 @@ type Server struct {
 type Client struct {
 	Config
 	Address []byte
-	// Open is how many of the sessions this process opens.
-	Open int
-	// Workload may leave Bytes, Duration and Depth zero, for their defaults.
-	Workload wire.Workload
+	// Barrier, if set, is called once the domains are open. No session starts until it returns.
+	Barrier func()
 }

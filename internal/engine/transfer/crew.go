@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"time"
 
-	"fabt/internal/engine/wire"
+	"fabt/internal/work"
 )
 
 // watched is the process's view of a worker.
@@ -26,10 +26,10 @@ func (c *Config) workersFor(sessions int) int {
 
 // mostWorkers counts a listener's too.
 func (c *Config) mostWorkers() int {
-	if c.Soak {
+	if c.Spec.Soak {
 		return c.workersFor(soakSessions) + 1
 	}
-	return c.workersFor(c.Sessions) + 1
+	return c.workersFor(c.Total) + 1
 }
 
 func (p *process) startWorkers(sessions int) error {
@@ -51,13 +51,13 @@ func (p *process) startWorkers(sessions int) error {
 }
 
 func (p *process) startWorker(cpu int) (*watched, error) {
-	idler, err := newIdler(p.config.Wait)
+	idler, err := newIdler(p.config.has(work.Wait))
 	if err != nil {
 		return nil, err
 	}
 	w := &watched{peers: map[*session][]byte{}, worker: &worker{
 		config: p.config, othersJoin: p.othersJoin, cpu: cpu, reports: p.reports, idler: idler,
-		inbox: make(chan task, 2*wire.MaxSessions),
+		inbox: make(chan task, 2*work.MaxSessions),
 	}}
 	p.workers = append(p.workers, w)
 	go w.run(p.info)

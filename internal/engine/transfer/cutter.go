@@ -6,6 +6,7 @@ import (
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // fewestTargets is room for all the vectors that a C peer may have in flight.
@@ -29,12 +30,12 @@ type cutter struct {
 	largest, size, intoSize int64
 }
 
-func newCutter(info *fabric.Info, w wire.Workload) cutter {
+func newCutter(info *fabric.Info, w work.Spec) cutter {
 	c := cutter{
 		targets: make([]wire.Buffer, 1<<bits.Len(uint(max(len(classicSizes)*w.Depth, fewestTargets)))),
-		locals:  1, remotes: 1, largest: int64(min(info.MaxMessage, wire.MaxSize)), size: int64(w.Size),
+		locals:  1, remotes: 1, largest: int64(min(info.MaxMessage, work.MaxSize)), size: w.Size,
 	}
-	if !w.Contiguous {
+	if !w.Modes.Has(work.Contiguous) {
 		c.locals = min(max(info.LocalSegments, 1), fabric.MaxSegments)
 		c.remotes = min(max(info.RemoteSegments, 1), fabric.MaxSegments)
 	}

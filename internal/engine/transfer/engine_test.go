@@ -14,6 +14,7 @@ import (
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // bench is both sides of a session over real libfabric, stepped in turn by one
@@ -23,9 +24,9 @@ type bench struct {
 	reports  chan report
 	get, put *worker
 	address  []byte
-	// reregister applies to the server's sessions.
-	reregister bool
-	endings    map[*worker]*ending
+	// modes apply to the server's sessions.
+	modes   work.Modes
+	endings map[*worker]*ending
 }
 
 func newBench(t *testing.T, limit func(*fabric.Info)) *bench {
@@ -87,7 +88,7 @@ func (b *bench) until(done func() bool) {
 			case r.address != nil:
 				b.address = r.address
 			case r.hello != nil:
-				b.add(b.get, serverSession(*r.hello, 0, b.reregister))
+				b.add(b.get, serverSession(*r.hello, 0, b.modes))
 			case r.ended != nil:
 				b.endings[r.from] = r.ended
 			}
@@ -95,25 +96,29 @@ func (b *bench) until(done func() bool) {
 	}
 }
 
-func (b *bench) start(w wire.Workload, extended, reregister bool) *session {
-	b.reregister, b.endings = reregister, map[*worker]*ending{}
+func (b *bench) start(w work.Spec, extended, reregister bool) *session {
+	b.modes, b.endings = 0, map[*worker]*ending{}
+	if reregister {
+		b.modes = work.Reregister
+	}
+	w.Modes |= b.modes
 	s := &session{
-		hello:       wire.Initial{Sessions: 1, Extended: extended, Workload: withDefaults(w, false)},
-		peerAddress: b.address, reregister: reregister, suitsC: true,
+		hello:       wire.Initial{Sessions: 1, Extended: extended, Spec: w.WithDefaults()},
+		peerAddress: b.address, suitsC: true,
 	}
 	b.add(b.put, s)
 	return s
 }
 
 // finish runs the session to a clean end, and returns the initiator's counts.
-func (b *bench) finish(w wire.Workload) counts {
+func (b *bench) finish(w work.Spec) counts {
 	b.t.Helper()
 	b.until(func() bool { return len(b.endings) == 2 })
 	get, put := b.endings[b.get], b.endings[b.put]
 	if get.err != nil || put.err != nil || get.meter.bytes != w.Bytes || put.meter.bytes != w.Bytes {
 		b.t.Fatalf("%+v: get moved %d bytes (%v), put %d (%v)", w, get.meter.bytes, get.err, put.meter.bytes, put.err)
 	}
-	if w.Read {
+	if w.Op == work.Read {
 		return get.meter.counts
 	}
 	return put.meter.counts
@@ -134,12 +139,12 @@ func TestRandomWorkloadsUnderEachProviderLimit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b, r := newBench(t, limit), rand.New(rand.NewPCG(uint64(len(name)), 1))
 			for range 12 {
-				w := randomWorkload(r)
-				w.Bytes = 1 + w.Bytes%(200*int64(max(w.Size, 100))+1)%(4<<20)
+				w := randomSpec(r)
+				w.Bytes = 1 + w.Bytes%(200*max(w.Size, 100)+1)%(4<<20)
 				b.start(w, true, r.IntN(3) == 0)
 				b.finish(w)
 			}
-			partlyFilled := wire.Workload{Latency: true, Bytes: 21}
+			partlyFilled := work.Spec{Latency: true, Bytes: 21}
 			b.start(partlyFilled, true, false)
 			b.finish(partlyFilled)
 		})
@@ -149,22 +154,22 @@ func TestRandomWorkloadsUnderEachProviderLimit(t *testing.T) {
 func TestOperationsHaveTheSegmentsThatWereAskedFor(t *testing.T) {
 	for _, c := range []struct {
 		limit string
-		work  wire.Workload
+		spec  work.Spec
 		want  counts
 	}{
-		{"as offered", wire.Workload{Bytes: 12000}, counts{100, 400, 400}},
-		{"as offered", wire.Workload{Bytes: 12000, Read: true}, counts{100, 400, 400}},
-		{"as offered", wire.Workload{Bytes: 12000, Contiguous: true}, counts{400, 400, 400}},
-		{"as offered", wire.Workload{Bytes: 10 << 16, Size: 1 << 16}, counts{10, 40, 40}},
-		{"as offered", wire.Workload{Bytes: 641, Size: 64, Contiguous: true}, counts{11, 11, 11}},
-		{"as offered", wire.Workload{Bytes: 10, Size: 1}, counts{10, 10, 10}},
-		{"no scatter", wire.Workload{Bytes: 10 << 16, Size: 1 << 16}, counts{10, 40, 10}},
-		{"small limits", wire.Workload{Bytes: 25000, Size: 2500, Contiguous: true}, counts{30, 30, 30}},
+		{"as offered", work.Spec{Bytes: 12000}, counts{100, 400, 400}},
+		{"as offered", work.Spec{Bytes: 12000, Op: work.Read}, counts{100, 400, 400}},
+		{"as offered", work.Spec{Bytes: 12000, Modes: work.Contiguous}, counts{400, 400, 400}},
+		{"as offered", work.Spec{Bytes: 10 << 16, Size: 1 << 16}, counts{10, 40, 40}},
+		{"as offered", work.Spec{Bytes: 641, Size: 64, Modes: work.Contiguous}, counts{11, 11, 11}},
+		{"as offered", work.Spec{Bytes: 10, Size: 1}, counts{10, 10, 10}},
+		{"no scatter", work.Spec{Bytes: 10 << 16, Size: 1 << 16}, counts{10, 40, 10}},
+		{"small limits", work.Spec{Bytes: 25000, Size: 2500, Modes: work.Contiguous}, counts{30, 30, 30}},
 	} {
 		t.Run(fmt.Sprintf("%s %+v", c.limit, c.want), func(t *testing.T) {
 			b := newBench(t, limits[c.limit])
-			b.start(c.work, true, false)
-			if got := b.finish(c.work); got != c.want {
+			b.start(c.spec, true, false)
+			if got := b.finish(c.spec); got != c.want {
 				t.Errorf("got %+v", got)
 			}
 		})
@@ -173,16 +178,16 @@ func TestOperationsHaveTheSegmentsThatWereAskedFor(t *testing.T) {
 
 func TestWithoutTheExtensionBothSidesRunTheClassicExchange(t *testing.T) {
 	b := newBench(t, asOffered)
-	s := b.start(wire.Workload{}, false, false)
-	b.finish(classicWorkload)
+	s := b.start(work.Spec{}, false, false)
+	b.finish(classicSpec)
 	if s.initiator.flags != fabric.DeliveryComplete || s.initiator.ordered {
 		t.Error("the classic writes are not delivery-complete")
 	}
 }
 
 func TestTheDataPathAllocatesNothing(t *testing.T) {
-	for name, w := range map[string]wire.Workload{
-		"classic": {}, "read": {Read: true}, "sized": {Size: 4096}, "injected": {Size: 64, Contiguous: true}, "latency": {Latency: true},
+	for name, w := range map[string]work.Spec{
+		"classic": {}, "read": {Op: work.Read}, "sized": {Size: 4096}, "injected": {Size: 64, Modes: work.Contiguous}, "latency": {Latency: true},
 	} {
 		for _, reregister := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, " ", reregister), func(t *testing.T) {
@@ -191,7 +196,7 @@ func TestTheDataPathAllocatesNothing(t *testing.T) {
 				s := b.start(w, true, reregister)
 				b.until(func() bool { return s.meter.bytes > 0 })
 				const operations = 2000
-				goal := s.meter.bytes + operations*int64(cmp.Or(s.work().Size, classicCycle))
+				goal := s.meter.bytes + operations*cmp.Or(s.spec().Size, classicCycle)
 				var before, after runtime.MemStats
 				runtime.ReadMemStats(&before)
 				b.until(func() bool { return s.meter.bytes > goal })
@@ -206,9 +211,9 @@ func TestTheDataPathAllocatesNothing(t *testing.T) {
 }
 
 func TestLayoutsCoverTheSizeAndKeepGuardsApart(t *testing.T) {
-	for _, size := range []int{1, 2, 3, 4, 5, 63, 4095, 4096, 65537, wire.MaxSize} {
+	for _, size := range []int{1, 2, 3, 4, 5, 63, 4095, 4096, 65537, work.MaxSize} {
 		for segments := 1; segments <= 8; segments++ {
-			l, total, end := newLayout(wire.Workload{Size: size, Depth: 2}, segments, segments%2 == 0), 0, -guardSize
+			l, total, end := newLayout(work.Spec{Size: int64(size), Depth: 2}, segments, segments%2 == 0), 0, -guardSize
 			l.place(func(offset, size int) {
 				if size < 1 || offset < end+2*guardSize {
 					t.Errorf("%v: %d bytes at %d, after %d", l, size, offset, end)
@@ -255,21 +260,42 @@ func TestOnlySteadyGrowthIsALeak(t *testing.T) {
 
 func TestRatesLeaveOutTheWarmUp(t *testing.T) {
 	var m meter
-	m.begin(wire.Workload{Duration: 10 * time.Second}, time.Second)
+	m.begin(work.Spec{Duration: 10 * time.Second}, time.Second)
 	m.record(1, 1500*time.Millisecond)
 	m.record(10, 2*time.Second)
 	m.record(9010, 11*time.Second)
 	var sum tally
-	sum.add(&ending{meter: m, work: wire.Workload{Size: 10, Contiguous: true}})
+	sum.add(&ending{meter: m, spec: work.Spec{Size: 10, Modes: work.Contiguous}})
 	if stats := sum.stats(nil); stats.BytesPerSecond != 1000 || stats.OpsPerSecond != 100 {
 		t.Errorf("got %+v", stats)
+	}
+}
+
+func TestSharesAreOverOneWindow(t *testing.T) {
+	var sum tally
+	// Three sessions that take turns, each at 1,000 bytes a second.
+	for n, seed := range []uint64{9, 7, 9} {
+		e, start := ending{spec: work.Spec{Bytes: 10000, Seed: seed, Modes: work.Contiguous}}, time.Duration(n)*10*time.Second
+		e.meter.begin(e.spec, start)
+		e.meter.record(1000, start+time.Second)
+		e.meter.record(10000, start+10*time.Second)
+		sum.add(&e)
+		if n == 0 && sum.shares() != nil {
+			t.Errorf("one client has the shares %+v", sum.shares())
+		}
+	}
+	sum.add(&ending{spec: work.Spec{Seed: 1, Soak: true}})
+	sum.add(&ending{spec: work.Spec{Seed: 2}, refused: true})
+	want := []result.Share{{Seed: 7, Bytes: 10000, BytesPerSecond: 9000.0 / 29}, {Seed: 9, Bytes: 20000, BytesPerSecond: 18000.0 / 29}}
+	if got, total := sum.shares(), sum.stats(nil).BytesPerSecond; !slices.Equal(got, want) || total != 27000.0/29 {
+		t.Errorf("got %+v of %v", got, total)
 	}
 }
 
 func TestLatencyUsesRemoteCQDataOnlyWhereAllOfItWorks(t *testing.T) {
 	for quirks, want := range map[fabric.Quirks]bool{{}: true, {NoWriteData: true}: false, {NoInjectWriteData: true}: false} {
 		info := &fabric.Info{CQDataSize: 4, MaxMessage: 1 << 20, Quirks: quirks}
-		if _, got := shortcuts(info, wire.Workload{Latency: true, Size: 8}); got != want {
+		if _, got := shortcuts(info, work.Spec{Latency: true, Size: 8}); got != want {
 			t.Errorf("%+v: write data = %t", quirks, got)
 		}
 	}

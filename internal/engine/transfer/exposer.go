@@ -3,6 +3,7 @@ package transfer
 import (
 	"fabt/internal/engine/wire"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // exposer advertises its buffers, and takes them back as the peer reports
@@ -22,7 +23,7 @@ type exposer struct {
 }
 
 func newExposer(s *session) *exposer {
-	e := &exposer{session: s, writeData: s.greeter.ack.WriteData, fewest: 1, most: wire.ExtendedVector, batch: batchBytes(*s.work())}
+	e := &exposer{session: s, writeData: s.greeter.ack.WriteData, fewest: 1, most: wire.ExtendedVector, batch: batchBytes(*s.spec())}
 	if !s.hello.Extended {
 		e.fewest, e.most = wire.ClassicVector, wire.ClassicVector
 	}
@@ -30,7 +31,7 @@ func newExposer(s *session) *exposer {
 }
 
 // batchBytes is a quarter of the window, so that both sides always have work.
-func batchBytes(w wire.Workload) int64 { return max(window(w)/4, 1) }
+func batchBytes(w work.Spec) int64 { return max(window(w)/4, 1) }
 
 func (e *exposer) encode(space []byte, mark wire.Mark) []byte { return wire.NewVector(space, mark) }
 
@@ -76,7 +77,7 @@ func (e *exposer) advance() (bool, error) {
 // ended is true once the peer has reported all that it will. A C peer may mark
 // the end before its last report.
 func (e *exposer) ended() bool {
-	return e.heard != wire.More && (e.hello.Extended || e.reported >= wire.ClassicBytes)
+	return e.heard != wire.More && (e.hello.Extended || e.reported >= work.ClassicBytes)
 }
 
 func (e *exposer) conclude() (bool, error) {
@@ -119,14 +120,14 @@ func (e *exposer) advertise() error {
 
 // endMark is More unless this side is the source and should end the stream here.
 func (e *exposer) endMark() wire.Mark {
-	if !e.source() || (e.untilBoundary > 0 && e.advertised != e.work().Bytes) {
+	if !e.source() || (e.untilBoundary > 0 && e.advertised != e.spec().Bytes) {
 		return wire.More
 	}
 	return e.sourceEnd(e.advertised)
 }
 
 func (e *exposer) fillVector(vector wire.Vector) (wire.Vector, error) {
-	start, total := e.advertised, e.work().Bytes
+	start, total := e.advertised, e.spec().Bytes
 	for range min(e.pool.free(), e.most) {
 		b, err := e.pool.claim()
 		if err != nil {

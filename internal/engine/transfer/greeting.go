@@ -9,6 +9,7 @@ import (
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // greeter is the state of the handshake.
@@ -33,7 +34,7 @@ func (s *session) open(w *worker) {
 func (s *session) openLink() error {
 	operations := opRMA
 	if s.initiates() && s.refusal == nil {
-		operations += rmaSlots(s.worker.domain.Info, *s.work())
+		operations += rmaSlots(s.worker.domain.Info, *s.spec())
 	}
 	if err := s.link.open(s.worker, operations, messageBytes, 2); err != nil {
 		return err
@@ -53,7 +54,7 @@ func (s *session) openLink() error {
 }
 
 // rmaSlots is how many RMA operations may be in flight.
-func rmaSlots(info *fabric.Info, w wire.Workload) int {
+func rmaSlots(info *fabric.Info, w work.Spec) int {
 	most := cmp.Or(info.Quirks.MostInFlight, 512)
 	return 1 << (bits.Len(uint(max(min(len(classicSizes)*w.Depth, info.TxSize, most), 1))) - 1)
 }
@@ -75,7 +76,7 @@ func (s *session) prepareAck(name []byte) (err error) {
 	}
 	ack := &s.greeter.ack
 	*ack = wire.Ack{Address: name, Extended: s.hello.Extended, Session: s.number}
-	ack.Ordered, ack.WriteData = shortcuts(s.info, *s.work())
+	ack.Ordered, ack.WriteData = shortcuts(s.info, *s.spec())
 	if s.refusal == nil {
 		s.refusal = s.openStream()
 	}
@@ -89,8 +90,8 @@ func (s *session) prepareAck(name []byte) (err error) {
 
 // shortcuts says how the provider lets a write be confirmed without waiting for
 // its delivery: by a message ordered behind it, or by remote CQ data.
-func shortcuts(info *fabric.Info, w wire.Workload) (ordered, writeData bool) {
-	if w.Size == 0 || w.Read {
+func shortcuts(info *fabric.Info, w work.Spec) (ordered, writeData bool) {
+	if w.Size == 0 || w.Op == work.Read {
 		return false, false
 	}
 	hasWriteData := info.CQDataSize >= 4 && !info.Quirks.NoWriteData && !info.Quirks.NoInjectWriteData
@@ -169,14 +170,14 @@ func (s *session) takeAck() error {
 	case !s.suitsC:
 		return failf(result.Unsupported, "the server is the C fabtget, which runs only the classic workload")
 	default:
-		contiguous := s.work().Contiguous
-		s.hello.Extended, s.hello.Workload = false, classicWorkload
-		s.work().Contiguous = contiguous
+		modes := s.spec().Modes
+		s.hello.Extended, s.hello.Spec = false, classicSpec
+		s.spec().Modes = modes
 	}
 	if s.channel.peer, err = s.port.AV.Insert(ack.Address); err != nil {
 		return failf(result.PeerLost, "cannot reach the session's endpoint: %w", err)
 	}
-	ordered, writeData := shortcuts(s.info, *s.work())
+	ordered, writeData := shortcuts(s.info, *s.spec())
 	ack.Ordered, ack.WriteData = ack.Ordered && ordered, ack.WriteData && writeData
 	s.greeter.ack = ack
 	if err := s.openStream(); err != nil {
@@ -188,10 +189,11 @@ func (s *session) takeAck() error {
 
 // openStream takes the session's role, and makes its buffers.
 func (s *session) openStream() error {
-	w := *s.work()
+	w := *s.spec()
+	verified := !bool(w.Unverified)
 	s.pool = pool{
-		stream: pattern.Classic(), guard: sinkGuard, reregister: s.reregister, endpoint: s.port.Endpoint, plant: &s.plant,
-		fill: s.source() && !w.Unverified, verify: !s.source() && !w.Unverified,
+		stream: pattern.Classic(), guard: sinkGuard, reregister: w.Modes.Has(work.Reregister), endpoint: s.port.Endpoint, plant: &s.plant,
+		fill: s.source() && verified, verify: !s.source() && verified,
 	}
 	if s.source() {
 		s.pool.guard = sourceGuard
@@ -203,20 +205,20 @@ func (s *session) openStream() error {
 	if s.initiates() {
 		s.initiator = newInitiator(s)
 		s.role, l, s.pool.access = s.initiator, newLayout(w, s.info.LocalSegments, true), fabric.Write
-		if w.Read {
+		if w.Op == work.Read {
 			s.pool.access = fabric.Read
 		}
 	} else {
 		s.exposer = newExposer(s)
 		s.role, l, s.pool.access = s.exposer, newLayout(w, s.info.RemoteSegments, false), fabric.RemoteWrite
-		if w.Read {
+		if w.Op == work.Read {
 			s.pool.access = fabric.RemoteRead
 		}
 	}
 	if err := s.pool.open(l); err != nil {
 		return nameLimit(s.info, err)
 	}
-	if s.source() && w.Unverified {
+	if s.source() && !verified {
 		// Untouched pages would all read as one cached page of zeros.
 		for _, b := range s.pool.ring {
 			s.pool.stream.Fill(b.data, 0)
@@ -228,5 +230,5 @@ func (s *session) openStream() error {
 func (s *session) startStream() {
 	now := s.worker.tick()
 	s.phase, s.movedAt, s.heardAt = streaming, now, now
-	s.meter.begin(*s.work(), now)
+	s.meter.begin(*s.spec(), now)
 }

@@ -7,6 +7,7 @@ import (
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // initiator writes or reads the buffers that the peer advertises, and reports
@@ -36,7 +37,7 @@ type initiator struct {
 }
 
 func newInitiator(s *session) *initiator {
-	w, ack := *s.work(), s.greeter.ack
+	w, ack := *s.spec(), s.greeter.ack
 	i := &initiator{
 		session: s, cutter: newCutter(s.info, w), ending: wire.More,
 		rma:  queue{first: opRMA, size: len(s.pending) - opRMA},
@@ -45,15 +46,15 @@ func newInitiator(s *session) *initiator {
 	}
 	i.ends = make([]int64, i.rma.size)
 	switch {
-	case w.Read:
+	case w.Op == work.Read:
 		i.kind, i.flags = fabric.OpRead, 0
 	case i.writeData:
 		i.flags = fabric.RemoteCQData
 	case i.ordered:
 		i.flags = 0
 	}
-	single := w.Contiguous || w.Size == 1
-	if (i.ordered || i.writeData) && single && w.Size <= s.info.InjectSize && !s.reregister && !s.info.Quirks.NoBackPressure {
+	single := w.Modes.Has(work.Contiguous) || w.Size == 1
+	if (i.ordered || i.writeData) && single && w.Size <= int64(s.info.InjectSize) && !s.pool.reregister && !s.info.Quirks.NoBackPressure {
 		i.kind = fabric.OpInjectWrite
 	}
 	return i
@@ -118,18 +119,18 @@ func (i *initiator) retire() error {
 
 // issue builds up to one batch of operations, and posts them.
 func (i *initiator) issue() error {
-	if i.work().Latency && !i.timeTrip() {
+	if i.spec().Latency && !i.timeTrip() {
 		return i.post()
 	}
 	for start := i.offset; i.offset-start < i.batch && i.rma.built-i.retired < i.rma.size; {
-		if i.source() && i.ending == wire.More && (i.atBoundary() || i.offset == i.work().Bytes) {
+		if i.source() && i.ending == wire.More && (i.atBoundary() || i.offset == i.spec().Bytes) {
 			i.ending = i.sourceEnd(i.offset)
 		}
 		size := i.next(&i.pool, i.remaining())
 		if size == 0 {
 			break
 		}
-		if i.writeData && size < i.work().Size {
+		if i.writeData && int64(size) < i.spec().Size {
 			// A partly filled buffer is never advertised again, so only delivery can confirm it.
 			i.writeData, i.kind, i.flags = false, fabric.OpWrite, fabric.DeliveryComplete
 		}
@@ -166,7 +167,7 @@ func (i *initiator) post() error {
 
 // remaining bounds the next operation by the stream's end.
 func (i *initiator) remaining() int64 {
-	switch total := i.work().Bytes; {
+	switch total := i.spec().Bytes; {
 	case !i.source():
 	case i.ending != wire.More:
 		return 0

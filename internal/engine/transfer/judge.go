@@ -20,12 +20,12 @@ func (p *process) outcome() result.Outcome {
 	}
 	o := Judge(p.err)
 	o.Bytes, o.TransferSeconds, o.Released = p.bytes(), (p.tally.last - p.tally.start).Seconds(), released
-	o.Sessions = p.tally.sessions
+	o.Sessions, o.Shares = p.tally.sessions, p.tally.shares()
 	o.Sessions.Failed += p.live
 	if p.info != nil {
 		o.Provider, o.Device, o.Stats = p.info.Provider, p.info.Device, p.tally.stats(p.info)
 	}
-	if p.config.Soak {
+	if p.config.Spec.Soak {
 		o.Stats.Latency = result.Latency{} // of unlike sessions, so it means nothing
 	}
 	for _, w := range p.workers {

@@ -3,7 +3,7 @@ package transfer
 import (
 	"slices"
 
-	"fabt/internal/engine/wire"
+	"fabt/internal/work"
 )
 
 var classicSizes = [...]int{23, 29, 31, 37}
@@ -25,22 +25,23 @@ type layout struct {
 // newLayout cuts each operation into at most the given number of buffers, in the
 // classic proportions. The initiator's cuts differ from the exposer's, so that
 // local and remote segments do not line up.
-func newLayout(w wire.Workload, segments int, initiator bool) layout {
+func newLayout(w work.Spec, segments int, initiator bool) layout {
 	shares := classicSizes[:]
-	if initiator && !w.Contiguous {
+	if initiator && !w.Modes.Has(work.Contiguous) {
 		shares = slices.Concat(shares[1:], shares[:1])
 	}
 	if w.Size == 0 {
 		return layout{shares, w.Depth}
 	}
-	if w.Contiguous {
+	if w.Modes.Has(work.Contiguous) {
 		segments = 1
 	}
-	pieces := min(segments, len(shares), w.Size)
-	cycle, left := make([]int, pieces), w.Size
+	size := int(w.Size)
+	pieces := min(segments, len(shares), size)
+	cycle, left := make([]int, pieces), size
 	for n := range pieces - 1 {
-		cycle[n] = max(w.Size*shares[n]/classicCycle, 1)
-		if w.Size >= alignedSize {
+		cycle[n] = max(size*shares[n]/classicCycle, 1)
+		if size >= alignedSize {
 			cycle[n] &^= cacheLine - 1
 		}
 		left -= cycle[n]
@@ -50,11 +51,11 @@ func newLayout(w wire.Workload, segments int, initiator bool) layout {
 }
 
 // window is the payload that all buffers of a workload hold.
-func window(w wire.Workload) int64 {
+func window(w work.Spec) int64 {
 	if w.Size == 0 {
 		return classicCycle * int64(w.Depth)
 	}
-	return int64(w.Size) * int64(w.Depth)
+	return w.Size * int64(w.Depth)
 }
 
 // place calls at with each buffer's offset and size, and returns the memory that

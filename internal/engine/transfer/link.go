@@ -6,6 +6,7 @@ import (
 
 	"fabt/internal/fabric"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // link is a port with its table of operations and its message buffers. It
@@ -35,7 +36,7 @@ func (l *link) open(w *worker, operations, messageBytes, peers int) (err error) 
 		return err
 	}
 	// The spare entries are for the remote CQ data of writes.
-	if l.port, err = w.domain.OpenPort(2*operations, peers, w.config.Wait); err != nil {
+	if l.port, err = w.domain.OpenPort(2*operations, peers, w.config.has(work.Wait)); err != nil {
 		return err
 	}
 	l.mr, err = l.port.Register(l.messages.Bytes, fabric.Send|fabric.Recv)

@@ -34,7 +34,7 @@ func (l *listener) slot(n int) []byte { return l.messages.Bytes[n*helloSlot:][:h
 func (l *listener) open(w *worker) {
 	l.worker = w
 	var name []byte
-	err := l.link.open(w, listenerSlots, listenerSlots*helloSlot, max(w.config.Sessions, listenerSlots))
+	err := l.link.open(w, listenerSlots, listenerSlots*helloSlot, max(w.config.Total, listenerSlots))
 	if err == nil {
 		name, err = l.port.Name()
 	}

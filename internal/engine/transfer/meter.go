@@ -6,6 +6,7 @@ import (
 	"github.com/HdrHistogram/hdrhistogram-go"
 
 	"fabt/internal/engine/wire"
+	"fabt/internal/work"
 )
 
 var epoch = time.Now()
@@ -38,7 +39,7 @@ const longestTrip = time.Minute
 
 func newHistogram() *hdrhistogram.Histogram { return hdrhistogram.New(1, int64(longestTrip), 3) }
 
-func (m *meter) begin(w wire.Workload, now time.Duration) {
+func (m *meter) begin(w work.Spec, now time.Duration) {
 	m.start, m.warmAfter, m.warmAfterSize = now, now+min(w.Duration/10, time.Second), w.Bytes/10
 	if w.Latency {
 		m.trips = newHistogram()

@@ -8,6 +8,7 @@ import (
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 const tickInterval = 100 * time.Millisecond
@@ -17,10 +18,10 @@ type report struct {
 	from *worker
 	err  error
 
-	info    *fabric.Info
-	address []byte
-	hello   *wire.Initial
-	flowing bool
+	info                                 *fabric.Info
+	address                              []byte
+	hello                                *wire.Initial
+	domainOpen, barrierReleased, flowing bool
 	// failing is the error of a session that has yet to close.
 	failing        error
 	ended          *ending
@@ -68,7 +69,7 @@ type process struct {
 }
 
 func newProcess(c *Config, expected int) *process {
-	return &process{config: c, expected: expected, reports: make(chan report, 4*wire.MaxSessions)}
+	return &process{config: c, expected: expected, reports: make(chan report, 4*work.MaxSessions)}
 }
 
 // run supervises a program to its end. peer is the server's address, if known.
@@ -138,7 +139,7 @@ func (p *process) handle(r report, prog program) {
 		delete(from.peers, r.ended.session)
 		p.tally.add(r.ended)
 		p.fail(r.ended.err)
-		if r.ended.cancelled && r.ended.err == nil && !p.config.ExpectCancel {
+		if r.ended.cancelled && r.ended.err == nil && !p.config.has(work.Cancel) {
 			p.fail(failf(result.PeerLost, "the peer was cancelled, which only -c allows"))
 		}
 	case r.exited:

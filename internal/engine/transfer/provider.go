@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fabt/internal/fabric"
+	"fabt/internal/work"
 )
 
 const neededCaps = fabric.Msg | fabric.Tagged | fabric.RMA | fabric.Send | fabric.Recv |
@@ -18,7 +19,7 @@ func choose(c *Config, peer []byte) (*fabric.Info, error) {
 	if err != nil {
 		return nil, err
 	}
-	return refine(infos[0], c.Wait, peer), nil
+	return refine(infos[0], c.has(work.Wait), peer), nil
 }
 
 // refine asks the chosen provider for what is welcome but not needed. Asking at

@@ -6,6 +6,7 @@ import (
 	"fabt/internal/engine/wire"
 	"fabt/internal/result"
 	"fabt/internal/text"
+	"fabt/internal/work"
 )
 
 // server is fabtget: it admits sessions as they ask, up to its limits.
@@ -23,7 +24,7 @@ type server struct {
 
 // Run serves the sessions and judges the result.
 func (c Server) Run() result.Outcome {
-	s := &server{process: newProcess(&c.Config, c.Sessions), maxMemory: c.MaxMemory}
+	s := &server{process: newProcess(&c.Config, c.Total), maxMemory: c.MaxMemory}
 	return s.run(s, nil)
 }
 
@@ -33,10 +34,10 @@ func (s *server) begin() error {
 		return err
 	}
 	w.assign(&listener{})
-	if s.config.Soak {
+	if s.config.Spec.Soak {
 		return s.startWorkers(soakSessions)
 	}
-	return s.startWorkers(s.config.Sessions)
+	return s.startWorkers(s.config.Total)
 }
 
 func (s *server) admitting() bool { return !s.full }
@@ -46,13 +47,13 @@ func (s *server) handle(r report) {
 	case r.address != nil:
 		s.waitingSince = clock()
 		s.notify(result.Event{Address: wire.FormatAddress(r.address)})
-	case r.hello != nil && !s.halted && s.live < 2*wire.MaxSessions:
+	case r.hello != nil && !s.halted && s.live < 2*work.MaxSessions:
 		s.admit(*r.hello)
 	case r.listenerClosed:
 		s.full = true
 	case r.ended != nil:
 		s.reserved -= r.ended.session.reserved
-		if s.config.Soak {
+		if s.config.Spec.Soak {
 			s.waitingSince = clock()
 			s.halt(r.ended.err)
 			s.sampleGrowth()
@@ -60,38 +61,42 @@ func (s *server) handle(r report) {
 	}
 }
 
-func serverSession(hello wire.Initial, number int, reregister bool) *session {
+func serverSession(hello wire.Initial, number int, own work.Modes) *session {
 	if !hello.Extended {
-		hello.Workload = classicWorkload
+		hello.Spec = classicSpec
 	}
-	return &session{hello: hello, server: true, peerAddress: hello.Address, number: number, reregister: reregister}
+	hello.Spec.Modes |= own
+	// A quarter of a soak's sessions, picked repeatably.
+	if hello.Spec.Soak && hello.Spec.Seed%4 == 0 {
+		hello.Spec.Modes |= work.Reregister
+	}
+	return &session{hello: hello, server: true, peerAddress: hello.Address, number: number}
 }
 
 func (s *server) admit(hello wire.Initial) {
-	next := serverSession(hello, s.joined, s.config.Reregister)
+	next := serverSession(hello, s.joined, s.config.Spec.Modes)
 	switch {
 	case s.full:
-		next.extra, next.refusal = true, failf(result.Limit, "the session limit is reached (fabtget -n %d)", s.config.Sessions)
-		if s.joined < s.config.Sessions && s.err != nil {
+		next.extra, next.refusal = true, failf(result.Limit, "the session limit is reached (fabtget -n %d)", s.config.Total)
+		if s.joined < s.config.Total && s.err != nil {
 			next.refusal = s.err
 		}
-	case hello.Soak != s.config.Soak:
+	case hello.Spec.Soak != s.config.Spec.Soak:
 		s.full, next.refusal = true, failf(result.Setup, "only one side was given --soak")
 		s.fail(next.refusal)
-	case !hello.Soak && hello.Sessions != s.config.Sessions:
-		s.full, next.refusal = true, failf(result.Setup, "wrong -n: fabtput has %d sessions in all, but fabtget expects %d", hello.Sessions, s.config.Sessions)
+	case !hello.Spec.Soak && hello.Sessions != s.config.Total:
+		s.full, next.refusal = true, failf(result.Setup, "wrong -n: fabtput has %d sessions in all, but fabtget expects %d", hello.Sessions, s.config.Total)
 		s.fail(next.refusal)
 	default:
 		s.joined++
-		s.full = hello.Last || (!hello.Soak && s.joined == s.config.Sessions)
-		next.reregister = next.reregister || (hello.Soak && soakReregisters(hello.Workload))
+		s.full = hello.Last || (!hello.Spec.Soak && s.joined == s.config.Total)
 		next.refusal = s.reserve(next)
 	}
 	s.start(next)
 }
 
 func (s *server) reserve(next *session) error {
-	size := window(*next.work())
+	size := window(*next.spec())
 	need := s.reserved + size
 	if need > s.maxMemory {
 		return failf(result.Limit, "%d bytes of buffers exceed the memory limit (fabtget --max-memory %s)", need, text.FormatSize(s.maxMemory))
@@ -108,14 +113,14 @@ func (s *server) tick() {
 	}
 	waited := clock() - s.waitingSince
 	switch {
-	case s.config.Soak && s.joined > 0:
+	case s.config.Spec.Soak && s.joined > 0:
 		if s.live == 0 && waited >= patience(s.config.StallTimeout) {
 			s.halt(failf(result.PeerLost, "the client left before its last session"))
 		}
 	case waited >= s.config.JoinTimeout:
 		s.full = true
 		if s.err == nil {
-			s.fail(failf(result.Timeout, "only %d of %d sessions joined within the join timeout of %v", s.joined, s.config.Sessions, s.config.JoinTimeout))
+			s.fail(failf(result.Timeout, "only %d of %d sessions joined within the join timeout of %v", s.joined, s.config.Total, s.config.JoinTimeout))
 		}
 	}
 }

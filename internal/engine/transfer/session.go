@@ -7,6 +7,7 @@ import (
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 type phase int
@@ -33,8 +34,7 @@ type session struct {
 	hello  wire.Initial
 	server bool
 	// number names the session in reports. The server's number varies the payload.
-	number     int
-	reregister bool
+	number int
 	// refusal, on a server, is sent in place of a stream.
 	refusal error
 	// reserved is the session's share of the server's memory.
@@ -71,12 +71,12 @@ type session struct {
 	cancelled bool
 }
 
-func (s *session) work() *wire.Workload { return &s.hello.Workload }
+func (s *session) spec() *work.Spec { return &s.hello.Spec }
 
 // source is true on the side that has the data.
 func (s *session) source() bool { return !s.server }
 
-func (s *session) initiates() bool { return s.server == s.work().Read }
+func (s *session) initiates() bool { return s.server == (s.spec().Op == work.Read) }
 
 func (s *session) flowing() bool { return s.phase == streaming }
 
@@ -245,7 +245,7 @@ func patience(timeout time.Duration) time.Duration {
 // sourceEnd tells a source that has reached offset, between two operations,
 // whether to end the stream and how.
 func (s *session) sourceEnd(offset int64) wire.Mark {
-	w := s.work()
+	w := s.spec()
 	switch {
 	case w.Bytes > 0 && offset >= w.Bytes:
 		return wire.End
@@ -259,7 +259,7 @@ func (s *session) sourceEnd(offset int64) wire.Mark {
 
 // finish checks the end of the stream, and counts it.
 func (s *session) finish(length int64, mark wire.Mark) error {
-	if want := s.work().Bytes; mark == wire.End && want > 0 && length != want {
+	if want := s.spec().Bytes; mark == wire.End && want > 0 && length != want {
 		return failf(result.Corrupt, "the stream ended after %d bytes, not %d", length, want)
 	}
 	if err := s.pool.finish(length); err != nil {

@@ -5,9 +5,10 @@ import (
 	"syscall"
 	"time"
 
-	"fabt/internal/result"
-
 	"golang.org/x/sys/unix"
+
+	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // abortGrace is how long a signalled process waits for its workers.
@@ -16,7 +17,7 @@ const abortGrace = 350 * time.Millisecond
 // signal cancels the sessions if that is expected. Any other signal ends the
 // process within abortGrace, whatever the provider does.
 func (p *process) signal(signal os.Signal) {
-	if p.config.ExpectCancel && !p.signalled {
+	if p.config.has(work.Cancel) && !p.signalled {
 		p.signalled, p.halted = true, true
 		p.command(stop)
 		return
@@ -36,7 +37,7 @@ func (p *process) signal(signal os.Signal) {
 // awaitSignal holds a process with -c to its promise. When the peer's signal
 // came first, this one's may still be on its way.
 func (p *process) awaitSignal() {
-	if !p.config.ExpectCancel || p.signalled || p.err != nil {
+	if !p.config.has(work.Cancel) || p.signalled || p.err != nil {
 		return
 	}
 	if p.tally.sessions.Cancelled == 0 {
@@ -45,7 +46,7 @@ func (p *process) awaitSignal() {
 	}
 	select {
 	case <-p.config.Signals:
-	case <-time.After(CancelLimit):
-		p.fail(failf(result.Timeout, "the peer was cancelled, but no signal came here within %v", CancelLimit))
+	case <-time.After(work.CancelLimit):
+		p.fail(failf(result.Timeout, "the peer was cancelled, but no signal came here within %v", work.CancelLimit))
 	}
 }

@@ -1,10 +1,11 @@
 package transfer
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"time"
 
-	"fabt/internal/engine/wire"
+	"fabt/internal/work"
 )
 
 const (
@@ -27,14 +28,14 @@ type soaker struct {
 
 func newSoaker(c *client) *soaker {
 	c.expected = 1
-	return &soaker{client: c, random: rand.New(rand.NewPCG(c.Workload.Seed, 0))}
+	return &soaker{client: c, random: rand.New(rand.NewPCG(c.Spec.Seed, 0))}
 }
 
 func (s *soaker) begin() error {
 	if err := s.prepare(soakSessions); err != nil {
 		return err
 	}
-	s.until = clock() + s.Workload.Duration
+	s.until = clock() + s.Spec.WithDefaults().Duration
 	s.startGroup()
 	return nil
 }
@@ -59,27 +60,32 @@ func (s *soaker) startGroup() {
 		count = 1
 	}
 	for range count {
-		next := s.newSession(s.opened, randomWorkload(s.random))
-		next.hello.Soak, next.hello.Last = true, s.lastSent
-		next.reregister = next.reregister || s.random.IntN(4) == 0
+		next := s.newSession(s.opened, randomSpec(s.random))
+		next.hello.Spec.Soak, next.hello.Last = true, s.lastSent
+		next.hello.Spec.Modes |= s.Spec.Modes
+		if !s.config.has(work.Reregister) && s.random.IntN(4) == 0 {
+			next.hello.Spec.Modes |= work.Reregister
+		}
 		s.opened++
 		s.start(next)
 	}
 }
 
-// soakReregisters picks a quarter of a server's sessions, repeatably.
-func soakReregisters(w wire.Workload) bool { return w.Seed%4 == 0 }
-
-// randomWorkload draws the mode, and a size from 1 B to 4 MiB.
-func randomWorkload(r *rand.Rand) wire.Workload {
-	w := wire.Workload{Seed: r.Uint64(), Read: r.IntN(2) == 0, Contiguous: r.IntN(3) == 0, Depth: 1 + r.IntN(64)}
-	unit := classicCycle
-	if r.IntN(5) > 0 {
-		w.Size = 1 + r.IntN(1<<r.IntN(23))
-		w.Latency = r.IntN(8) == 0
-		w.Depth = min(w.Depth, defaultDepth(w.Size))
-		unit = w.Size
+// randomSpec draws the mode, and a size from 1 B to 4 MiB.
+func randomSpec(r *rand.Rand) work.Spec {
+	w := work.Spec{Seed: r.Uint64()}
+	if r.IntN(2) == 0 {
+		w.Op = work.Read
 	}
-	w.Bytes = 1 + r.Int64N(min(int64(unit)*soakOperations, soakBytes))
-	return withDefaults(w, false)
+	if r.IntN(3) == 0 {
+		w.Modes = work.Contiguous
+	}
+	w.Depth = 1 + r.IntN(64)
+	if r.IntN(5) > 0 {
+		w.Size = int64(1 + r.IntN(1<<r.IntN(23)))
+		w.Latency = r.IntN(8) == 0
+		w.Depth = min(w.Depth, work.Spec{Size: w.Size}.WithDefaults().Depth)
+	}
+	w.Bytes = 1 + r.Int64N(min(cmp.Or(w.Size, classicCycle)*soakOperations, soakBytes))
+	return w.WithDefaults()
 }

@@ -1,6 +1,8 @@
 package transfer
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
@@ -8,17 +10,21 @@ import (
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // ending is what a session leaves behind.
 type ending struct {
-	session                     *session
-	err                         error
-	cancelled, extra, initiated bool
-	work                        wire.Workload
-	meter                       meter
-	registrations               int64
+	session                              *session
+	err                                  error
+	cancelled, extra, refused, initiated bool
+	spec                                 work.Spec
+	meter                                meter
+	registrations                        int64
 }
+
+// received counts one client's bytes: all of them, and those after the warm-ups.
+type received struct{ bytes, warmBytes int64 }
 
 // tally sums up the sessions that have ended.
 type tally struct {
@@ -31,6 +37,8 @@ type tally struct {
 	start, warm, last time.Duration
 	// warmBytes and warmOps leave out the warm-ups.
 	warmBytes, warmOps float64
+	// bySeed tells the clients apart. It stays empty in a soak, whose every session has its own seed.
+	bySeed map[uint64]received
 
 	trips     *hdrhistogram.Histogram
 	peerTrips wire.RoundTrips
@@ -50,8 +58,11 @@ func (t *tally) add(e *ending) {
 	m := &e.meter
 	t.operations, t.locals, t.remotes = t.operations+m.operations, t.locals+m.locals, t.remotes+m.remotes
 	t.registrations += e.registrations
+	if !e.spec.Soak && !e.refused {
+		t.addShare(e)
+	}
 	if m.bytes > 0 {
-		t.vectored = t.vectored || !e.work.Contiguous
+		t.vectored = t.vectored || !e.spec.Modes.Has(work.Contiguous)
 		t.addRates(e)
 		t.addTrips(m)
 	}
@@ -67,9 +78,39 @@ func (t *tally) addRates(e *ending) {
 	t.warmBytes += float64(bytes)
 	if e.initiated {
 		t.warmOps += float64(m.operations) * float64(bytes) / float64(m.bytes)
-	} else if e.work.Size > 0 {
-		t.warmOps += float64(bytes) / float64(e.work.Size)
+	} else if e.spec.Size > 0 {
+		t.warmOps += float64(bytes) / float64(e.spec.Size)
 	}
+}
+
+func (t *tally) addShare(e *ending) {
+	if t.bySeed == nil {
+		t.bySeed = map[uint64]received{}
+	}
+	sum := t.bySeed[e.spec.Seed]
+	warm, _ := e.meter.measured()
+	t.bySeed[e.spec.Seed] = received{sum.bytes + e.meter.bytes, sum.warmBytes + warm}
+}
+
+// rate divides by the one window that all sessions share, so that rates add up:
+// from the end of the first warm-up to the last byte.
+func (t *tally) rate(count float64) float64 {
+	if t.last <= t.warm {
+		return 0
+	}
+	return count / (t.last - t.warm).Seconds()
+}
+
+// shares splits the rate by client, if there were several.
+func (t *tally) shares() (shares []result.Share) {
+	if len(t.bySeed) < 2 {
+		return nil
+	}
+	for _, seed := range slices.Sorted(maps.Keys(t.bySeed)) {
+		r := t.bySeed[seed]
+		shares = append(shares, result.Share{Seed: seed, Bytes: r.bytes, BytesPerSecond: t.rate(float64(r.warmBytes))})
+	}
+	return shares
 }
 
 // addTrips merges histograms. Of the peer's percentiles only the worst can be kept.
@@ -89,12 +130,10 @@ func (t *tally) stats(info *fabric.Info) result.Stats {
 		trips = t.peerTrips
 	}
 	stats := result.Stats{
+		BytesPerSecond: t.rate(t.warmBytes), OpsPerSecond: t.rate(t.warmOps),
 		Operations: t.operations, LocalSegments: t.locals, RemoteSegments: t.remotes, Registrations: t.registrations,
 		Latency:    result.Latency{RoundTrips: trips.Count, P50: trips.P50.Seconds(), P99: trips.P99.Seconds(), P999: trips.P999.Seconds()},
 		CPUSeconds: cpuTime().Seconds(), PeakMemory: memoryFigure("VmHWM"),
-	}
-	if seconds := (t.last - t.warm).Seconds(); seconds > 0 {
-		stats.BytesPerSecond, stats.OpsPerSecond = t.warmBytes/seconds, t.warmOps/seconds
 	}
 	if t.vectored && info.RemoteSegments < 2 {
 		stats.Notes = append(stats.Notes, "scatter was not exercised: "+noScatter)

@@ -11,6 +11,7 @@ import (
 
 	"fabt/internal/fabric"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // task is a session or the listener.
@@ -95,6 +96,7 @@ func (w *worker) run(info *fabric.Info) {
 		w.reports <- report{from: w, exited: true, err: nameLimit(info, err)}
 		return
 	}
+	w.reports <- report{domainOpen: true}
 	for w.pulse.Store(0); w.accept(); w.pulse.Store(0) {
 		w.serve()
 	}
@@ -159,10 +161,10 @@ func (w *worker) serve() {
 // queue notices a completion sooner if it spins in C.
 func (w *worker) rest() {
 	const loneTries = 32
-	if len(w.tasks) == 1 && !w.config.Wait && w.tasks[0].flowing() && !w.tasks[0].queue().blocked {
+	if len(w.tasks) == 1 && !w.config.has(work.Wait) && w.tasks[0].flowing() && !w.tasks[0].queue().blocked {
 		w.tries = loneTries
 	}
-	if w.tick()-w.idler.since < spinTime && !w.config.Wait {
+	if w.tick()-w.idler.since < spinTime && !w.config.has(work.Wait) {
 		return
 	}
 	if err := w.idler.idle(w.tasks, w.now); err != nil {

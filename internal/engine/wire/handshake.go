@@ -2,8 +2,12 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"time"
+
+	"fabt/internal/work"
 )
 
 // The sizes of the two handshake messages.
@@ -31,14 +35,18 @@ type Initial struct {
 	Address  []byte
 	// Extended is false from a C client, which sends nothing below.
 	Extended bool
-	Workload Workload
-	// Soak marks the sessions of a soak, and Last the final one of them.
-	Soak, Last bool
+	// Spec is the session's workload, with its defaults filled in. Of the modes,
+	// only Contiguous is sent: the others are each side's own.
+	Spec work.Spec
+	// Last marks the final session of a soak.
+	Last bool
 }
 
-func (m *Initial) flags() []*bool {
-	w := &m.Workload
-	return []*bool{&w.Read, &w.Unverified, &w.Latency, &w.Contiguous, &m.Soak, &m.Last}
+// initialFlags is the part of an Initial that travels as bits.
+type initialFlags struct{ read, unverified, latency, contiguous, soak, last bool }
+
+func (f *initialFlags) bits() []*bool {
+	return []*bool{&f.read, &f.unverified, &f.latency, &f.contiguous, &f.soak, &f.last}
 }
 
 // Encode writes the message to the start of b and returns that part.
@@ -47,12 +55,14 @@ func (m Initial) Encode(b []byte) []byte {
 	clear(b)
 	le.PutUint32(b[16:], uint32(m.Sessions))
 	if x := putAddress(b[24:], m.Address, m.Extended); x != nil {
-		le.PutUint16(x[6:], packFlags(m.flags()))
-		le.PutUint32(x[8:], uint32(m.Workload.Size))
-		le.PutUint32(x[12:], uint32(m.Workload.Depth))
-		le.PutUint64(x[16:], uint64(m.Workload.Bytes))
-		le.PutUint64(x[24:], uint64(m.Workload.Duration))
-		le.PutUint64(x[32:], m.Workload.Seed)
+		s := m.Spec
+		f := initialFlags{s.Op == work.Read, bool(s.Unverified), s.Latency, s.Modes.Has(work.Contiguous), s.Soak, m.Last}
+		le.PutUint16(x[6:], packFlags(f.bits()))
+		le.PutUint32(x[8:], uint32(s.Size))
+		le.PutUint32(x[12:], uint32(s.Depth))
+		le.PutUint64(x[16:], uint64(s.Bytes))
+		le.PutUint64(x[24:], uint64(s.Duration))
+		le.PutUint64(x[32:], s.Seed)
 	}
 	return b
 }
@@ -67,20 +77,42 @@ func DecodeInitial(b []byte) (Initial, error) {
 	if err != nil || x == nil {
 		return m, err
 	}
-	m.Workload = Workload{
-		Size:     int(le.Uint32(x[8:])),
+	var f initialFlags
+	err = unpackFlags(le.Uint16(x[6:]), f.bits())
+	m.Last = f.last
+	m.Spec = work.Spec{
+		Op: work.Write, Unverified: work.Negated(f.unverified), Latency: f.latency, Soak: f.soak,
+		Size:     int64(le.Uint32(x[8:])),
 		Depth:    int(le.Uint32(x[12:])),
 		Bytes:    int64(le.Uint64(x[16:])),
 		Duration: time.Duration(le.Uint64(x[24:])),
 		Seed:     le.Uint64(x[32:]),
 	}
-	if err = unpackFlags(le.Uint16(x[6:]), m.flags()); err == nil {
-		err = m.Workload.Validate()
+	if f.read {
+		m.Spec.Op = work.Read
 	}
-	if err != nil {
+	if f.contiguous {
+		m.Spec.Modes = work.Contiguous
+	}
+	if err := cmp.Or(err, Validate(m.Spec)); err != nil {
 		return m, malformed("initial", "%v", err)
 	}
 	return m, nil
+}
+
+// Validate refuses a Spec that no session can run. Its defaults must be filled in.
+func Validate(s work.Spec) error {
+	switch {
+	case s.Bytes < 0 || s.Duration < 0 || (s.Bytes == 0) == (s.Duration == 0):
+		return errors.New("a workload needs either a byte count or a duration")
+	case s.Size < 0 || s.Size > work.MaxSize:
+		return fmt.Errorf("size %d is not between 1 B and 1 GiB", s.Size)
+	case s.Depth < 1 || s.Depth > work.MaxDepth:
+		return fmt.Errorf("depth %d is not between 1 and %d", s.Depth, work.MaxDepth)
+	case s.Latency && (s.Size == 0 || s.Depth != 1 || !s.Modes.Has(work.Contiguous)):
+		return errors.New("latency needs one sized, contiguous operation at a time")
+	}
+	return nil
 }
 
 // Refusal is why a server turns a session down.

@@ -3,6 +3,8 @@ package wire
 import (
 	"math"
 	"time"
+
+	"fabt/internal/work"
 )
 
 // Mark is what a vector or progress message says besides its buffers or bytes.
@@ -92,7 +94,7 @@ func DecodeVector(b []byte, extended bool) (Vector, Mark, error) {
 		return nil, 0, malformed("vector", "mark %d with %d buffers", mark, count)
 	}
 	for n := range count {
-		if buffer := v.At(n); buffer.Len == 0 || buffer.Len > MaxSize || buffer.Addr > math.MaxUint64-buffer.Len {
+		if buffer := v.At(n); buffer.Len == 0 || buffer.Len > work.MaxSize || buffer.Addr > math.MaxUint64-buffer.Len {
 			return nil, 0, malformed("vector", "a buffer of %d bytes at %#x", buffer.Len, buffer.Addr)
 		}
 		mark = More

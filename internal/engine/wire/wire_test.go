@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"fabt/internal/work"
 )
 
 func zeros(n int) string { return strings.Repeat("00", n) }
@@ -26,7 +28,7 @@ func space() []byte { return bytes.Repeat([]byte{0xee}, 4096) }
 
 func TestTheBytesOnTheWire(t *testing.T) {
 	address := []byte{0xa1, 0xb2, 0xc3}
-	work := Workload{Bytes: 0x0102, Size: 64, Depth: 2, Seed: 9, Read: true, Contiguous: true}
+	spec := work.Spec{Bytes: 0x0102, Size: 64, Depth: 2, Seed: 9, Op: work.Read, Modes: work.Contiguous | work.Wait, Sessions: 3}
 	for name, c := range map[string]struct {
 		got  []byte
 		want string
@@ -34,7 +36,7 @@ func TestTheBytesOnTheWire(t *testing.T) {
 		"classic initial": {Initial{Sessions: 4, Address: address}.Encode(space()), zeros(16) + "04000000 00000000 03000000 a1b2c3" + zeros(509+4)},
 		"classic ack":     {Ack{Address: address}.Encode(space()), "03000000 a1b2c3" + zeros(509)},
 		"initial": {
-			Initial{Sessions: 1, Address: address, Extended: true, Workload: work}.Encode(space()),
+			Initial{Sessions: 1, Address: address, Extended: true, Spec: spec}.Encode(space()),
 			zeros(16) + "01000000 00000000 03000000 a1b2c3" + zeros(317) +
 				"66616274 0100 0900 40000000 02000000 0201000000000000" + zeros(8) + "09" + zeros(7+152+4),
 		},
@@ -73,13 +75,16 @@ func randomAddress(r *rand.Rand) []byte {
 
 func randomInitial(r *rand.Rand) Initial {
 	coin := func() bool { return r.IntN(2) == 0 }
-	w := Workload{Size: r.IntN(MaxSize + 1), Depth: 1 + r.IntN(MaxDepth), Seed: r.Uint64(), Read: coin(), Unverified: coin(), Contiguous: coin()}
+	w := work.Spec{
+		Size: r.Int64N(work.MaxSize + 1), Depth: 1 + r.IntN(work.MaxDepth), Seed: r.Uint64(), Unverified: work.Negated(coin()), Soak: coin(),
+		Op: []work.Op{work.Write, work.Read}[r.IntN(2)], Modes: []work.Modes{0, work.Contiguous}[r.IntN(2)],
+	}
 	if coin() {
 		w.Bytes = 1 + r.Int64N(1<<62)
 	} else {
 		w.Duration = time.Duration(1 + r.Int64N(1<<62))
 	}
-	return Initial{Sessions: r.IntN(2000), Address: randomAddress(r), Extended: true, Workload: w, Soak: coin(), Last: coin()}
+	return Initial{Sessions: r.IntN(2000), Address: randomAddress(r), Extended: true, Spec: w, Last: coin()}
 }
 
 func TestMessagesSurviveTheRoundTrip(t *testing.T) {
@@ -99,7 +104,7 @@ func TestMessagesSurviveTheRoundTrip(t *testing.T) {
 		}
 		vector, count, last := NewVector(space(), End), 1+r.IntN(ExtendedVector), Buffer{}
 		for range count {
-			last = Buffer{Addr: r.Uint64() >> 1, Len: 1 + r.Uint64N(MaxSize), Key: r.Uint64()}
+			last = Buffer{Addr: r.Uint64() >> 1, Len: 1 + r.Uint64N(work.MaxSize), Key: r.Uint64()}
 			vector = vector.Add(last)
 		}
 		if got, mark, err := DecodeVector(vector, true); err != nil || mark != More || got.Count() != count || got.At(count-1) != last {
@@ -112,19 +117,19 @@ func TestMessagesSurviveTheRoundTrip(t *testing.T) {
 }
 
 func TestMalformedMessagesAreRefused(t *testing.T) {
-	initial := func(w Workload) []byte {
-		return Initial{Address: []byte{1}, Extended: true, Workload: w}.Encode(space())
+	initial := func(w work.Spec) []byte {
+		return Initial{Address: []byte{1}, Extended: true, Spec: w}.Encode(space())
 	}
 	patched := func(offset int, value byte) []byte {
-		b := initial(Workload{Bytes: 1, Depth: 1})
+		b := initial(work.Spec{Bytes: 1, Depth: 1})
 		b[offset] = value
 		return b
 	}
 	for want, b := range map[string][]byte{
 		"543 bytes": make([]byte, 543), "address of 0": make([]byte, 544), "address of 513": patched(25, 2),
 		"version 2": patched(352, 2), "unknown flags": patched(355, 1),
-		"byte count or": initial(Workload{Depth: 1}), "depth 4097": initial(Workload{Bytes: 1, Depth: MaxDepth + 1}),
-		"size": initial(Workload{Bytes: 1, Depth: 1, Size: MaxSize + 1}), "latency": initial(Workload{Bytes: 1, Depth: 1, Latency: true}),
+		"byte count or": initial(work.Spec{Depth: 1}), "depth 4097": initial(work.Spec{Bytes: 1, Depth: work.MaxDepth + 1}),
+		"size": initial(work.Spec{Bytes: 1, Depth: 1, Size: work.MaxSize + 1}), "latency": initial(work.Spec{Bytes: 1, Depth: 1, Latency: true}),
 	} {
 		if _, err := DecodeInitial(b); !errors.Is(err, ErrMalformed) || !strings.Contains(err.Error(), want) {
 			t.Errorf("initial: got %v, want %q", err, want)
@@ -153,7 +158,7 @@ func TestMalformedMessagesAreRefused(t *testing.T) {
 // decodeAll checks that whatever a decoder accepts is safe to act on.
 func decodeAll(t *testing.T, b []byte, extended bool) {
 	if m, err := DecodeInitial(b); err == nil && m.Extended {
-		if again, err := DecodeInitial(m.Encode(space())); err != nil || !cmp.Equal(m, again) || m.Workload.Validate() != nil {
+		if again, err := DecodeInitial(m.Encode(space())); err != nil || !cmp.Equal(m, again) || Validate(m.Spec) != nil {
 			t.Errorf("initial %x: %v", b, err)
 		}
 	}

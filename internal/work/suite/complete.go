@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"fabt/internal/engine/wire"
 	"fabt/internal/work"
 )
 
@@ -52,8 +51,8 @@ func (s *Step) complete() error {
 		return errors.New("a soak needs a duration, and chooses the rest of its workload itself")
 	case workload.Latency && workload.Depth > 1:
 		return errors.New("latency times one operation at a time, so it takes no depth above 1")
-	case max(s.Sessions, 1)*max(s.Processes, 1)*max(s.Clients, 1) > wire.MaxSessions:
-		return fmt.Errorf("sessions times processes times clients must be at most %d", wire.MaxSessions)
+	case max(s.Sessions, 1)*max(s.Processes, 1)*max(s.Clients, 1) > work.MaxSessions:
+		return fmt.Errorf("sessions times processes times clients must be at most %d", work.MaxSessions)
 	case s.Measure == work.Duration && workload.Duration > 0:
 		return errors.New("a step of set duration always takes that long, so measure its bandwidth or message-rate")
 	case s.Measure == work.RoundTrip && !workload.Latency:

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"fabt/internal/engine/wire"
 	"fabt/internal/text"
 	"fabt/internal/work"
 	"fabt/internal/work/catalog"
@@ -31,15 +30,15 @@ var fields = []field{
 	{"modes", true, addMode, func(s *Step) []string { return texts(s.Modes) }},
 	{"provider", false, func(s *Step, v string) error { s.Provider = v; return nil }, func(s *Step) []string { return unless(s.Provider, "") }},
 	{"op", false, setOp, func(s *Step) []string { return unless(s.Workload.Op, "") }},
-	size("size", func(s *Step) *int64 { return &s.Workload.Size }, wire.MaxSize),
+	size("size", func(s *Step) *int64 { return &s.Workload.Size }, work.MaxSize),
 	size("bytes", func(s *Step) *int64 { return &s.Workload.Bytes }, 1<<50),
 	span("duration", func(s *Step) *time.Duration { return &s.Workload.Duration }),
-	number("depth", func(s *Step) *int { return &s.Workload.Depth }, 1, wire.MaxDepth),
+	number("depth", func(s *Step) *int { return &s.Workload.Depth }, 1, work.MaxDepth),
 	{"verify", false, setVerify, func(s *Step) []string { return when(s.Workload.Unverified, "none") }},
 	truth("latency", func(s *Step) *bool { return &s.Workload.Latency }),
-	number("sessions", func(s *Step) *int { return &s.Sessions }, 1, wire.MaxSessions),
+	number("sessions", func(s *Step) *int { return &s.Sessions }, 1, work.MaxSessions),
 	number("processes", func(s *Step) *int { return &s.Processes }, 1, 256),
-	number("clients", func(s *Step) *int { return &s.Clients }, 1, wire.MaxSessions),
+	number("clients", func(s *Step) *int { return &s.Clients }, 1, work.MaxSessions),
 	{"case", false, setCase, func(s *Step) []string { return unless(s.Case, "") }},
 	choice("fault", func(s *Step) *Fault { return &s.Fault }, "none", Faults...),
 	truth("soak", func(s *Step) *bool { return &s.Soak }),

@@ -26,6 +26,8 @@ type Rig struct {
 	Dir      string
 	Provider string
 	Env      []string
+	// Stdin, if set, is the programs' standard input.
+	Stdin *os.File
 }
 
 // Build builds both programs into dir, with the given flags of go build.
@@ -98,6 +100,9 @@ func (r Rig) Start(t testing.TB, program, flags string) *Process {
 	args := append([]string{"--provider", r.Provider, "--iface", "lo", "--events", "3"}, strings.Fields(flags)...)
 	p := &Process{Cmd: Command(t, r.Env, filepath.Join(r.Dir, program), args...), t: t, events: json.NewDecoder(events)}
 	p.Stdout, p.Stderr, p.ExtraFiles = &p.stdout, &p.stderr, []*os.File{sink}
+	if r.Stdin != nil {
+		p.Stdin = r.Stdin
+	}
 	t.Cleanup(func() { _ = events.Close() })
 	err = p.Start()
 	if closeErr := sink.Close(); err != nil || closeErr != nil {
@@ -144,6 +149,12 @@ func (p *Process) await(wanted func(result.Event) bool) result.Event {
 func (p *Process) AwaitFlowing() {
 	p.t.Helper()
 	p.await(func(e result.Event) bool { return e.Flowing })
+}
+
+// AwaitReady returns once the program waits at its barrier.
+func (p *Process) AwaitReady() {
+	p.t.Helper()
+	p.await(func(e result.Event) bool { return e.Ready })
 }
 
 // Signal sends a signal.
