@@ -36,7 +36,8 @@ func changeFigures(v *view) []figure {
 		return nil
 	}
 	timed := gravestFirst(c, func(d *result.Difference) bool { return d.Base.Samples > 0 && d.New.Samples > 0 })
-	if timed = timed[:min(len(timed), mostFigures)]; len(timed) == 0 {
+	timed = timed[:min(len(timed), mostFigures)]
+	if len(timed) == 0 {
 		return nil
 	}
 	x, ticks := changeScale(timed, c.Threshold)

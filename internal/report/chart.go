@@ -134,7 +134,8 @@ func (c *chart) vertical() (func(float64) float64, []tick) {
 	// The bounds keep an edited document's figures from making endless ticks.
 	high = min(max(high, 1e-12), 1e18)
 	levels, warp := evenLevels(high), func(x float64) float64 { return x }
-	if low = max(low, 1e-12); c.logarithmic && high/low > 20 {
+	low = max(low, 1e-12)
+	if c.logarithmic && high/low > 20 {
 		levels, warp = decades(low, high), math.Log
 	}
 	s := scale{warp(levels[0]), warp(levels[len(levels)-1]), plotBottom, plotTop}

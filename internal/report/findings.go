@@ -17,7 +17,7 @@ import (
 // mostEntries bounds the failures told in full. The rest get a line each.
 const mostEntries = 40
 
-// failed reports whether the step ran and counts against the run.
+// failed reports whether the step has a failure to tell of, which nothing excuses.
 func failed(s *result.Step) bool { return toneOf(s.Result) == bad && s.Result != result.NotRun }
 
 func failures(v *view) section {

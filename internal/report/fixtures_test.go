@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"fabt/internal/judge"
 	"fabt/internal/result"
 	"fabt/internal/text"
 	"fabt/internal/work"
@@ -98,7 +99,14 @@ func perfRun(seed uint64, n int, slowdown float64) *result.Document {
 	return document("perf", steps...)
 }
 
+// render judges the document first, as fabtrun does.
 func render(t *testing.T, format string, doc *result.Document, opts Options) string {
+	t.Helper()
+	judge.Verdict(doc)
+	return written(t, format, doc, opts)
+}
+
+func written(t *testing.T, format string, doc *result.Document, opts Options) string {
 	t.Helper()
 	var out strings.Builder
 	if err := Write(&out, format, doc, opts); err != nil {

@@ -9,15 +9,16 @@ import (
 	"github.com/joshdk/go-junit"
 	"golang.org/x/perf/benchfmt"
 
+	"fabt/internal/judge"
 	"fabt/internal/judge/compare"
 	"fabt/internal/result"
 )
 
 func compared(t *testing.T, base, doc *result.Document) *result.Document {
 	t.Helper()
-	var err error
-	if doc.Comparison, err = compare.Runs(base, doc, compare.DefaultThreshold); err != nil {
-		t.Fatal(err)
+	judge.Run(doc, judge.Criteria{Baseline: base, Threshold: compare.DefaultThreshold})
+	if doc.Comparison == nil {
+		t.Fatal(doc.Errors)
 	}
 	return doc
 }
@@ -31,6 +32,9 @@ func history(n int) []*result.Document {
 		runs = append(runs, doc)
 	}
 	runs[1].Steps[0].Result, runs[1].Steps[0].Cause = result.Fail, result.Hang
+	for _, doc := range runs {
+		judge.Verdict(doc)
+	}
 	return runs
 }
 
@@ -82,6 +86,25 @@ func TestJUnitIsGreenOnlyForAPass(t *testing.T) {
 			t.Errorf("%q: %+v", name, totals)
 		}
 	}
+}
+
+// The results here would give the opposite verdicts, so a format that judged for itself would show.
+func TestFormatsOnlyRepeatTheJudge(t *testing.T) {
+	refused := document("classic", timedStep("get/default", 1))
+	refused.Verdict, refused.Objections, refused.Steps[0].Objection = result.VerdictFail, []string{"a new rule was broken"}, "broke it"
+	excused := mixedRun()
+	excused.Verdict, excused.Strict = result.VerdictPass, true
+	for _, format := range Formats {
+		if format != "junit" {
+			wantAll(t, written(t, format, refused, Options{}), " new rule was broken")
+		}
+		if text := written(t, format, excused, Options{}); strings.Contains(text, "FAIL") {
+			t.Errorf("%s fails a run that passed:\n%s", format, text)
+		}
+	}
+	wantAll(t, written(t, "json", excused, Options{}), `"verdict": "pass"`, `"objections": []`)
+	wantAll(t, written(t, "junit", refused, Options{}), `tests="1" failures="1" errors="0"`)
+	wantAll(t, written(t, "junit", excused, Options{}), `tests="10" failures="0" errors="0"`)
 }
 
 func readBench(t *testing.T, text string) []*benchfmt.Result {

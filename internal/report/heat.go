@@ -117,7 +117,8 @@ func (g grid) spots() [][]spot {
 	for from, sender := range g.nodes {
 		for to, receiver := range g.nodes {
 			s := spot{Text: strings.Trim(g.figure(from, to), " *"), Shade: shades[g.shade(from, to)], Bad: stateTone(g.state(from, to)) != ""}
-			if s.Title = sender + " -> " + receiver + ": " + s.Shade.Label; g.Value(from, to) > 0 {
+			s.Title = sender + " -> " + receiver + ": " + s.Shade.Label
+			if g.Value(from, to) > 0 {
 				s.Title += ", " + g.Figure(g.Value(from, to))
 			}
 			rows[from] = append(rows[from], s)

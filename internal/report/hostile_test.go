@@ -71,11 +71,11 @@ func shape(t *testing.T, page string) (map[string]int, string) {
 func TestHostileTextStaysText(t *testing.T) {
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(markdownhtml.WithUnsafe()))
 	pages := func(s string) map[string]string {
-		written, doc := map[string]string{}, runWithText(s)
+		out, doc := map[string]string{}, runWithText(s)
 		for _, format := range Formats {
-			written[format] = render(t, format, doc, Options{History: []*result.Document{runWithText(s + "2")}})
+			out[format] = render(t, format, doc, Options{History: []*result.Document{runWithText(s + "2")}})
 		}
-		return written
+		return out
 	}
 	wild, tame := pages(hostile), pages("tame")
 	for format, s := range wild {
@@ -86,12 +86,12 @@ func TestHostileTextStaysText(t *testing.T) {
 			t.Errorf("%s lets a name start a line", format)
 		}
 	}
-	for _, written := range []map[string]string{wild, tame} {
+	for _, out := range []map[string]string{wild, tame} {
 		var page strings.Builder
-		if err := markdown.Convert([]byte(written["markdown"]), &page); err != nil {
+		if err := markdown.Convert([]byte(out["markdown"]), &page); err != nil {
 			t.Fatal(err)
 		}
-		written["markdown"] = page.String()
+		out["markdown"] = page.String()
 	}
 	for _, format := range []string{"markdown", "html"} {
 		got, s := shape(t, wild[format])
@@ -121,6 +121,7 @@ func TestHugeLogsAreCut(t *testing.T) {
 		doc := document("classic", failedStep("get/default"))
 		doc.Steps[0].Failure.LogTail = "first words" + strings.Repeat(unit, 1<<20) + "last words"
 		doc.Steps[0].Detail = strings.Repeat(unit, 1<<20)
+		doc.Steps[0].Failures = []result.Finding{{Result: result.Fail, Detail: doc.Steps[0].Detail, Failure: *doc.Steps[0].Failure}}
 		for _, format := range []string{"text", "json", "junit", "markdown", "html"} {
 			text := render(t, format, doc, Options{})
 			if wantAll(t, text, "last words", "logs/7-get.log"); len(text) > 30_000 || strings.Contains(text, "first words") || strings.Contains(text, `\xa9`) {

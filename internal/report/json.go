@@ -35,7 +35,7 @@ func writeJSON(w *bufio.Writer, v *view) error {
 // logs are cut.
 func published(doc *result.Document) *result.Document {
 	out := *doc
-	out.Format, out.Verdict = result.Format, verdictOf(doc)
+	out.Format, out.Objections = result.Format, orEmpty(doc.Objections)
 	out.Nodes, out.Suspects = orEmpty(out.Nodes), orEmpty(slices.Clone(out.Suspects))
 	for i := range out.Suspects {
 		out.Suspects[i].Nodes = orEmpty(out.Suspects[i].Nodes)
@@ -45,7 +45,11 @@ func published(doc *result.Document) *result.Document {
 	for i := range out.Steps {
 		s := &out.Steps[i]
 		s.Nodes, s.Samples, s.Detail, s.Failure = orEmpty(s.Nodes), orEmpty(s.Samples), clip(s.Detail), withLogCut(s.Failure)
-		s.Earlier = slices.Clone(s.Earlier)
+		s.Failures, s.Earlier = slices.Clone(s.Failures), slices.Clone(s.Earlier)
+		for j := range s.Failures {
+			f := &s.Failures[j]
+			f.Detail, f.Failure = clip(f.Detail), *withLogCut(&f.Failure)
+		}
 		for j := range s.Earlier {
 			a := &s.Earlier[j]
 			a.Nodes, a.Detail, a.Failure = orEmpty(a.Nodes), clip(a.Detail), withLogCut(a.Failure)

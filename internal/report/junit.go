@@ -89,7 +89,8 @@ func writeJUnit(w *bufio.Writer, v *view) error {
 }
 
 func (s *junitSuite) count(c *junitCase) {
-	switch s.Tests++; {
+	s.Tests++
+	switch {
 	case c.Failure != nil:
 		s.Failures++
 	case c.Error != nil:
@@ -142,17 +143,17 @@ func (v *view) stepCase(s *result.Step) junitCase {
 		message.Text = asText(func(t textWriter) error { t.entry("", v.account(s)); return nil })
 	}
 	switch {
-	case s.Result == result.OK:
+	case s.Objection == "" && s.Result == result.OK:
+	case s.Objection == "" && result.Passed(s.Result):
+		c.Out = message.Message + "\n" + message.Text
+	case s.Objection == "":
+		c.Skipped = message
 	case s.Result == result.NotRun:
 		c.Error, message.Type = message, string(s.Result)
 	case failed(s):
 		c.Failure = &junitMessage{plain(cmp.Or(why, string(s.Result))), plain(string(cmp.Or(s.Cause, "fail"))), message.Text}
-	case v.doc.Strict && s.Result != result.XFail:
-		c.Failure, message.Type = message, "strict"
-	case result.Passed(s.Result):
-		c.Out = message.Message + "\n" + message.Text
 	default:
-		c.Skipped = message
+		c.Failure, message.Type = message, "strict"
 	}
 	return c
 }
@@ -164,7 +165,8 @@ func (v *view) differenceCase(d *result.Difference) junitCase {
 		text += fmt.Sprintf(": %s, was %s (time %+.1f%%, p %s)",
 			quantity(d.Measure, d.New.Median), quantity(d.Measure, d.Base.Median), d.Slowdown*100, pValue(d))
 	}
-	switch text = plain(text); {
+	text = plain(text)
+	switch {
 	case d.Regression:
 		c.Failure = &junitMessage{text, "regression", text}
 	case slices.Contains([]result.Change{result.Unchanged, result.Faster, result.Fixed, result.Added}, d.Change):

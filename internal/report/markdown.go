@@ -30,7 +30,8 @@ func writeMarkdown(w *bufio.Writer, v *view) error {
 	}
 	for _, s := range v.sections(parts) {
 		var m markdown
-		if m.section(s); m.Len() > room {
+		m.section(s)
+		if m.Len() > room {
 			m.Reset()
 			m.section(section{Title: s.Title, Paragraphs: []string{"This is too long for a job summary. The HTML and JSON reports have it."}})
 		}
@@ -117,7 +118,8 @@ func (m *markdown) table(t table) {
 	rule := "|"
 	for _, c := range t.Columns {
 		fmt.Fprintf(m, "| %s ", inline(c.Title))
-		if rule += "---"; c.Numeric {
+		rule += "---"
+		if c.Numeric {
 			rule += ":"
 		}
 		rule += "|"

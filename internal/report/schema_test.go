@@ -74,7 +74,8 @@ func TestSchemaNamesEveryField(t *testing.T) {
 		case typ.Kind() == reflect.Slice:
 			walk(path, typ.Elem(), s.Items2020)
 		case typ.Kind() == reflect.Struct && typ != reflect.TypeFor[time.Time]():
-			for field := range typ.Fields() {
+			fields := slices.DeleteFunc(reflect.VisibleFields(typ), func(f reflect.StructField) bool { return f.Anonymous })
+			for _, field := range fields {
 				name, omitted, _ := strings.Cut(field.Tag.Get("json"), ",")
 				if slices.Contains(s.Required, name) != (omitted == "") {
 					t.Errorf("docs/result.schema.json and the Go type disagree on whether %s.%s is required", path, name)
@@ -85,7 +86,7 @@ func TestSchemaNamesEveryField(t *testing.T) {
 					t.Errorf("docs/result.schema.json lacks %s.%s", path, name)
 				}
 			}
-			if len(s.Properties) > typ.NumField() {
+			if len(s.Properties) > len(fields) {
 				t.Errorf("docs/result.schema.json has a field too many in %s", path)
 			}
 		}
@@ -95,6 +96,7 @@ func TestSchemaNamesEveryField(t *testing.T) {
 
 func TestJSONReadsBack(t *testing.T) {
 	doc := compared(t, mixedRun(), mixedRun())
+	doc.Upgrade() // as Read does
 	doc.Steps[0].Detail = "\x1b[2J \u202e \u009b <é>"
 	path := filepath.Join(t.TempDir(), "run.json")
 	if err := os.WriteFile(path, []byte(render(t, "json", doc, Options{})), 0o600); err != nil {

@@ -45,7 +45,8 @@ func sizeCharts(v *view) section {
 		for _, line := range c.series {
 			slices.SortStableFunc(line.points, func(a, b point) int { return cmp.Compare(a.at, b.at) })
 		}
-		if c.columns = slices.Compact(c.columns); len(c.columns) > 1 {
+		c.columns = slices.Compact(c.columns)
+		if len(c.columns) > 1 {
 			s.Figures = append(s.Figures, c.figure())
 			s.Paragraphs = []string{"Each point is a median. Its whisker runs from the lowest sample to the highest."}
 		}

@@ -71,7 +71,8 @@ func statusSteps(steps []result.StepStatus) section {
 	}
 	for i := range steps {
 		s := &steps[i]
-		if shown[s.State]++; s.State == result.StepFinished && shown[s.State] > 0 || s.State != result.StepFinished && shown[s.State] <= mostStatusRows {
+		shown[s.State]++
+		if s.State == result.StepFinished && shown[s.State] > 0 || s.State != result.StepFinished && shown[s.State] <= mostStatusRows {
 			t.Rows = append(t.Rows, statusRow(s))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"fabt/internal/judge"
 	"fabt/internal/result"
 )
 
@@ -102,6 +103,7 @@ func TestTextFitsATerminal(t *testing.T) {
 func TestARecordedFailureStands(t *testing.T) {
 	doc := document("classic", timedStep("get/default", 1))
 	doc.Verdict = result.VerdictFail
+	judge.Saved(doc)
 	wantAll(t, render(t, "text", doc, Options{}), "FAIL: the run was recorded as failed")
 	wantAll(t, render(t, "json", doc, Options{}), `"verdict": "fail"`)
 	later := document("classic", timedStep("get/default", 1))

@@ -73,9 +73,8 @@ func runTable(runs []*result.Document) table {
 		if !run.Started.IsZero() {
 			started = run.Started.UTC().Format("2006-01-02 15:04 UTC")
 		}
-		verdict := verdictOf(run)
 		t.Rows = append(t.Rows, append(cells(fmt.Sprintf("%d: %s", i+1, cmp.Or(run.RunID, "no id")), started, subject(run),
-			strconv.Itoa(counts.OK), strconv.Itoa(counts.Failed+counts.NotRun)), cell{Text: string(verdict), Tone: verdictTone(verdict == result.VerdictPass)}))
+			strconv.Itoa(counts.OK), strconv.Itoa(counts.Failed+counts.NotRun)), cell{Text: string(run.Verdict), Tone: verdictTone(run.Verdict == result.VerdictPass)}))
 	}
 	return t
 }

@@ -7,13 +7,6 @@ import (
 	"fabt/internal/result"
 )
 
-func verdictOf(doc *result.Document) result.Verdict {
-	if len(doc.Objections) > 0 {
-		return result.VerdictFail
-	}
-	return result.VerdictPass
-}
-
 func verdictTone(passed bool) tone {
 	if passed {
 		return good
@@ -21,13 +14,12 @@ func verdictTone(passed bool) tone {
 	return bad
 }
 
-// verdict returns whether the report is good news, and why in a few words.
+// verdict repeats what package judge found. A document that it has not seen is no pass.
 func (v *view) verdict() (passed bool, why string) {
 	if v.comparing {
 		return len(v.doc.Comparison.Objections) == 0, comparisonLine(v.doc.Comparison)
 	}
-	found := v.doc.Objections
-	return len(found) == 0, strings.Join(found, "; ")
+	return v.doc.Verdict == result.VerdictPass, strings.Join(v.doc.Objections, "; ")
 }
 
 // headline opens the Markdown and HTML reports.

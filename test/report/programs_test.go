@@ -68,7 +68,8 @@ func (d *desk) document(name string) *result.Document {
 		err = jsonschema.NewCompiler().MustCompile(filepath.Join(lab.Root(), "docs/result.schema.json")).Validate(value)
 	}
 	doc, readErr := result.Read(filepath.Join(d.dir, name))
-	if err = cmp.Or(err, readErr); err != nil {
+	err = cmp.Or(err, readErr)
+	if err != nil {
 		d.t.Fatal(err)
 	}
 	return doc
