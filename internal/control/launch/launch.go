@@ -60,7 +60,8 @@ func New(name string, hosts, extraArgs []string) (*Launcher, error) {
 	}
 	var err error
 	if len(hosts) == 0 {
-		if hosts, err = allocation(name); err != nil {
+		hosts, err = allocation(name)
+		if err != nil {
 			return nil, fmt.Errorf("launcher %s: %w", name, err)
 		}
 	}

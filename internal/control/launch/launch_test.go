@@ -78,7 +78,8 @@ func TestAgentsGetTheirArgumentsSettingsAndSecret(t *testing.T) {
 				Program: "/bin/sh", Args: []string{"-c", agent, awkward}, Dir: dir, Secret: []byte("hush"), SecretFile: "/run/secret",
 			}))
 			got, _ := os.ReadFile(filepath.Join(dir, "seen"))
-			if want = awkward + "|" + awkward + "|" + want; string(got) != want {
+			want = awkward + "|" + awkward + "|" + want
+			if string(got) != want {
 				t.Errorf("the agent saw\n%s\nwant\n%s\nexits: %v", got, want, exits)
 			}
 		})

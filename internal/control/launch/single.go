@@ -14,11 +14,11 @@ import (
 // exitMark starts the line by which a single launch tells of one agent's end.
 const exitMark = "fabt-agent-ended"
 
-// minder runs the agent in a single launch. It names the host whose agent has ended,
+// wrapper runs the agent in a single launch. It names the host whose agent has ended,
 // which no launcher does in a dependable form, and hides the status, on which some
 // would kill the other agents. It outlasts the signals that reach the agent, so that
 // the launcher waits while that cleans up.
-const minder = `trap : HUP INT TERM USR1; cd "$1" 2>/dev/null; shift; "$@"; ` +
+const wrapper = `trap : HUP INT TERM USR1; cd "$1" 2>/dev/null; shift; "$@"; ` +
 	`echo "` + exitMark + ` $? ${SLURMD_NODENAME:-$(uname -n)}" >&2`
 
 // single returns the one command that starts every agent. The site's arguments
@@ -27,7 +27,7 @@ func (l *Launcher) single(options []string, spec Spec, env []string) []command {
 	if len(spec.Secret) > 0 {
 		env = append(env, SecretVariable+"="+string(spec.Secret))
 	}
-	agent := []string{"/bin/sh", "-c", minder, "sh", spec.Dir, spec.Program}
+	agent := []string{"/bin/sh", "-c", wrapper, "sh", spec.Dir, spec.Program}
 	return []command{{args: slices.Concat(options, l.extra, agent, spec.Args), env: env}}
 }
 
@@ -62,7 +62,8 @@ const (
 )
 
 func (l *Launcher) useMpiexec() (kind mpiKind, err error) {
-	if l.tool, err = exec.LookPath("mpiexec"); err != nil {
+	l.tool, err = exec.LookPath("mpiexec")
+	if err != nil {
 		return kind, err
 	}
 	kind = identify(l.tool)

@@ -62,7 +62,7 @@ func TestFilesDoNotPileUpWithoutAReader(t *testing.T) {
 func TestAShortFileWaitsUntilItIsWhole(t *testing.T) {
 	t.Parallel()
 	dir, seen, got := t.TempDir(), map[string]uint64{}, ""
-	path := filepath.Join(dir, letter{strings.Repeat("A", peerLength), 1, 5}.String())
+	path := filepath.Join(dir, messageFile{strings.Repeat("A", peerLength), 1, 5}.String())
 	for _, step := range []struct{ text, want string }{{"wh", ""}, {"whole", "whole"}, {"again", "whole"}} {
 		if err := os.WriteFile(path, []byte(step.text), 0o600); err != nil {
 			t.Fatal(err)

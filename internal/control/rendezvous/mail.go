@@ -24,35 +24,35 @@ import (
 // reader opens only names that it has seen listed.
 const hubInbox = "in"
 
-// letter is the name of one message file.
-type letter struct {
+// messageFile is the name of one message file.
+type messageFile struct {
 	peer   string
 	serial uint64
 	size   int
 }
 
-func (l letter) String() string { return fmt.Sprintf("%s.%d.%d", l.peer, l.serial, l.size) }
+func (l messageFile) String() string { return fmt.Sprintf("%s.%d.%d", l.peer, l.serial, l.size) }
 
-func parseLetter(name string) (letter, bool) {
+func parseMessageFile(name string) (messageFile, bool) {
 	parts := strings.Split(name, ".")
 	if len(parts) != 3 || len(parts[0]) != peerLength {
-		return letter{}, false
+		return messageFile{}, false
 	}
 	serial, err1 := strconv.ParseUint(parts[1], 10, 64)
 	size, err2 := strconv.ParseUint(parts[2], 10, 31)
-	l := letter{parts[0], serial, int(size)}
+	l := messageFile{parts[0], serial, int(size)}
 	return l, err1 == nil && err2 == nil && size <= MaxMessage && l.String() == name
 }
 
 // sender writes the messages that pass one way between a hub and one link.
 type sender struct {
 	dir  string
-	last letter
+	last messageFile
 }
 
 // post publishes a message and withdraws the one before, which a dead reader would leave.
 func (s *sender) post(peer string, serial uint64, data []byte) error {
-	l := letter{peer, serial, len(data)}
+	l := messageFile{peer, serial, len(data)}
 	draft := filepath.Join(s.dir, "."+l.String())
 	err := os.WriteFile(draft, data, 0o600)
 	if err == nil {
@@ -74,7 +74,7 @@ func (s *sender) post(peer string, serial uint64, data []byte) error {
 func collect(dir string, seen map[string]uint64, deliver func(peer string, data []byte)) error {
 	names, err := listNames(dir)
 	for _, name := range names {
-		l, ok := parseLetter(name)
+		l, ok := parseMessageFile(name)
 		if !ok {
 			continue
 		}
@@ -169,16 +169,16 @@ func MakeDir(dir string) (fs.FileInfo, error) {
 type pacer struct {
 	widest time.Duration
 	news   time.Time
-	last   map[string]sighting
+	last   map[string]arrival
 }
 
-type sighting struct {
+type arrival struct {
 	at   time.Time
 	size int
 }
 
 func newPacer(widest time.Duration) *pacer {
-	return &pacer{widest: widest, news: time.Now(), last: map[string]sighting{}}
+	return &pacer{widest: widest, news: time.Now(), last: map[string]arrival{}}
 }
 
 // note records a message. One that follows a lull, and is as long as the one before,
@@ -188,7 +188,7 @@ func (p *pacer) note(stream string, data []byte) {
 	if len(data) != before.size || now.Sub(before.at) < 500*time.Millisecond {
 		p.news = now
 	}
-	p.last[stream] = sighting{now, len(data)}
+	p.last[stream] = arrival{now, len(data)}
 }
 
 // wait pauses after a poll that began at the given time, unless woken or done.

@@ -90,10 +90,10 @@ func (h *TCPHub) accept() {
 		case errors.Is(err, net.ErrClosed):
 			return
 		case err != nil: // out of descriptors, most likely
-			h.dropStranger(0)
+			h.dropUnauthenticated(0)
 			time.Sleep(5 * time.Millisecond)
 		default:
-			h.dropStranger(maxStrangers - 1)
+			h.dropUnauthenticated(maxStrangers - 1)
 			h.mu.Lock()
 			stranger := h.strangers.PushBack(conn)
 			h.mu.Unlock()
@@ -102,8 +102,8 @@ func (h *TCPHub) accept() {
 	}
 }
 
-// dropStranger closes the oldest unproven connection, if there are more than keep.
-func (h *TCPHub) dropStranger(keep int) {
+// dropUnauthenticated closes the oldest unproven connection, if there are more than keep.
+func (h *TCPHub) dropUnauthenticated(keep int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.strangers.Len() > keep {

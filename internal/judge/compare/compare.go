@@ -137,7 +137,8 @@ func (p pair) difference(strict bool) result.Difference {
 	default:
 		return d
 	}
-	if d.Detail = result.Because(p.next.Cause, p.next.Detail); d.Change == result.Fixed {
+	d.Detail = result.Because(p.next.Cause, p.next.Detail)
+	if d.Change == result.Fixed {
 		d.Detail = "was " + cmp.Or(result.Because(p.base.Cause, p.base.Detail), "failing")
 	}
 	return d

@@ -159,7 +159,8 @@ func TestChangesOfResult(t *testing.T) {
 		words := append(strings.Fields(line), "")
 		var docs [2]*result.Document
 		for i := range docs {
-			if docs[i] = run(result.Step{Name: "shared", Result: result.OK}); words[i] != "-" {
+			docs[i] = run(result.Step{Name: "shared", Result: result.OK})
+			if words[i] != "-" {
 				docs[i].Steps = append(docs[i].Steps, result.Step{Name: "a", Result: result.Result(words[i])})
 			}
 		}

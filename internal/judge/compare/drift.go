@@ -21,14 +21,14 @@ func drifts(timings []*timing) map[work.Measure]float64 {
 	}
 	drift := map[work.Measure]float64{}
 	for measure := range bases {
-		drift[measure] = math.Expm1(math.Hypot(wander(bases[measure]), wander(nexts[measure])))
+		drift[measure] = math.Expm1(math.Hypot(paceDeviation(bases[measure]), paceDeviation(nexts[measure])))
 	}
 	return drift
 }
 
-// wander is about one standard deviation of the logarithm of a run's pace. A
+// paceDeviation is about one standard deviation of the logarithm of a run's pace. A
 // repetition's pace is the median over the steps, in which their own noise cancels.
-func wander(steps [][]float64) float64 {
+func paceDeviation(steps [][]float64) float64 {
 	var repetitions [][]float64
 	for _, samples := range steps {
 		median := result.Summarize(samples).Median

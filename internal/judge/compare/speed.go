@@ -54,14 +54,16 @@ func compareSpeeds(c *result.Comparison, pairs []pair, interleaved bool) {
 			continue
 		}
 		whole, transfer := p.timing(*d, i, p.next.Measure), p.timing(*d, i, work.TransferTime)
-		if own = append(own, whole); whole.Measure == work.Duration && len(transfer.base) > 0 && len(transfer.next) > 0 {
+		own = append(own, whole)
+		if whole.Measure == work.Duration && len(transfer.base) > 0 && len(transfer.next) > 0 {
 			transfers, whole.caution = append(transfers, transfer), startCaution
 		}
 	}
 	judge(own, len(own), c.Threshold, interleaved)
 	judge(transfers, len(own), c.Threshold, interleaved)
 	for _, t := range own {
-		if c.Steps[t.at] = t.Difference; t.Change == result.TooFewSamples {
+		c.Steps[t.at] = t.Difference
+		if t.Change == result.TooFewSamples {
 			c.SamplesNeeded = samplesNeeded(len(own))
 		}
 	}
@@ -103,7 +105,8 @@ func judge(timings []*timing, steps int, threshold float64, interleaved bool) {
 	for rank, t := range timings {
 		adjusted = max(adjusted, min(1, t.P*float64(steps-rank)))
 		slower, faster := exceeds(t.Slowdown, threshold), exceeds(1/(1+t.Slowdown)-1, threshold)
-		switch t.P = adjusted; {
+		t.P = adjusted
+		switch {
 		case t.Change == result.TooFewSamples || !slower && !faster:
 		case t.P > alpha:
 			t.Change = result.Inconclusive

@@ -72,14 +72,17 @@ func readEntry(source *yamlfile.File, node *yaml.Node) (entry, error) {
 			return e, source.Errorf(node, "this failure has no %q", key)
 		}
 	}
-	if e.reason, err = source.Text(fields["reason"]); err != nil {
+	reason, err := source.Text(fields["reason"])
+	if err != nil {
 		return e, err
 	}
-	if e.reason = strings.Join(strings.Fields(e.reason), " "); e.reason == "" {
+	e.reason = strings.Join(strings.Fields(reason), " ")
+	if e.reason == "" {
 		return e, source.Errorf(fields["reason"], "the reason is empty")
 	}
 	if flag := fields["intermittent"]; flag != nil {
-		if e.intermittent, err = text.ParseBool(flag.Value); err != nil {
+		e.intermittent, err = text.ParseBool(flag.Value)
+		if err != nil {
 			return e, source.Errorf(flag, "intermittent is true or false")
 		}
 	}

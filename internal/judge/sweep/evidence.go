@@ -68,7 +68,7 @@ func (g *graph) describe(links []link) (string, result.LinkState) {
 	return fmt.Sprintf("%s %s, %.0f%% of the median %s", g.measure, figure(value), 100*value/g.norm.median, figure(g.norm.median)), symptom
 }
 
-func (q *inquiry) portFinding(g *graph, e end, tried []link, symptom result.LinkState) finding {
+func (d *diagnosis) portFinding(g *graph, e end, tried []link, symptom result.LinkState) finding {
 	f := finding{nodes: []int{e.node}, symptom: symptom}
 	for _, side := range g.sides(e.node) {
 		if line := g.describeEnd(side, symptom); line != "" {
@@ -78,7 +78,7 @@ func (q *inquiry) portFinding(g *graph, e end, tried []link, symptom result.Link
 	var partners []string
 	retests := 0
 	for _, l := range tried {
-		partners, retests = append(partners, q.sweep.nodes[l.from+l.to-e.node]), retests+g.history(l).alone
+		partners, retests = append(partners, d.sweep.nodes[l.from+l.to-e.node]), retests+g.history(l).alone
 	}
 	line := fmt.Sprintf("the same in %s alone with %s, which work with other nodes", count(retests, "retest"), strings.Join(partners, ", "))
 	if symptom == result.LinkCorrupt {
@@ -90,17 +90,17 @@ func (q *inquiry) portFinding(g *graph, e end, tried []link, symptom result.Link
 
 // addCorruption keeps a node that is blamed for something else from hiding a
 // corrupt link, unless the node at the other end explains that.
-func (q *inquiry) addCorruption() {
-	corrupts := make([]bool, len(q.sweep.nodes))
-	for _, f := range q.ports {
+func (d *diagnosis) addCorruption() {
+	corrupts := make([]bool, len(d.sweep.nodes))
+	for _, f := range d.ports {
 		corrupts[f.nodes[0]] = f.symptom == result.LinkCorrupt
 	}
-	for i := range q.ports {
-		f := &q.ports[i]
-		for _, p := range q.rail.planes() {
+	for i := range d.ports {
+		f := &d.ports[i]
+		for _, p := range d.rail.planes() {
 			if l, ok := p.corruptLinkOf(f.nodes[0], corrupts); ok && f.symptom != result.LinkCorrupt {
 				f.symptom = result.LinkCorrupt
-				f.evidence = append(f.evidence, q.sweep.arrow(l)+": data was corrupted ("+p.history(l).reason+")")
+				f.evidence = append(f.evidence, d.sweep.arrow(l)+": data was corrupted ("+p.history(l).reason+")")
 			}
 		}
 	}
@@ -145,7 +145,7 @@ func (g *graph) describeEnd(e end, symptom result.LinkState) string {
 
 func (s *Sweep) arrow(l link) string { return s.nodes[l.from] + "->" + s.nodes[l.to] }
 
-func (q *inquiry) linkFinding(g *graph, l link) finding {
+func (d *diagnosis) linkFinding(g *graph, l link) finding {
 	what, symptom := g.describe([]link{l})
 	f := finding{nodes: []int{l.from, l.to}, symptom: symptom, oneWay: g.directed(), undecided: true}
 	h := g.history(l)
@@ -153,20 +153,20 @@ func (q *inquiry) linkFinding(g *graph, l link) finding {
 	switch {
 	case symptom == result.LinkCorrupt && h.corruptions == 1:
 		retests = "it did not happen again, so the fault may be in either node or between them"
-	case g.strikes(l) < g.retestsNeeded(symptom):
+	case g.confirmations(l) < g.retestsNeeded(symptom):
 		retests = "the retests ran out before they could tell this from a passing disturbance"
-	case h.vouched[0] == 0 || h.vouched[1] == 0:
+	case h.goodControls[0] == 0 || h.goodControls[1] == 0:
 		retests += ", but with too few good partners to rule out either node"
 	case symptom == result.LinkCorrupt:
 		f.undecided, retests = false, fmt.Sprintf("it happened %d times, while both nodes work with other partners", h.corruptions)
 	default:
 		f.undecided, retests = false, retests+", while both nodes work with other partners"
 	}
-	f.evidence = []string{q.sweep.arrow(l) + ": " + what + "; " + retests}
+	f.evidence = []string{d.sweep.arrow(l) + ": " + what + "; " + retests}
 	return f
 }
 
-func (q *inquiry) crowdFinding(g *graph, links []link, why string) finding {
+func (d *diagnosis) groupFinding(g *graph, links []link, why string) finding {
 	nodes := map[int]bool{}
 	for _, l := range links {
 		nodes[l.from], nodes[l.to] = true, true
@@ -174,7 +174,7 @@ func (q *inquiry) crowdFinding(g *graph, links []link, why string) finding {
 	what, symptom := g.describe(links)
 	subject := count(len(links), "link")
 	if len(links) == 1 {
-		subject = q.sweep.arrow(links[0])
+		subject = d.sweep.arrow(links[0])
 	}
 	return finding{
 		nodes: slices.Sorted(maps.Keys(nodes)), symptom: symptom, undecided: true,

@@ -25,12 +25,12 @@ func (s *Sweep) Fill(doc *result.Document, out map[string]string) {
 		Tests: s.done, Retests: s.retests,
 	}
 	absent := s.absent(out)
-	var inquiries []*inquiry
+	var inquiries []*diagnosis
 	for _, r := range s.rails {
-		q := s.inquire(r, absent)
-		inquiries = append(inquiries, q)
-		doc.Sweep.Notes = append(doc.Sweep.Notes, q.notes(absent)...)
-		for _, g := range q.graphs {
+		d := s.diagnose(r, absent)
+		inquiries = append(inquiries, d)
+		doc.Sweep.Notes = append(doc.Sweep.Notes, d.notes(absent)...)
+		for _, g := range d.graphs {
 			doc.Sweep.Matrices = append(doc.Sweep.Matrices, g.matrix(r.label))
 		}
 	}
@@ -44,35 +44,35 @@ func (s *Sweep) Fill(doc *result.Document, out map[string]string) {
 		}
 		doc.Suspects = append(doc.Suspects, portSuspects(inquiries, node)...)
 	}
-	for _, q := range inquiries {
-		doc.Suspects = append(doc.Suspects, q.linkSuspects()...)
+	for _, d := range inquiries {
+		doc.Suspects = append(doc.Suspects, d.linkSuspects()...)
 	}
 }
 
-func (q *inquiry) suspect(kind string, f finding) result.Suspect {
+func (d *diagnosis) suspect(kind string, f finding) result.Suspect {
 	suspect := result.Suspect{Kind: kind, Symptom: symptoms[f.symptom], Undecided: f.undecided, Evidence: f.evidence}
 	for _, node := range f.nodes {
-		suspect.Nodes = append(suspect.Nodes, q.sweep.nodes[node])
+		suspect.Nodes = append(suspect.Nodes, d.sweep.nodes[node])
 	}
-	if len(q.sweep.rails) > 1 {
-		suspect.Device = q.rail.label
+	if len(d.sweep.rails) > 1 {
+		suspect.Device = d.rail.label
 	}
 	return suspect
 }
 
 // portSuspects blames the node's bad devices, or the node if it has no other.
-func portSuspects(inquiries []*inquiry, node int) []result.Suspect {
+func portSuspects(inquiries []*diagnosis, node int) []result.Suspect {
 	var devices []result.Suspect
 	whole := finding{nodes: []int{node}, symptom: result.LinkUntested}
-	for _, q := range inquiries {
-		for _, f := range q.ports {
+	for _, d := range inquiries {
+		for _, f := range d.ports {
 			if f.nodes[0] != node {
 				continue
 			}
-			devices = append(devices, q.suspect(result.KindDevice, f))
+			devices = append(devices, d.suspect(result.KindDevice, f))
 			whole.symptom = worst(whole.symptom, f.symptom)
 			for _, line := range f.evidence {
-				whole.evidence = append(whole.evidence, q.prefix()+line)
+				whole.evidence = append(whole.evidence, d.prefix()+line)
 			}
 		}
 	}
@@ -85,17 +85,17 @@ func portSuspects(inquiries []*inquiry, node int) []result.Suspect {
 }
 
 // prefix names the rail, where there are several.
-func (q *inquiry) prefix() string {
-	if len(q.sweep.rails) > 1 {
-		return q.rail.label + ": "
+func (d *diagnosis) prefix() string {
+	if len(d.sweep.rails) > 1 {
+		return d.rail.label + ": "
 	}
 	return ""
 }
 
 // linkSuspects makes one suspect of all that is wrong between two nodes.
-func (q *inquiry) linkSuspects() []result.Suspect {
+func (d *diagnosis) linkSuspects() []result.Suspect {
 	var merged []finding
-	for _, f := range slices.Concat(q.links, q.crowds) {
+	for _, f := range slices.Concat(d.links, d.groups) {
 		i := slices.IndexFunc(merged, f.sameNodes)
 		if i < 0 {
 			merged = append(merged, f)
@@ -107,7 +107,7 @@ func (q *inquiry) linkSuspects() []result.Suspect {
 	}
 	var suspects []result.Suspect
 	for _, f := range merged {
-		suspect := q.suspect(result.KindLink, f)
+		suspect := d.suspect(result.KindLink, f)
 		suspect.OneWay = f.oneWay
 		suspects = append(suspects, suspect)
 	}
@@ -119,29 +119,30 @@ func (f finding) sameNodes(other finding) bool {
 }
 
 // notes tells of what was seen on the rail but is not blamed.
-func (q *inquiry) notes(absent []bool) []string {
+func (d *diagnosis) notes(absent []bool) []string {
 	var recovered, corrupt, notes []string
-	for _, g := range q.graphs {
+	for _, g := range d.graphs {
 		for l, h := range g.histories {
 			switch {
 			case h.failures > 0 && g.state(l) == result.LinkOK:
-				recovered = append(recovered, q.sweep.arrow(l))
-			case h.corruptions > 0 && (q.next != nil || absent[l.from] || absent[l.to]):
-				corrupt = append(corrupt, q.sweep.arrow(l))
+				recovered = append(recovered, d.sweep.arrow(l))
+			case h.corruptions > 0 && (d.next != nil || absent[l.from] || absent[l.to]):
+				corrupt = append(corrupt, d.sweep.arrow(l))
 			}
 		}
 	}
 	add := func(text string, names []string) {
 		slices.Sort(names)
-		if names = slices.Compact(names); len(names) > mostNamed {
+		names = slices.Compact(names)
+		if len(names) > mostNamed {
 			names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
 		}
 		if len(names) > 0 {
-			notes = append(notes, q.prefix()+text+": "+strings.Join(names, ", "))
+			notes = append(notes, d.prefix()+text+": "+strings.Join(names, ", "))
 		}
 	}
 	add("data was corrupted", corrupt)
-	add("in doubt, but not yet retested", q.open)
+	add("in doubt, but not yet retested", d.open)
 	add("failed, then passed a retest", recovered)
 	return notes
 }

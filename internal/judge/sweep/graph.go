@@ -11,8 +11,8 @@ const (
 	// rechecks is how often a bad reading is repeated side by side with others,
 	// which is cheap, before it is repeated alone.
 	rechecks = 2
-	// witnesses is how many partners it takes to blame a node that works with most.
-	witnesses = 3
+	// minPartners is how many partners it takes to blame a node that works with most.
+	minPartners = 3
 )
 
 // end is a node as a sender or as a receiver: an adapter can be slow one way
@@ -30,10 +30,10 @@ func (e end) with(partner int) link {
 	return link{e.node, partner}
 }
 
-// tally counts an end's links that nothing has explained yet. The stubborn ones
+// tally counts an end's links that nothing has explained yet. The persistent ones
 // stayed bad when rechecked.
 type tally struct {
-	good, bad, stubborn int
+	good, bad, persistent int
 	// aside means that the end is absent, blamed or under suspicion, so that its
 	// links say nothing about its partners.
 	aside bool
@@ -94,13 +94,13 @@ func (g *graph) count(l link, step int) {
 			continue
 		}
 		t.bad += step
-		if g.stubborn(l) {
-			t.stubborn += step
+		if g.persistent(l) {
+			t.persistent += step
 		}
 	}
 }
 
-func (g *graph) stubborn(l link) bool {
+func (g *graph) persistent(l link) bool {
 	switch g.state(l) {
 	case result.LinkCorrupt:
 		return true
@@ -141,24 +141,24 @@ func (g *graph) setNodeAside(node int) {
 	}
 }
 
-// sound reports whether the end is known to be good.
-func (g *graph) sound(e end) bool {
+// healthy reports whether the end is known to be good.
+func (g *graph) healthy(e end) bool {
 	t := g.tally(e)
 	return !t.aside && t.good > 0 && t.good >= t.bad
 }
 
-// hub reports whether the end has several bad links whose other ends have few.
-func (g *graph) hub(e end) bool {
-	if g.tally(e).stubborn < witnesses {
+// commonEnd reports whether the end has several bad links whose other ends have few.
+func (g *graph) commonEnd(e end) bool {
+	if g.tally(e).persistent < minPartners {
 		return false
 	}
 	found := 0
 	for partner := range g.nodes {
-		if other := g.opposite(e, partner); g.sound(other) && g.tally(other).stubborn < witnesses && g.stubborn(e.with(partner)) {
+		if other := g.opposite(e, partner); g.healthy(other) && g.tally(other).persistent < minPartners && g.persistent(e.with(partner)) {
 			found++
 		}
 	}
-	return found >= witnesses
+	return found >= minPartners
 }
 
 // suspectEnds sets aside the fewest ends that explain the bad links, worst first,
@@ -181,9 +181,9 @@ func (g *graph) suspectEnds() []end {
 		}
 	}
 	take(func(e end) bool { return g.tally(e).bad > g.tally(e).good })
-	take(g.hub)
+	take(g.commonEnd)
 	take(func(e end) bool {
-		return g.tally(e).good == 0 || g.benched(e) && len(g.soundPartners(e, g.awaited)) > 0
+		return g.tally(e).good == 0 || g.excluded(e) && len(g.healthyPartners(e, g.awaited)) > 0
 	})
 	return suspects
 }
@@ -207,12 +207,12 @@ func (g *graph) badLinks() []link {
 	return links
 }
 
-// soundPartners lists the known-good partners whose link with e passes keep,
+// healthyPartners lists the known-good partners whose link with e passes keep,
 // those with the fewest bad links first.
-func (g *graph) soundPartners(e end, keep func(link) bool) []int {
+func (g *graph) healthyPartners(e end, keep func(link) bool) []int {
 	var partners []int
 	for partner := range g.nodes {
-		if partner != e.node && g.sound(g.opposite(e, partner)) && keep(e.with(partner)) {
+		if partner != e.node && g.healthy(g.opposite(e, partner)) && keep(e.with(partner)) {
 			partners = append(partners, partner)
 		}
 	}
@@ -222,12 +222,12 @@ func (g *graph) soundPartners(e end, keep func(link) bool) []int {
 	return partners
 }
 
-// controlAt picks a good link that shares the end, if that is sound.
+// controlAt picks a good link that shares the end, if that is healthy.
 func (g *graph) controlAt(e end) (link, bool) {
-	if !g.sound(e) {
+	if !g.healthy(e) {
 		return link{}, false
 	}
-	partners := g.soundPartners(e, func(l link) bool { return g.state(l) == result.LinkOK })
+	partners := g.healthyPartners(e, func(l link) bool { return g.state(l) == result.LinkOK })
 	if len(partners) == 0 {
 		return link{}, false
 	}

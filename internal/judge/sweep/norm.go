@@ -70,7 +70,8 @@ func (p *plane) norm() norm {
 	n := norm{higher: p.directed(), limit: p.floor}
 	var medians, spreads, values []float64
 	for node := range p.nodes {
-		if values = p.appendValues(values[:0], node); len(values) > 0 {
+		values = p.appendValues(values[:0], node)
+		if len(values) > 0 {
 			median := n.middle(values)
 			medians, spreads = append(medians, median), append(spreads, spread(values)/median)
 		}
@@ -97,7 +98,8 @@ func spread(sorted []float64) float64 {
 	low, high, deviation := mid-1, mid+1, 0.0
 	for range (len(sorted) - 1) / 2 {
 		below, above := sorted[mid]-sorted[low], sorted[high]-sorted[mid]
-		if deviation = math.Min(below, above); below < above {
+		deviation = math.Min(below, above)
+		if below < above {
 			low--
 		} else {
 			high++

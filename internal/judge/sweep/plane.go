@@ -7,9 +7,9 @@ import (
 	"fabt/internal/work"
 )
 
-// benchAfter is how many partners in a row an end may fail with before the rounds
+// excludeAfter is how many partners in a row an end may fail with before the rounds
 // go on without it. Each failure costs a timeout.
-const benchAfter = 3
+const excludeAfter = 3
 
 // rail is one device on every node. Rails may differ in speed, so each is judged
 // by itself.
@@ -63,11 +63,11 @@ type cell struct {
 
 // history is kept only for the links that failed or were retested.
 type history struct {
-	// retests, alone and voided count the bad retests since the last good one: all
+	// retests, alone and badControls count the bad retests since the last good one: all
 	// of them, those run alone, and those whose control was bad as well.
-	retests, alone, voided int
-	// vouched counts the good controls that shared the sender, and the receiver.
-	vouched [2]int
+	retests, alone, badControls int
+	// goodControls counts the good controls that shared the sender, and the receiver.
+	goodControls [2]int
 	// failures and corruptions count all there ever were, and reason tells of the worst.
 	failures, corruptions int
 	reason                string
@@ -182,7 +182,7 @@ func (p *plane) figure(sample result.Sample) float64 {
 	return float64(sample.Bytes) / sample.TransferSeconds
 }
 
-func (p *plane) benched(e end) bool { return p.streaks[e] >= benchAfter }
+func (p *plane) excluded(e end) bool { return p.streaks[e] >= excludeAfter }
 
 func (p *plane) observe(t Test, o Observation) {
 	l, reading := link{t.Client, t.Server}, p.read(o)
@@ -231,7 +231,7 @@ func (p *plane) observeRetest(t Test, before, now result.LinkState) {
 		if isBad(before) {
 			p.falseAlarms += 1 + h.retests
 		}
-		h.retests, h.alone, h.voided, h.vouched = 0, 0, 0, [2]int{}
+		h.retests, h.alone, h.badControls, h.goodControls = 0, 0, 0, [2]int{}
 		return
 	}
 	if isBad(before) {
@@ -247,11 +247,11 @@ func (p *plane) observeControl(l link, now result.LinkState) {
 	h := p.record(*p.controlled)
 	switch {
 	case now != result.LinkOK:
-		h.voided++
+		h.badControls++
 	case l.from == p.controlled.from || l.to == p.controlled.from:
-		h.vouched[0]++
+		h.goodControls[0]++
 	default:
-		h.vouched[1]++
+		h.goodControls[1]++
 	}
 }
 

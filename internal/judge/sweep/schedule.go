@@ -44,7 +44,7 @@ func (s *Sweep) untested(round int, absent []bool) []Test {
 	var tests []Test
 	for _, r := range s.rails {
 		add := func(p *plane, l link) {
-			if ends := p.endsOf(l); p.awaited(l) && !absent[l.from] && !absent[l.to] && !p.benched(ends[0]) && !p.benched(ends[1]) {
+			if ends := p.endsOf(l); p.awaited(l) && !absent[l.from] && !absent[l.to] && !p.excluded(ends[0]) && !p.excluded(ends[1]) {
 				tests = append(tests, p.test(l, first))
 			}
 		}

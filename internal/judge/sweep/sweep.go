@@ -118,7 +118,7 @@ func (s *Sweep) Next(out map[string]string) *Stage {
 		}
 	}
 	for _, r := range s.rails {
-		if stage := s.inquire(r, absent).next; stage != nil {
+		if stage := s.diagnose(r, absent).next; stage != nil {
 			return stage
 		}
 	}

@@ -35,7 +35,7 @@ func TestADeadAdapterCostsTheSameInAnyCluster(t *testing.T) {
 	for _, n := range []int{8, 64} {
 		r := cluster{nodes: n, faults: []fault{badNode(1, dead)}}.sweep(t, 1)
 		r.expect(t, 1, "node n1 down")
-		if got := r.count(touches(1)); got != benchAfter*testsPerPair+witnesses {
+		if got := r.count(touches(1)); got != excludeAfter*testsPerPair+minPartners {
 			t.Errorf("%d nodes: it cost %d timeouts", n, got)
 		}
 	}

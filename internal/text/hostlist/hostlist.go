@@ -138,7 +138,8 @@ func expand(item string) ([]string, error) {
 				return nil, fmt.Errorf("%.80q lacks a closing bracket", item)
 			}
 			var err error
-			if numbers, err = expandRanges(ranges); err != nil {
+			numbers, err = expandRanges(ranges)
+			if err != nil {
 				return nil, fmt.Errorf("%.80q: %w", item, err)
 			}
 			rest = tail

@@ -78,7 +78,8 @@ func syntaxError(name string, err error) error {
 }
 
 func (f *File) resolve(node *yaml.Node, depth int, budget *int) error {
-	if *budget--; *budget < 0 || depth > maxDepth {
+	*budget--
+	if *budget < 0 || depth > maxDepth {
 		return f.Errorf(node, "the aliases expand too far, or refer to themselves")
 	}
 	// YAML would drop the start of "!= 1.20" as a tag, and leave its opposite.
@@ -121,7 +122,8 @@ func (f *File) Entries(node *yaml.Node) ([]Entry, error) {
 		if first, twice := lines[key.Value]; twice {
 			return nil, f.Errorf(key, "%q is given twice, first at line %d", key.Value, first)
 		}
-		if lines[key.Value] = key.Line; key.ShortTag() != "!!merge" {
+		lines[key.Value] = key.Line
+		if key.ShortTag() != "!!merge" {
 			own = append(own, Entry{key, pair[1]})
 			continue
 		}
@@ -147,7 +149,8 @@ func (f *File) Fields(node *yaml.Node, known ...string) (map[string]*yaml.Node, 
 	fields := make(map[string]*yaml.Node, len(entries))
 	for _, entry := range entries {
 		key := entry.Key.Value
-		if fields[key] = entry.Value; slices.Contains(known, key) {
+		fields[key] = entry.Value
+		if slices.Contains(known, key) {
 			continue
 		}
 		hint := text.Suggest(key, known)
