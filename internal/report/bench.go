@@ -29,6 +29,9 @@ func writeBench(w *bufio.Writer, v *view) error {
 			fmt.Fprintf(w, "# %s: %s\n", plain(label(s)), plain(string(s.Result)))
 			continue
 		}
+		for _, remark := range remarks(s) {
+			fmt.Fprintf(w, "# %s: %s\n", plain(label(s)), plain(remark))
+		}
 		for j := range s.Samples {
 			if figures := benchFigures(s.Measure, &s.Samples[j]); figures != "" {
 				fmt.Fprintf(w, "%s 1 %s\n", benchName(s), figures)
@@ -46,6 +49,8 @@ func benchFigures(m work.Measure, x *result.Sample) string {
 		return fmt.Sprintf("%.6g MB/s %.6g ops/s", x.BytesPerSecond/1e6, x.OpsPerSecond)
 	case m == work.RoundTrip:
 		return fmt.Sprintf("%.0f p50-ns %.0f p99-ns %.0f p99.9-ns", x.Latency.P50*1e9, x.Latency.P99*1e9, x.Latency.P999*1e9)
+	case len(x.Flows) > 1: // each sender timed only its own stretch
+		return fmt.Sprintf("%.0f ns/op %.6g MB/s", x.Seconds*1e9, x.BytesPerSecond/1e6)
 	case x.TransferSeconds <= 0:
 		return fmt.Sprintf("%.0f ns/op", x.Seconds*1e9)
 	}
@@ -55,7 +60,7 @@ func benchFigures(m work.Measure, x *result.Sample) string {
 // benchName gives the variant as keys, for benchstat's -col /libfabric.
 func benchName(s *result.Step) string {
 	name := "BenchmarkFabt/" + s.Name
-	for _, key := range withText([]item{{"iface", s.Iface}, {"libfabric", s.Library}}) {
+	for _, key := range variantKeys(s.Under) {
 		name += "/" + key.Term + "=" + strings.ReplaceAll(strings.Trim(key.Text, "/"), "/", "_")
 	}
 	return strings.Map(func(r rune) rune {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"fabt/internal/result"
 )
@@ -45,7 +46,8 @@ func changeFigures(v *view) []figure {
 	for i, d := range timed {
 		name := []rune(plain(timedLabel(d)))
 		if len(name) > mostNameRunes {
-			name = append(name[:mostNameRunes-1], '…')
+			// The end tells the variant.
+			name = slices.Replace(name, mostNameRunes/2, len(name)-mostNameRunes/2+1, '…')
 		}
 		end := min(x.of(d.Slowdown), changesRight)
 		rows = append(rows, changeRow{

@@ -45,7 +45,10 @@ const (
 )
 
 // markers tell the series apart without colour. A chart has no more series than these.
-var markers = []string{"m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "m-2.8-2.8h5.6v5.6h-5.6z", "m0-3.6l3.4 6h-6.8z", "m0-3.8l3.4 3.8l-3.4 3.8l-3.4-3.8z"}
+var markers = []string{
+	"m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "m-2.8-2.8h5.6v5.6h-5.6z", "m0-3.6l3.4 6h-6.8z", "m0-3.8l3.4 3.8l-3.4 3.8l-3.4-3.8z",
+	"m0 3.6l3.4-6h-6.8z", "m-3-3h6l-6 6h6z",
+}
 
 const cross = "m-4-4l8 8m0-8l-8 8"
 

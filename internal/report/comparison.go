@@ -69,12 +69,8 @@ func comparison(v *view) section {
 		s.Paragraphs = append(s.Paragraphs, "Inconclusive means over the threshold, but within the noise. More samples may tell.")
 	}
 	for _, t := range []table{resultChanges(c), speedChanges(c), settingChanges(c)} {
-		if len(t.Rows) > mostRows {
-			t.Caption += fmt.Sprintf(" (the first %d of %d)", mostRows, len(t.Rows))
-			t.Rows = t.Rows[:mostRows]
-		}
 		if len(t.Rows) > 0 {
-			s.Tables = append(s.Tables, t)
+			s.Tables = append(s.Tables, t.bounded())
 		}
 	}
 	if len(c.Environment) == 0 {
@@ -104,7 +100,7 @@ func gravestFirst(c *result.Comparison, wanted func(*result.Difference) bool) []
 func resultChanges(c *result.Comparison) table {
 	t := table{Caption: "Results", Prose: true, Columns: []column{{Title: "step"}, {Title: "base"}, {Title: "new"}, {Title: "change"}, {Title: "detail"}}}
 	for _, d := range gravestFirst(c, func(d *result.Difference) bool { return d.Measure == "" && d.Change != result.Unchanged }) {
-		row := cells(qualified(d.Name, d.Iface, d.Library), cmp.Or(string(d.BaseResult), none), cmp.Or(string(d.NewResult), none))
+		row := cells(qualified(d.Name, d.Under), cmp.Or(string(d.BaseResult), none), cmp.Or(string(d.NewResult), none))
 		t.Rows = append(t.Rows, append(row, changeCell(d), cell{Text: cmp.Or(d.Detail, none)}))
 	}
 	return t
@@ -127,9 +123,9 @@ func speedChanges(c *result.Comparison) table {
 
 func timedLabel(d *result.Difference) string {
 	if d.Measure == work.TransferTime {
-		return qualified(d.Name, d.Iface, d.Library) + " (transfer)"
+		return qualified(d.Name, d.Under) + " (transfer)"
 	}
-	return qualified(d.Name, d.Iface, d.Library)
+	return qualified(d.Name, d.Under)
 }
 
 func pValue(d *result.Difference) string {

@@ -26,7 +26,7 @@ func (v *view) counters(layouts ...layout) section {
 				continue
 			}
 			if x := &step.Samples[len(step.Samples)-1]; x.Get.Operations+x.Put.Operations > 0 {
-				s.addCounters(variant(g.iface, g.library), exercisedRow(step.Name, x))
+				s.addCounters(variant(g.Under), exercisedRow(step.Name, x))
 			}
 		}
 	}

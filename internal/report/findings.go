@@ -45,7 +45,7 @@ func (v *view) accounts(title string, wanted func(*result.Step) bool) section {
 		}
 	}
 	if len(rest.reasons) > 0 {
-		s.Entries = append(s.Entries, entry{Title: "and more, in brief (--format json has them all)", Tone: bad, Items: rest.items()})
+		s.Entries = append(s.Entries, entry{Title: "and more, in brief (--format json has them all)", Tone: bad, Items: rest.items(v)})
 	}
 	return s
 }
@@ -70,7 +70,7 @@ func (v *view) account(s *result.Step) entry {
 	}
 	tail, cut := cutLog(f.LogTail)
 	e := entry{Title: label(s), Tone: toneOf(s.Result), LogTail: tail, Repeat: f.Repeat, Items: []item{
-		{"cause", result.Because(cause, detail)}, {"where", where}, {"using", using(s)}, {"manual", s.Reference},
+		{"cause", result.Because(cause, detail)}, {"where", where}, {"using", using(s)}, {"modes", modes(s)}, {"manual", s.Reference},
 	}}
 	for i, a := range s.Earlier {
 		e.Items = append(e.Items, item{fmt.Sprintf("attempt %d", i+1), fmt.Sprintf("on %s: %s", text.Names(a.Nodes), cmp.Or(result.Because(a.Cause, a.Detail), string(a.Result)))})
@@ -91,11 +91,18 @@ func (v *view) logPointer(f *result.Failure, cut bool) string {
 }
 
 func using(s *result.Step) string {
-	var parts []string
-	for _, i := range withText([]item{{"provider", s.Provider}, {"device", s.Device}, {"libfabric", s.Libfabric}}) {
-		parts = append(parts, i.Term+" "+i.Text)
+	return phrase([]item{{"provider", s.Provider}, {"device", s.Device}, {"libfabric", s.Libfabric}})
+}
+
+func modes(s *result.Step) string {
+	if s.Work == nil || s.Work.Modes == 0 {
+		return ""
 	}
-	return strings.Join(parts, ", ")
+	names := strings.Join(s.Work.Modes.Names(), ", ")
+	if s.Side != "" {
+		names += " (the step tests " + s.Side.Command() + ")"
+	}
+	return names
 }
 
 func withText(items []item) []item {
@@ -105,23 +112,23 @@ func withText(items []item) []item {
 // byReason gathers steps under what is said of them, in order of first mention.
 type byReason struct {
 	reasons []string
-	steps   map[string][]string
+	steps   map[string][]*result.Step
 }
 
 func (b *byReason) add(reason string, s *result.Step) {
 	if b.steps == nil {
-		b.steps = map[string][]string{}
+		b.steps = map[string][]*result.Step{}
 	}
 	if b.steps[reason] == nil {
 		b.reasons = append(b.reasons, reason)
 	}
-	b.steps[reason] = append(b.steps[reason], label(s))
+	b.steps[reason] = append(b.steps[reason], s)
 }
 
-func (b *byReason) items() []item {
+func (b *byReason) items(v *view) []item {
 	var items []item
 	for _, reason := range b.reasons[:min(len(b.reasons), mostRows)] {
-		items = append(items, item{text.Names(b.steps[reason]), cmp.Or(reason, "no reason was recorded")})
+		items = append(items, item{v.names(b.steps[reason]), cmp.Or(reason, "no reason was recorded")})
 	}
 	if more := len(b.reasons) - mostRows; more > 0 {
 		items = append(items, item{"other steps", text.Plural(more, "more reason")})
@@ -138,7 +145,7 @@ func listed(title string, r result.Result, reason func(*result.Step) string) par
 				b.add(cmp.Or(reason(s), v.doc.Reason), s)
 			}
 		}
-		return section{Title: title, Items: b.items()}
+		return section{Title: title, Items: b.items(v)}
 	}
 }
 
@@ -167,7 +174,78 @@ func notes(v *view) section {
 			b.add(note, s)
 		}
 	}
-	return section{Title: "Notes", Items: b.items()}
+	return section{Title: "Notes", Items: b.items(v)}
+}
+
+const notVerified = "the payload was not verified (verify: none), so wrong bytes would pass"
+
+func unverifiedSteps(v *view) section {
+	var b byReason
+	for i := range v.doc.Steps {
+		if s := &v.doc.Steps[i]; unverified(s) {
+			b.add(notVerified, s)
+		}
+	}
+	return section{Title: "Unverified", Items: b.items(v)}
+}
+
+func flows(v *view) section {
+	s := section{Title: "Flows"}
+	for i := range v.doc.Steps {
+		step := &v.doc.Steps[i]
+		if line := flowLine(step); line != "" && len(s.Items) < mostRows {
+			s.Items = append(s.Items, item{label(step), line})
+		}
+	}
+	return s
+}
+
+// mostFlows bounds the flows that a line lists. The fastest are left out.
+const mostFlows = 32
+
+// flowLine tells of the middle sample. Medians of each flow would not add up to the total.
+func flowLine(s *result.Step) string {
+	samples := slices.DeleteFunc(slices.Clone(s.Samples), func(x result.Sample) bool { return len(x.Flows) < 2 })
+	if len(samples) == 0 || !result.Passed(s.Result) {
+		return ""
+	}
+	slices.SortFunc(samples, func(a, b result.Sample) int { return cmp.Compare(a.BytesPerSecond, b.BytesPerSecond) })
+	middle := &samples[(len(samples)-1)/2]
+	all := slices.Clone(middle.Flows)
+	slices.SortStableFunc(all, func(a, b result.Flow) int { return cmp.Compare(a.BytesPerSecond, b.BytesPerSecond) })
+	var parts []string
+	for _, f := range all[:min(len(all), mostFlows)] {
+		parts = append(parts, fmt.Sprintf("%s->%s %s", f.From, f.To, significant(f.BytesPerSecond/1e6)))
+	}
+	if more := len(all) - mostFlows; more > 0 {
+		parts = append(parts, fmt.Sprintf("and %d faster", more))
+	}
+	return fmt.Sprintf("%s MB/s in all: %s", significant(middle.BytesPerSecond/1e6), strings.Join(parts, ", "))
+}
+
+// remarks are for the formats that have no sections.
+func remarks(s *result.Step) []string {
+	var said []string
+	if unverified(s) {
+		said = append(said, notVerified)
+	}
+	if line := flowLine(s); line != "" {
+		said = append(said, line)
+	}
+	return said
+}
+
+// unusable gives each reason for which --provider all left providers out.
+func unusable(v *view) section {
+	s := section{Title: "Providers left out"}
+	for _, r := range v.doc.Unusable {
+		if at := slices.IndexFunc(s.Items, func(i item) bool { return i.Text == r.Reason }); at >= 0 {
+			s.Items[at].Term += ", " + r.Provider
+		} else {
+			s.Items = append(s.Items, item{r.Provider, r.Reason})
+		}
+	}
+	return s
 }
 
 // warnings has what concerns the run as a whole, and its nodes.

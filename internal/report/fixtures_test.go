@@ -61,11 +61,13 @@ func mixedRun() *result.Document {
 	known.Result, known.Expected = result.XFail, "short writes are dropped"
 	cancel := timedStep("get/cancel", 0.61)
 	cancel.Measure = ""
-	return document("classic",
+	doc := document("classic",
 		timedStep("get/default", 6.19), cancel, timedStep("get/cacheless,reregister", 6.5, 6.04, 5.9),
 		result.Step{Name: "get/wait", Result: result.Skip, Cause: result.Unsupported, Detail: "the provider has no wait descriptor"},
 		timedStep("put/default", 1), retried, failedStep("put/reregister"), surprise, known,
 		result.Step{Name: "put/contiguous,reregister", Result: result.NotRun})
+	doc.Upgrade() // gives each step the modes in its name
+	return doc
 }
 
 // perfRun has n samples a step. Its writes take slowdown times as long as usual.

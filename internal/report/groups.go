@@ -19,7 +19,7 @@ const (
 
 func layoutOf(s *result.Step) layout {
 	switch {
-	case s.Reference != "":
+	case s.Scenario == work.CaseScenario:
 		return cases
 	case s.Measure.IsRate():
 		return rated
@@ -30,8 +30,9 @@ func layoutOf(s *result.Step) layout {
 }
 
 type groupKey struct {
-	name, iface, library string
-	layout               layout
+	name string
+	result.Under
+	layout layout
 }
 
 // group is the steps that share a table.
@@ -46,7 +47,7 @@ func groupSteps(steps []result.Step) []*group {
 	for i := range steps {
 		s := &steps[i]
 		name, _ := splitName(s.Name)
-		key := groupKey{name, s.Iface, s.Library, layoutOf(s)}
+		key := groupKey{name, s.Under, layoutOf(s)}
 		if index[key] == nil {
 			index[key] = &group{groupKey: key}
 			groups = append(groups, index[key])
@@ -65,24 +66,35 @@ func splitName(name string) (group, rest string) {
 	return group, rest
 }
 
-// variant says which device and library a step ran on, if the run had several.
-func variant(iface, library string) string {
+// variantKeys names what a step ran under, of those things that the run had several of.
+func variantKeys(u result.Under) []item {
+	return withText([]item{{"provider", u.AskedProvider}, {"iface", u.Iface}, {"libfabric", u.Library}})
+}
+
+// variant reads like "provider tcp, iface eth0".
+func variant(u result.Under) string { return phrase(variantKeys(u)) }
+
+func phrase(items []item) string {
 	var parts []string
-	if iface != "" {
-		parts = append(parts, "iface "+iface)
-	}
-	if library != "" {
-		parts = append(parts, "libfabric "+library)
+	for _, i := range withText(items) {
+		parts = append(parts, i.Term+" "+i.Text)
 	}
 	return strings.Join(parts, ", ")
 }
 
 // label tells a step apart from every other in its run.
-func label(s *result.Step) string { return qualified(s.Name, s.Iface, s.Library) }
+func label(s *result.Step) string { return qualified(s.Name, s.Under) }
 
-func qualified(name, iface, library string) string {
-	if v := variant(iface, library); v != "" {
-		return name + " [" + v + "]"
+func qualified(name string, u result.Under) string { return bracketed(name, variant(u)) }
+
+func bracketed(name, more string) string {
+	if more == "" {
+		return name
 	}
-	return name
+	return name + " [" + more + "]"
+}
+
+// unverified reports whether a step passed although nobody looked at its payload.
+func unverified(s *result.Step) bool {
+	return s.Work != nil && bool(s.Work.Unverified) && result.Passed(s.Result)
 }

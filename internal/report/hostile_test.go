@@ -34,10 +34,15 @@ func runWithText(text string) *result.Document {
 		s.Name, s.Nodes, s.Provider, s.Device, s.Libfabric = s.Name+text, []string{text}, text, text, text
 		s.Iface, s.Library, s.Op, s.Detail, s.Expected = text, text, text, text, text
 		s.Failure = &result.Failure{Node: text, Program: text, Log: text, LogTail: text, Repeat: text}
+		s.AskedProvider, s.Work = text+strings.Repeat("2", i%2), &work.Spec{Unverified: true}
 		for j := range s.Samples {
 			s.Samples[j].Put.Notes = []string{text}
+			s.Samples[j].Flows = []result.Flow{{From: text, To: text}, {From: text, To: text}}
 		}
 	}
+	fixed := doc.Steps[6]
+	fixed.Library, fixed.Libfabric, fixed.Result = text+"2", text+"2", result.OK
+	doc.Steps, doc.Unusable = append(doc.Steps, fixed), []result.Refusal{{Provider: text, Reason: text}}
 	doc.Suspects = []result.Suspect{{Kind: result.KindDevice, Nodes: []string{text}, Symptom: result.SymptomSlow, Device: text, Evidence: []string{text}}}
 	some := result.Summary{Samples: 6, Median: 1, Min: 1, Max: 1}
 	doc.Comparison = &result.Comparison{Base: text, New: text, Environment: []result.Setting{{Name: text, Base: text, New: text}}, Steps: []result.Difference{

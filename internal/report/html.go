@@ -10,10 +10,10 @@ import (
 	"fabt/internal/text"
 )
 
-// htmlParts puts the worst news first.
+// htmlParts puts the worst news first, after the grid that sums it up.
 var htmlParts = []part{
-	warnings, failures, notRun, withFigures(comparison, changeFigures), flaky, unexpectedPasses, sizeCharts, results, trend,
-	knownFailures, skipped, notes, whatRan, exercised, key,
+	warnings, variantGrid, libraryChanges, failures, notRun, withFigures(comparison, changeFigures), flaky, unexpectedPasses,
+	sizeCharts, results, flows, trend, knownFailures, skipped, unusable, unverifiedSteps, notes, whatRan, exercised, key,
 }
 
 // figure is a drawing. Make its body with draw, which escapes the data.

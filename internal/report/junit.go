@@ -80,7 +80,7 @@ func writeJUnit(w *bufio.Writer, v *view) error {
 		suite.count(&verdict)
 	}
 	suite.Out = asText(func(t textWriter) error {
-		return t.sections(v.sections([]part{suspects, sweepMatrices, warnings, comparison}))
+		return t.sections(v.sections([]part{suspects, sweepMatrices, unusable, warnings, comparison}))
 	})
 	data, err := xml.MarshalIndent(junitRoot{Name: "fabt", junitCounts: suite.junitCounts, Time: suite.Time, Suite: suite}, "", "  ")
 	// Jenkins and GitLab would take [[ATTACHMENT|path]] in a log for a file to publish.
@@ -103,9 +103,9 @@ func (s *junitSuite) count(c *junitCase) {
 func junitTime(seconds float64) string { return fmt.Sprintf("%.3f", seconds) }
 
 // newCase names a case by the whole step: GitLab drops cases whose names repeat.
-func (v *view) newCase(name, iface, library string) junitCase {
+func (v *view) newCase(name string, u result.Under) junitCase {
 	group, _ := splitName(name)
-	return junitCase{Class: plain("fabt." + v.doc.Suite + "." + group), Name: plain(qualified(name, iface, library)), Time: junitTime(0)}
+	return junitCase{Class: plain("fabt." + v.doc.Suite + "." + group), Name: plain(qualified(name, u)), Time: junitTime(0)}
 }
 
 func (v *view) junitCases() []junitCase {
@@ -115,7 +115,7 @@ func (v *view) junitCases() []junitCase {
 			all = append(all, v.stepCase(&v.doc.Steps[i]))
 		}
 		for _, s := range v.doc.Suspects {
-			c := v.newCase("suspects/"+strings.TrimSpace(s.Kind+" "+strings.Join(s.Nodes, ",")+" "+s.Device), "", "")
+			c := v.newCase("suspects/"+strings.TrimSpace(s.Kind+" "+strings.Join(s.Nodes, ",")+" "+s.Device), result.Under{})
 			c.Failure = &junitMessage{plain(s.Symptom), "suspect", strings.Join(text.Lines(strings.Join(s.Evidence, "\n")), "\n")}
 			all = append(all, c)
 		}
@@ -132,7 +132,7 @@ func (v *view) junitCases() []junitCase {
 }
 
 func (v *view) stepCase(s *result.Step) junitCase {
-	c := v.newCase(s.Name, s.Iface, s.Library)
+	c := v.newCase(s.Name, s.Under)
 	c.Time = junitTime(elapsed(s))
 	why := result.Because(s.Cause, s.Detail)
 	if s.Expected != "" {
@@ -155,11 +155,14 @@ func (v *view) stepCase(s *result.Step) junitCase {
 	default:
 		c.Failure, message.Type = message, "strict"
 	}
+	for _, remark := range remarks(s) {
+		c.Out += plain(remark) + "\n"
+	}
 	return c
 }
 
 func (v *view) differenceCase(d *result.Difference) junitCase {
-	c := v.newCase("comparison/"+d.Name, d.Iface, d.Library)
+	c := v.newCase("comparison/"+d.Name, d.Under)
 	text := result.Because(result.Cause(words(d.Change)), d.Detail)
 	if d.Measure != "" {
 		text += fmt.Sprintf(": %s, was %s (time %+.1f%%, p %s)",

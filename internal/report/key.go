@@ -4,20 +4,32 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"fabt/internal/text"
+	"fabt/internal/work"
 )
 
 // key explains the parameters and columns that the tables use.
 func key(v *view) section {
-	used, shown := map[string]bool{}, map[layout]bool{}
+	// silent has, for each mode in use, the steps whose names do not give it away.
+	used, silent, shown := map[string]bool{}, map[string][]string{}, map[layout]bool{}
 	for _, g := range v.groups {
 		if g.counted() {
 			continue
 		}
 		shown[g.layout] = true
 		for _, s := range g.steps {
-			_, rest := splitName(s.Name)
-			for word := range strings.SplitSeq(rest, ",") {
-				used[word] = used[word] || g.layout == timed
+			if s.Work == nil {
+				continue
+			}
+			if s.Work.Modes == 0 && s.Side != "" {
+				used["default"] = true
+			}
+			for _, mode := range askedModes(s.Work).Names() {
+				used[mode] = true
+				if !strings.Contains(s.Name, mode) && !slices.Contains(silent[mode], s.Name) {
+					silent[mode] = append(silent[mode], s.Name)
+				}
 			}
 		}
 	}
@@ -34,6 +46,11 @@ func key(v *view) section {
 		{"contiguous", "one local and one remote segment in each write (-g)"},
 		{"pinned", "pin the workers to processors (-p)"},
 	}, func(i item) bool { return !used[i.Term] })
+	for i := range items {
+		if names := silent[items[i].Term]; len(names) > 0 {
+			items[i].Text += "; used by " + text.Names(names)
+		}
+	}
 	if shown[timed] {
 		items = append(items,
 			item{"duration", "seconds from the timed program's start to its exit; the median, if repeated"},
@@ -49,4 +66,12 @@ func key(v *view) section {
 		items = append(items, item{"spread", "the lowest and the highest sample, against the median"})
 	}
 	return section{Title: "Key", Items: items, Folded: true}
+}
+
+// askedModes leaves out the mode that timing round trips implies.
+func askedModes(spec *work.Spec) work.Modes {
+	if spec.Latency {
+		return spec.Modes &^ work.Contiguous
+	}
+	return spec.Modes
 }

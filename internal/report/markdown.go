@@ -9,10 +9,10 @@ import (
 	"fabt/internal/text"
 )
 
-// markdownParts puts the worst news first.
+// markdownParts puts the worst news first, after the grid that sums it up.
 var markdownParts = []part{
-	warnings, failures, notRun, comparison, flaky, unexpectedPasses, results,
-	knownFailures, skipped, notes, whatRan, exercised, key,
+	warnings, variantGrid, libraryChanges, failures, notRun, comparison, flaky, unexpectedPasses, results, flows,
+	knownFailures, skipped, unusable, unverifiedSteps, notes, whatRan, exercised, key,
 }
 
 // mostMarkdown keeps within GitHub's 1 MiB for a job summary, and leaves room for other tools.

@@ -51,7 +51,7 @@ func TestDocumentsMeetTheSchema(t *testing.T) {
 	}
 	for i, doc := range []*result.Document{
 		{State: result.RunPending}, compared(t, mixedRun(), mixedRun()), compared(t, perfRun(1, 8, 1), perfRun(2, 8, 1.4)),
-		hostileRun(), swept, begun, everyChange,
+		hostileRun(), providerRun(), libraryRun(), sharedRun(), swept, begun, everyChange,
 	} {
 		if err := validate(s, render(t, "json", doc, Options{})); err != nil {
 			t.Errorf("document %d: %v", i, err)
@@ -96,7 +96,6 @@ func TestSchemaNamesEveryField(t *testing.T) {
 
 func TestJSONReadsBack(t *testing.T) {
 	doc := compared(t, mixedRun(), mixedRun())
-	doc.Upgrade() // as Read does
 	doc.Steps[0].Detail = "\x1b[2J \u202e \u009b <é>"
 	path := filepath.Join(t.TempDir(), "run.json")
 	if err := os.WriteFile(path, []byte(render(t, "json", doc, Options{})), 0o600); err != nil {

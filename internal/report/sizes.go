@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"fabt/internal/result"
 	"fabt/internal/text"
@@ -25,18 +26,19 @@ func sizeCharts(v *view) section {
 			if s.Size <= 0 || measureTitles[s.Measure] == "" || len(g.steps) > mostRows || !result.Passed(s.Result) || s.Speed().Samples == 0 {
 				continue
 			}
-			title := qualified(measureTitles[s.Measure], s.Iface, "")
+			title := qualified(measureTitles[s.Measure], result.Under{Iface: s.Iface})
 			if !slices.Contains([]string{"bandwidth", "rate", "latency"}, g.name) {
 				title += ": " + g.name
 			}
-			if s.Library != "" { // the lines are the two libraries
-				title += ", " + cmp.Or(s.Op, "write")
+			name := cmp.Or(s.Op, "write")
+			if under := strings.TrimSpace(s.AskedProvider + " " + s.Library); under != "" {
+				title, name = title+", "+name, under // the lines are the variants
 			}
-			at := slices.IndexFunc(charts, func(c *chart) bool { return c.title == title })
+			at := slices.IndexFunc(charts, func(c *chart) bool { return c.title == title && (c.line(name) >= 0 || len(c.series) < len(markers)) })
 			if at < 0 {
 				at, charts = len(charts), append(charts, &chart{title: title, measure: s.Measure, logarithmic: true})
 			}
-			charts[at].addSized(s)
+			charts[at].addSized(name, s)
 		}
 	}
 	s := section{Title: "Speed against size"}
@@ -54,13 +56,13 @@ func sizeCharts(v *view) section {
 	return s
 }
 
-func (c *chart) addSized(s *result.Step) {
-	name := cmp.Or(s.Library, s.Op, "write")
-	i := slices.IndexFunc(c.series, func(line series) bool { return line.name == name })
+func (c *chart) line(name string) int {
+	return slices.IndexFunc(c.series, func(s series) bool { return s.name == name })
+}
+
+func (c *chart) addSized(name string, s *result.Step) {
+	i := c.line(name)
 	if i < 0 {
-		if len(c.series) == len(markers) {
-			return
-		}
 		i, c.series = len(c.series), append(c.series, series{name: name})
 	}
 	at := math.Log2(float64(s.Size))

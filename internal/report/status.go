@@ -87,7 +87,7 @@ func statusRow(s *result.StepStatus) []cell {
 	if len(s.Nodes) > 4 {
 		nodes += ",..."
 	}
-	return cells(strconv.Itoa(s.ID), strings.TrimSpace(s.Name+" "+variant(s.Iface, s.Library)), string(s.State),
+	return cells(strconv.Itoa(s.ID), strings.TrimSpace(s.Name+" "+variant(s.Under)), string(s.State),
 		cmp.Or(nodes, none), started, seconds, strings.TrimSpace(string(s.Result)+" "+string(s.Cause)))
 }
 

@@ -14,9 +14,21 @@ import (
 // mostRows bounds a table. A larger group is counted instead of listed.
 const mostRows = 500
 
+// bounded cuts a table at mostRows, and says so.
+func (t table) bounded() table {
+	if len(t.Rows) > mostRows {
+		t.Caption += fmt.Sprintf(" (the first %d of %d)", mostRows, len(t.Rows))
+		t.Rows = t.Rows[:mostRows]
+	}
+	return t
+}
+
 // results has a table for each group, and one that counts the rest.
 func results(v *view) section {
-	s := section{Title: "Results"}
+	s := section{Title: "Results", Folded: v.gridLeads()}
+	if s.Folded {
+		s.Title = "Results of each variant"
+	}
 	var counted []*group
 	for _, g := range v.groups {
 		switch {
@@ -40,7 +52,7 @@ func (g *group) counted() bool { return g.layout == cases || len(g.steps) > most
 
 // table lists each step's name, figures and result.
 func (g *group) table(figures func(*result.Step) []cell, first string, titles ...string) table {
-	t := table{Caption: variant(g.iface, g.library), Columns: append(columns(first, titles...), column{Title: "result"})}
+	t := table{Caption: variant(g.Under), Columns: append(columns(first, titles...), column{Title: "result"})}
 	for _, s := range g.steps {
 		_, rest := splitName(s.Name)
 		row := cells(strings.ReplaceAll(rest, ",", " "))
@@ -53,7 +65,11 @@ func (g *group) table(figures func(*result.Step) []cell, first string, titles ..
 		if word == result.NotRun {
 			word = result.Fail // as fabtsuite's parsers expect
 		}
-		t.Rows = append(t.Rows, append(row, cell{Text: string(word), Tone: toneOf(word)}))
+		last := cell{Text: string(word), Tone: toneOf(word)}
+		if unverified(s) {
+			last = cell{Text: last.Text + " (unverified)", Tone: warning}
+		}
+		t.Rows = append(t.Rows, append(row, last))
 	}
 	return t
 }
@@ -118,7 +134,7 @@ func countTable(groups []*group) table {
 		for _, s := range g.steps {
 			c.Add(s.Result)
 		}
-		row := cells(qualified(g.name, g.iface, g.library))
+		row := cells(qualified(g.name, g.Under))
 		for _, n := range []int{c.Tests, c.OK, c.Failed + c.NotRun, c.Skipped, c.Flaky, c.XFail, c.XPass} {
 			row = append(row, cell{Text: strconv.Itoa(n)})
 		}

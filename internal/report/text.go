@@ -14,8 +14,19 @@ import (
 
 // textParts puts the worst news last, where a terminal leaves the reader.
 var textParts = []part{
-	untitled(results), key, speedCounters, whatRan, notes, skipped, knownFailures, unexpectedPasses,
-	flaky, failures, notRun, comparison, warnings,
+	unlessGridLeads(untitled(results)), unlessGridLeads(key), unlessGridLeads(speedCounters), flows, whatRan,
+	notes, unverifiedSteps, unusable, skipped, knownFailures, unexpectedPasses,
+	flaky, failures, notRun, comparison, libraryChanges, variantGrid, warnings,
+}
+
+// unlessGridLeads is for what other formats fold away, and a terminal cannot.
+func unlessGridLeads(p part) part {
+	return func(v *view) section {
+		if v.gridLeads() {
+			return section{}
+		}
+		return p(v)
+	}
 }
 
 // untitled lets the text report open with its tables, as fabtsuite's does.
@@ -67,13 +78,15 @@ func writeText(out *bufio.Writer, v *view) error {
 	return nil
 }
 
+const resetColor = "\x1b[0m"
+
 var colors = map[tone]string{good: "32", bad: "1;31", warning: "33"}
 
 func (w textWriter) paint(text string, t tone) string {
 	if !w.color || t == "" {
 		return text
 	}
-	return "\x1b[" + colors[t] + "m" + text + "\x1b[0m"
+	return "\x1b[" + colors[t] + "m" + text + resetColor
 }
 
 func (w textWriter) sections(all []section) error {

@@ -8,6 +8,7 @@ import (
 
 	"fabt/internal/judge"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // squeezed is text as a parser that splits on white space sees it.
@@ -112,16 +113,23 @@ func TestARecordedFailureStands(t *testing.T) {
 }
 
 func TestTheKeyTellsWhatRan(t *testing.T) {
-	doc := document("mine", timedStep("get/cancel", 1), timedStep("get/pinned", 1))
+	doc := document("mine", timedStep("get/cancel", 1), timedStep("get/near", 1), timedStep("get/wait", 1))
 	doc.CancelAfter = 0
-	wantAll(t, squeezed(render(t, "text", doc, Options{})), "cancel: interrupt both programs once data", "pinned: pin the workers")
+	doc.Steps[0].Work, doc.Steps[1].Work = &work.Spec{Modes: work.Cancel}, &work.Spec{Modes: work.Pinned}
+	text := squeezed(render(t, "text", doc, Options{}))
+	wantAll(t, text, "cancel: interrupt both programs once data", "pinned: pin the workers to processors (-p); used by get/near")
+	if strings.Contains(text, "epoll") {
+		t.Errorf("a mode was guessed from a name:\n%s", text)
+	}
 }
 
 func TestColorChangesNothingElse(t *testing.T) {
-	colored := render(t, "text", mixedRun(), Options{Color: true})
-	wantAll(t, colored, "\x1b[32mok\x1b[0m")
-	if regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(colored, "") != render(t, "text", mixedRun(), Options{}) {
-		t.Errorf("colour moved the text:\n%s", colored)
+	for _, doc := range []*result.Document{mixedRun(), providerRun()} {
+		colored := render(t, "text", doc, Options{Color: true})
+		wantAll(t, colored, "\x1b[32mok\x1b[0m")
+		if regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(colored, "") != render(t, "text", doc, Options{}) {
+			t.Errorf("colour moved the text:\n%s", colored)
+		}
 	}
 }
 
@@ -144,13 +152,14 @@ func TestEachDeviceHasItsOwnTable(t *testing.T) {
 	}
 	const header = "\nget parameter set duration (s) duration/default (%) result\n---\n"
 	wantAll(t, squeezed(render(t, "text", doc, Options{})),
-		"iface eth0"+header+"default 1.00 - ok\nwait 2.00 200 ok\n", "iface eth1"+header+"default 4.00 - ok\nwait 2.00 50 ok\n")
+		"iface eth0"+header+"default 1.00 - ok\nwait 2.00 200 ok\n", "iface eth1"+header+"default 4.00 - ok\nwait 2.00 50 ok\n",
+		"step eth0 eth1\n---\nget/default (s) *1.00 4.00\n")
 }
 
 func TestConformanceListsOnlyWhatIsNotOK(t *testing.T) {
 	var steps []result.Step
 	for i := range 300 {
-		s := result.Step{Name: fmt.Sprint("cq/case", i), Result: result.OK, Reference: "fi_cq(3)"}
+		s := result.Step{Name: fmt.Sprint("cq/case", i), Result: result.OK, Scenario: work.CaseScenario, Reference: "fi_cq(3)"}
 		if i >= 200 {
 			s.Result, s.Detail = result.Skip, "no FI_TAGGED"
 		}

@@ -1,8 +1,8 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -11,31 +11,36 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 )
 
-// table makes a table fit the width where it can: it drops optional columns, and lists prose row by row.
+// table makes a table fit the width where it can: it drops optional columns,
+// shortens cells, splits a banded table, and lists prose row by row.
 func (w textWriter) table(indent string, t table) error {
-	lines, err := gridLines(t)
-	for err == nil && len(indent)+widest(lines) > textWidth && len(t.Optional) > 0 {
-		t = t.without(t.Optional[0])
-		lines, err = gridLines(t)
+	fits := func(t table) bool { return len(indent)+t.width() <= textWidth }
+	for _, title := range t.Optional {
+		if !fits(t) {
+			t = t.keep(func(i int) bool { return t.Columns[i].Title != title })
+		}
 	}
-	if err != nil {
-		return err
+	if !fits(t) {
+		t = t.shortened()
 	}
 	if t.Caption != "" {
 		w.prose(indent, indent, t.Caption)
 	}
-	if t.Prose && len(indent)+widest(lines) > textWidth {
+	if t.Prose && !fits(t) {
 		w.rowByRow(indent+"  ", t)
 		return nil
 	}
-	for i, line := range lines {
-		if row := i - (len(lines) - len(t.Rows)); row >= 0 {
-			line = w.paintRow(line, t.Rows[row])
+	for t.Banded && len(t.Columns) > 2 && !fits(t) {
+		n := 2
+		for fits(t.keep(func(i int) bool { return i <= n })) {
+			n++
 		}
-		fmt.Fprintln(w, indent+line)
+		if err := w.draw(indent, t.keep(func(i int) bool { return i < n })); err != nil {
+			return err
+		}
+		t = t.keep(func(i int) bool { return i == 0 || i >= n })
 	}
-	fmt.Fprintln(w)
-	return nil
+	return w.draw(indent, t)
 }
 
 func (w textWriter) rowByRow(indent string, t table) {
@@ -50,13 +55,12 @@ func (w textWriter) rowByRow(indent string, t table) {
 	fmt.Fprintln(w)
 }
 
-// without returns the table less its columns of one title.
-func (t table) without(title string) table {
+// keep returns the table with only the wanted columns.
+func (t table) keep(wanted func(column int) bool) table {
 	narrow := t
-	narrow.Optional = slices.DeleteFunc(slices.Clone(t.Optional), func(s string) bool { return s == title })
 	narrow.Columns, narrow.Rows = nil, make([][]cell, len(t.Rows))
 	for i, c := range t.Columns {
-		if c.Title == title {
+		if !wanted(i) {
 			continue
 		}
 		narrow.Columns = append(narrow.Columns, c)
@@ -67,16 +71,32 @@ func (t table) without(title string) table {
 	return narrow
 }
 
-func widest(lines []string) int {
-	width := 0
-	for _, line := range lines {
-		width = max(width, utf8.RuneCountInString(line))
+func (t table) shortened() table {
+	short := t.keep(func(int) bool { return true })
+	for _, row := range short.Rows {
+		for i := range row {
+			row[i].Text = cmp.Or(row[i].Short, row[i].Text)
+		}
 	}
-	return width
+	return short
 }
 
-// gridLines lays a table out: its header, a rule, and a line for each row.
-func gridLines(t table) ([]string, error) {
+const columnGap = "  "
+
+func (t table) width() int {
+	total := -len(columnGap)
+	for i, c := range t.Columns {
+		width := utf8.RuneCountInString(plain(c.Title))
+		for _, row := range t.Rows {
+			width = max(width, utf8.RuneCountInString(plain(row[i].Text)))
+		}
+		total += width + len(columnGap)
+	}
+	return total
+}
+
+// draw writes a header, a rule, and a line for each row.
+func (w textWriter) draw(indent string, t table) error {
 	var titles []string
 	var align tw.CellAlignment
 	for _, c := range t.Columns {
@@ -93,34 +113,24 @@ func gridLines(t table) ([]string, error) {
 	for _, row := range t.Rows {
 		texts := make([]string, len(row))
 		for i, c := range row {
-			texts[i] = plain(c.Text)
+			texts[i] = w.paint(plain(c.Text), c.Tone)
 		}
 		if err := grid.Append(texts); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if err := grid.Render(); err != nil {
-		return nil, err
+		return err
 	}
-	lines := strings.Split(strings.TrimRight(drawn.String(), "\n"), "\n")
-	for i, line := range lines {
-		if lines[i] = strings.TrimRight(line, " "); i == 1 {
-			lines[i] = strings.TrimSuffix(line, "--") // the last column's padding
+	for i, line := range strings.Split(strings.TrimRight(drawn.String(), "\n"), "\n") {
+		if i == 1 {
+			line = line[:len(line)-len(columnGap)] // the rule runs on under the last column's padding
 		}
+		// tablewriter ends a coloured line with a reset of its own, after the padding.
+		fmt.Fprintln(w, indent+strings.TrimRight(strings.TrimSuffix(line, " "+resetColor), " "))
 	}
-	return lines, nil
-}
-
-// paintRow colours a row once it is drawn, since the grid pads coloured text badly.
-func (w textWriter) paintRow(line string, row []cell) string {
-	var painted strings.Builder
-	for _, c := range row {
-		if before, after, found := strings.Cut(line, plain(c.Text)); found {
-			painted.WriteString(before + w.paint(plain(c.Text), c.Tone))
-			line = after
-		}
-	}
-	return painted.String() + line
+	fmt.Fprintln(w)
+	return nil
 }
 
 // newGrid draws no borders and changes no words: parsers split on white space.
@@ -134,7 +144,7 @@ func newGrid(into *strings.Builder, align tw.CellAlignment) *tablewriter.Table {
 				Lines:      tw.Lines{ShowHeaderLine: tw.On},
 			},
 		})),
-		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
+		tablewriter.WithPadding(tw.Padding{Right: columnGap, Overwrite: true}),
 		tablewriter.WithHeaderAutoFormat(tw.Off),
 		tablewriter.WithHeaderAutoWrap(tw.WrapNone),
 		tablewriter.WithRowAutoWrap(tw.WrapNone),

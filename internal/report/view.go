@@ -7,14 +7,15 @@ import (
 // view is a document on its way to being written.
 type view struct {
 	Options
-	doc    *result.Document
-	groups []*group
+	doc      *result.Document
+	groups   []*group
+	variants []heading
 	// comparing is set for `fabtrun compare`, which reports the comparison alone.
 	comparing bool
 }
 
 func newView(doc *result.Document, opts Options, comparing bool) *view {
-	return &view{Options: opts, doc: doc, groups: groupSteps(doc.Steps), comparing: comparing}
+	return &view{Options: opts, doc: doc, groups: groupSteps(doc.Steps), variants: headings(doc), comparing: comparing}
 }
 
 // part makes one section of a report. An empty section is left out.
@@ -57,6 +58,8 @@ type table struct {
 	Optional []string
 	// Prose marks a table of long texts, which the text report may list row by row.
 	Prose bool
+	// Banded lets the text report carry the columns that do not fit over to another table.
+	Banded bool
 }
 
 type column struct {
@@ -75,7 +78,9 @@ const (
 
 type cell struct {
 	Text string
-	Tone tone
+	// Short stands in for Text in a text table that is too wide.
+	Short string
+	Tone  tone
 	// Bar, from 0 to 1, is drawn beside the text in HTML, with a line across it at Mark.
 	Bar, Mark float64
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fabt/internal/text"
+	"fabt/internal/work"
 )
 
 // Fact is one named thing about where a run took place.
@@ -25,18 +26,10 @@ func (d *Document) Environment() []Fact {
 		{"hosts", text.Names(d.Hosts())},
 		{"kernel", d.acrossNodes(func(n *Node) string { return n.Kernel })},
 	}
-	variables := map[string]string{}
-	for i := range d.Nodes {
-		maps.Copy(variables, d.Nodes[i].Env)
-	}
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		facts = append(facts, Fact{name, d.acrossNodes(func(n *Node) string {
-			value, set := n.Env[name]
-			if set && value == "" {
-				return `""`
-			}
-			return value
-		})})
+	for _, name := range d.variables() {
+		facts = append(facts, Fact{name, d.asRun(
+			func(n *Node) string { return spell(n.Env, name) },
+			func(s *Step) string { return spell(s.ownEnv(), name) })})
 	}
 	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Value == "" })
 }
@@ -61,7 +54,57 @@ func (d *Document) library() string {
 	if len(d.Libraries) > 0 {
 		return strings.Join(d.Libraries, ", ")
 	}
-	return d.acrossNodes(func(n *Node) string { return n.Library })
+	return d.asRun(func(n *Node) string { return n.Library }, func(s *Step) string { return s.Loaded })
+}
+
+func (d *Document) variables() []string {
+	all := map[string]string{}
+	for i := range d.Nodes {
+		maps.Copy(all, d.Nodes[i].Env)
+	}
+	for i := range d.Steps {
+		maps.Copy(all, d.Steps[i].ownEnv())
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
+// ownEnv is empty for a cacheless step, whose mode sets variables and already says so.
+func (s *Step) ownEnv() map[string]string {
+	if s.Work != nil && s.Work.Modes.Has(work.Cacheless) {
+		return nil
+	}
+	return s.Env
+}
+
+// spell tells an empty value from none.
+func spell(env map[string]string, name string) string {
+	value, set := env[name]
+	if set && value == "" {
+		return `""`
+	}
+	return value
+}
+
+// asRun gives the nodes' values, then any other that a step had: a suite may set
+// a variable, and a resumed run may find its nodes changed.
+func (d *Document) asRun(ofNode func(*Node) string, ofStep func(*Step) string) string {
+	seen := map[string]bool{"": true}
+	for i := range d.Nodes {
+		seen[ofNode(&d.Nodes[i])] = true
+	}
+	var others []string
+	for i := range d.Steps {
+		for value := range strings.SplitSeq(ofStep(&d.Steps[i]), valueSeparator) {
+			if !seen[value] {
+				seen[value], others = true, append(others, value)
+			}
+		}
+	}
+	values := d.acrossNodes(ofNode)
+	if len(others) == 0 {
+		return values
+	}
+	return strings.TrimPrefix(values+"; "+text.Names(others)+" (in some steps)", "; ")
 }
 
 func (d *Document) acrossSteps(value func(*Step) string) string {
