@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 // mostCases is how many conformance cases get a row each. More are folded into their groups.
@@ -45,7 +46,7 @@ func variantGrid(v *view) section {
 	for i, h := range v.variants {
 		line := countCell(all[i]).Text
 		if wins[i] > 0 {
-			line += fmt.Sprintf("; best in %d", wins[i])
+			line += "; best in " + text.Plural(wins[i], "row")
 		}
 		s.Items = append(s.Items, item{h.title, line})
 	}

@@ -145,14 +145,14 @@ func changesOver(history []*result.Step, titles map[string]string) cell {
 			continue
 		case last == "" || now == last:
 		case now == result.Fail && last != result.Skip:
-			word = "broke"
+			word = "broke" + when
 		case now == result.OK && last != result.Skip:
-			word = "fixed"
+			word = "fixed" + when
 		default:
-			word = "became " + string(now)
+			word = string(now) + " from "
 		}
 		if word != "" {
-			c = cell{Text: strings.TrimPrefix(c.Text+", ", ", ") + word + when + titles[s.Library], Tone: toneOf(now)}
+			c = cell{Text: strings.TrimPrefix(c.Text+", ", ", ") + word + titles[s.Library], Tone: toneOf(now)}
 		}
 		last, when = now, " in "
 	}

@@ -80,7 +80,7 @@ func TestSixProvidersFitOneScreen(t *testing.T) {
 	wantAll(t, squeezed(screen), "step tcp shm sockets tcp;rxm udp;rxd verbs;rxm\n",
 		"put/wait (ms) *500 skip *500 *500 skip *500\n", "cacheless (ms) *250 500 750 1000 1250 1500\n",
 		"cancel/* (130) 130 ok 125 ok 1 fail 1 fail 2 fail 2 fail\n", "address/self ok ok ok ok ok ok\n",
-		"shm: 129 ok, 6 skip; best in 2\n", "udp;rxd: 114 ok, 2 fail, 19 skip\n")
+		"shm: 129 ok, 6 skip; best in 2 rows\n", "udp;rxd: 114 ok, 2 fail, 19 skip\n")
 	wantAll(t, squeezed(text), "put/wait [shm, udp;rxd]:\nno wait descriptor", "udp, sm2: no FI_RMA")
 	if !strings.HasSuffix(text, "\n810 tests, 733 succeeded, 6 failed, 71 skipped\n") {
 		t.Error("the count line is not last")
@@ -109,7 +109,7 @@ func TestTheLibraryAtWhichAResultChanged(t *testing.T) {
 	text := render(t, "text", doc, Options{})
 	t.Log("\n" + text)
 	wantAll(t, squeezed(text), "step 2.1 2.4 2.6\n", "endpoint/0 ok ok fail\n", "libfabric 2.4: /opt/2.4\n",
-		"change\n---\nendpoint/4 became fail in 2.4\nendpoint/3 broke by 2.6\nendpoint/2 broke in 2.4, fixed in 2.6\n"+
+		"change\n---\nendpoint/4 fail from 2.4\nendpoint/3 broke by 2.6\nendpoint/2 broke in 2.4, fixed in 2.6\n"+
 			"endpoint/1 fixed in 2.4\nendpoint/0 broke in 2.6\n\n")
 	for i := range doc.Steps {
 		doc.Steps[i].Libfabric = "2.6"
