@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 	"unsafe"
 )
@@ -21,7 +22,13 @@ type Domain struct {
 // Open opens the provider and device that info describes.
 func Open(info *Info) (domain *Domain, err error) {
 	first := false
-	if firstOpen.Do(func() { first = true; domain, err = open(info) }); first {
+	firstOpen.Do(func() {
+		// Any goroutine may come to need a thread of its own meanwhile.
+		reserveThreads(runtime.NumGoroutine())
+		first = true
+		domain, err = open(info)
+	})
+	if first {
 		return domain, err
 	}
 	return open(info)

@@ -131,7 +131,7 @@ func TestPrepareLeavesOtherProvidersVariablesAlone(t *testing.T) {
 			t.Setenv(restored, "")
 			must(0, os.Unsetenv(restored))
 		}
-		if must(0, Prepare(provider, 0)); os.Getenv(name) != want {
+		if must(0, Prepare(provider)); os.Getenv(name) != want {
 			t.Errorf("%q: got %q", provider, os.Getenv(name))
 		}
 	}

@@ -49,11 +49,9 @@ func Version() string {
 // Library is the file that the process loaded libfabric from.
 func Library() string { return C.GoString(C.library_path()) }
 
-// Prepare must precede the process's first Find. It starts the threads for that many
-// workers, and sets the variables that libfabric reads once. A named provider
-// overrides FI_PROVIDER, which also spares the start-up of all others.
-func Prepare(provider string, workers int) error {
-	reserveThreads(workers)
+// Prepare must precede the process's first Find. It sets the variables that libfabric
+// reads once. A named provider overrides FI_PROVIDER, which also spares the start-up of all others.
+func Prepare(provider string) error {
 	core := coreName(provider)
 	if core != "" {
 		if err := os.Setenv("FI_PROVIDER", core); err != nil {

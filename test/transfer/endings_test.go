@@ -174,7 +174,7 @@ func TestBadInput(t *testing.T) {
 		"affinity mask":                            {"fabtget", "-p 1020-1021"},
 		`no provider "nonesuch"`:                   {"fabtget", "--provider nonesuch"},
 		`no device "nowhere"`:                      {"fabtget", "--iface nowhere"},
-		"cannot write the address":                 {"fabtget", "-a /proc/nowhere/address"},
+		"cannot publish the address":               {"fabtget", "-a /proc/nowhere/address"},
 		"--json: open /proc/result":                {"fabtget", "--json /proc/result"},
 	}, func(t *testing.T, text string, in input) {
 		programs.Start(t, in.program, in.flags).Wait().MustFail(t, result.Setup, text)

@@ -42,12 +42,13 @@ func TestAgainstTheReleasedPrograms(t *testing.T) {
 		"read":       {"", "--op read --size 64k --depth 3 --bytes 5M"},
 		"unverified": {"", "--verify none --size 4k --duration 0.1"},
 		"latency":    {"", "--latency --bytes 800"},
+		"case":       {"--case cancel/msg/once", "--case cancel/msg/once"},
 		"soak":       {"--soak", "--soak --duration 0.3 --seed 5"},
-	}, func(t *testing.T, _ string, flags struct{ get, put string }) {
+	}, func(t *testing.T, name string, flags struct{ get, put string }) {
 		for _, pair := range [][2]rig.Rig{{released, programs}, {programs, released}} {
 			server, address := pair[0].Get(t, flags.get)
 			put := pair[1].Put(t, flags.put, address).Wait().MustPass(t)
-			if get := server.Wait().MustPass(t); get.Bytes == 0 || get.Bytes != put.Bytes || get.Sessions != put.Sessions {
+			if get := server.Wait().MustPass(t); (get.Bytes == 0) != (name == "case") || get.Bytes != put.Bytes || get.Sessions != put.Sessions {
 				t.Errorf("fabtget of %s: got %+v and %+v", pair[0].Dir, get.Outcome, put.Outcome)
 			}
 		}

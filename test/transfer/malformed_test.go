@@ -32,7 +32,7 @@ func must[T any](value T, err error) T {
 }
 
 var scriptInfo = sync.OnceValue(func() *fabric.Info {
-	must(0, fabric.Prepare("", 0))
+	must(0, fabric.Prepare(""))
 	return must(fabric.Find(fabric.Query{Provider: "tcp", Iface: "lo", Caps: fabric.Msg | fabric.Tagged | fabric.RMA}))[0]
 })
 

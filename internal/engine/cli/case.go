@@ -12,9 +12,7 @@ import (
 
 // runCase plays one side of the conformance case that --case names.
 func runCase(flags transfer.Config, out *output, play func(context.Context, conform.Config) result.Outcome) error {
-	config := conform.Config{
-		Provider: flags.Provider, Iface: flags.Iface, StallTimeout: flags.StallTimeout, JoinTimeout: flags.JoinTimeout, Log: out.stderr,
-	}
+	config := conform.Config{Options: flags.Options, Log: out.stderr}
 	config.Case, _ = catalog.Find(flags.Spec.Case) // reading the flag has checked the name
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)

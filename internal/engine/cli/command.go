@@ -14,6 +14,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/transfer"
 	"fabt/internal/fabric"
 	"fabt/internal/text/getopt"
@@ -26,10 +27,11 @@ func Main(app *cli.App, args []string) int {
 	signal.Ignore(syscall.SIGPIPE)
 	err := getopt.Run(app, args)
 	if err != nil && !errors.Is(err, errReported) {
-		// The flags could not be read, so the places to report to are looked up by hand.
 		out := &output{program: app.Name, stderr: os.Stderr}
-		_ = out.open(rawFlag(args, "json"), rawFlag(args, "events")) // the first error matters more
-		err = out.finish(transfer.Judge(getopt.Redirect(err, Get(), Put())))
+		if usage, ok := errors.AsType[*getopt.UsageError](err); ok {
+			_ = out.open(usage.Value("json"), usage.Value("events")) // the first error matters more
+		}
+		err = out.finish(lifecycle.Outcome(getopt.Redirect(err, Get(), Put())))
 	}
 	if err != nil {
 		return 1
@@ -85,8 +87,10 @@ func (r *reader) config(out *output) transfer.Config {
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
 	c := transfer.Config{
-		Provider: r.String("provider"), Iface: r.String("iface"),
-		JoinTimeout: transfer.DefaultJoinTimeout, StallTimeout: transfer.DefaultStallTimeout,
+		Options: lifecycle.Options{
+			Provider: r.String("provider"), Iface: r.String("iface"),
+			JoinTimeout: lifecycle.DefaultJoinTimeout, StallTimeout: lifecycle.DefaultStallTimeout,
+		},
 		Spec: work.Spec{Seed: rand.Uint64()}, Signals: signals, Notify: out.notify,
 	}
 	// Spec.Check cannot see a flag that is given its default value.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/transfer"
 	"fabt/internal/work"
 )
@@ -35,7 +36,7 @@ func get(c *cli.Context) error {
 	r.read("max-memory", work.Size(&server.MaxMemory, math.MaxInt64))
 	switch {
 	case r.err != nil:
-		return out.finish(transfer.Judge(r.err))
+		return out.finish(lifecycle.Outcome(r.err))
 	case server.Spec.Case != "":
 		return getCase(server.Config, out)
 	}
@@ -45,9 +46,12 @@ func get(c *cli.Context) error {
 func probe(r *reader, out *output) error {
 	r.exclude("probe", append(specFlagsBut(), "a", "max-memory", "n", "p", "join-timeout", "stall-timeout")...)
 	if r.err != nil {
-		return out.finish(transfer.Judge(r.err))
+		return out.finish(lifecycle.Outcome(r.err))
 	}
 	encoder := json.NewEncoder(cmp.Or(out.result, os.Stdout))
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(transfer.Probe(r.String("provider"), r.String("iface")))
+	if err := encoder.Encode(transfer.Probe(r.String("provider"), r.String("iface"))); err != nil {
+		return out.finish(lifecycle.Outcome(err))
+	}
+	return nil
 }

@@ -5,18 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 
-	"fabt/internal/engine/transfer"
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 // errReported is a failure that finish has already told of.
@@ -53,20 +51,6 @@ func (o *output) open(resultPath, eventsFD string) (err error) {
 	return nil
 }
 
-// rawFlag finds a long flag's value in a command line that could not be parsed.
-func rawFlag(args []string, name string) string {
-	for n, arg := range args {
-		if value, ok := strings.CutPrefix(arg, "--"+name+"="); ok {
-			return value
-		} else if arg == "--"+name && n+1 < len(args) {
-			return args[n+1]
-		} else if arg == "--" {
-			break
-		}
-	}
-	return ""
-}
-
 func (o *output) notify(event result.Event) error {
 	if event.Address != "" {
 		if err := o.publish(event.Address); err != nil {
@@ -93,33 +77,14 @@ func (o *output) publish(address string) error {
 		}
 		return nil
 	}
-	err := replaceFile(o.addressFile, address+"\n")
-	if err == nil {
-		return nil
-	}
-	// The temporary file's name would only confuse.
-	var errno unix.Errno
-	if errors.As(err, &errno) {
-		err = errno
-	}
-	return fmt.Errorf("cannot write the address to %s: %w", o.addressFile, err)
-}
-
-// replaceFile writes beside path and renames, so a reader sees all or nothing.
-// A device or a pipe is written to, never replaced.
-func replaceFile(path, content string) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, []byte(content), 0)
-	}
-	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".fabtget-%d-%d", os.Getpid(), time.Now().UnixNano()))
-	err := os.WriteFile(temporary, []byte(content), fs.FileMode(0o666))
-	if err == nil {
-		err = os.Rename(temporary, path)
-	}
+	err := text.ReplaceFile(o.addressFile, 0o666, func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, address)
+		return err
+	})
 	if err != nil {
-		_ = os.Remove(temporary) // it may never have been made
+		return fmt.Errorf("cannot publish the address: %w", err)
 	}
-	return err
+	return nil
 }
 
 // finish reports the outcome, and returns errReported unless it is ok.
@@ -130,7 +95,7 @@ func (o *output) finish(ended result.Outcome) error {
 			err = errors.Join(err, o.result.Close())
 		}
 		if err != nil && ended.Result == result.OK {
-			ended = transfer.Judge(fmt.Errorf("--json: %w", err))
+			ended = lifecycle.Outcome(fmt.Errorf("--json: %w", err))
 		}
 	}
 	fmt.Fprintf(o.stderr, "%s: %s\n", o.program, o.summary(ended))

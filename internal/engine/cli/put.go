@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/transfer"
 	"fabt/internal/engine/wire"
 	"fabt/internal/work"
@@ -34,7 +35,7 @@ func put(c *cli.Context) error {
 	address, err := wire.ParseAddress(args[0])
 	r.refuse(err)
 	if r.err != nil {
-		return out.finish(transfer.Judge(r.err))
+		return out.finish(lifecycle.Outcome(r.err))
 	}
 	client.Address = address
 	if c.Bool("barrier") {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"fabt/internal/engine/conform/host"
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/work/catalog"
@@ -23,10 +24,8 @@ import (
 
 // Config is what both sides of a case need.
 type Config struct {
-	Case            catalog.Case
-	Provider, Iface string
-	// StallTimeout bounds each call, and JoinTimeout the wait for the other side.
-	StallTimeout, JoinTimeout time.Duration
+	lifecycle.Options
+	Case catalog.Case
 	// Log gets each call before it is made, so the last line names one that crashes.
 	Log io.Writer
 }
@@ -76,25 +75,16 @@ func run(ctx context.Context, config Config, work func(*process) result.Outcome)
 		ended <- work(p)
 	}()
 	o := p.watch(ctx, ended)
-	fabric.RemoveSharedMemory()
-	o.Libfabric, o.Library = fabric.Version(), fabric.Library()
-	o.Released = fabric.OpenHandles() == 0
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.info != nil {
-		o.Provider, o.Device = p.info.Provider, p.info.Device
-	}
-	return o
+	return lifecycle.Finish(o, p.info)
 }
 
 // choose settles on the provider and device that a transfer would take.
 func (p *process) choose(provider string, peer []byte) error {
 	defer p.current.Store(nil)
 	p.current.Store(&call{name: "fi_getinfo"})
-	if err := fabric.Prepare(provider, 0); err != nil {
-		return err
-	}
-	infos, err := fabric.Find(fabric.Query{Provider: provider, Iface: p.Iface, Caps: fabric.Msg | fabric.Tagged | fabric.RMA, Peer: peer})
+	infos, err := lifecycle.Options{Provider: provider, Iface: p.Iface}.Find(fabric.Msg|fabric.Tagged|fabric.RMA, peer)
 	if err != nil {
 		return err
 	}
@@ -121,5 +111,5 @@ func (p *process) carryOut(request host.Request) host.Reply {
 }
 
 func failure(cause result.Cause, format string, args ...any) result.Outcome {
-	return result.Outcome{Result: result.Fail, Cause: cause, Detail: fmt.Sprintf(format, args...)}
+	return lifecycle.Outcome(lifecycle.Failf(cause, format, args...))
 }

@@ -9,13 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/result"
 	"fabt/internal/work/catalog"
 )
 
 func configFor(name string) Config {
 	c, _ := catalog.Find(name)
-	return Config{Case: c, Provider: "sockets", Iface: "lo", StallTimeout: 10 * time.Second, JoinTimeout: time.Minute, Log: io.Discard}
+	return Config{Case: c, Log: io.Discard, Options: lifecycle.Options{Provider: "sockets", Iface: "lo", StallTimeout: 10 * time.Second, JoinTimeout: time.Minute}}
 }
 
 // serving starts the target's side, and returns its address and its outcome to come.
@@ -103,7 +104,7 @@ func TestABadAddressIsRefused(t *testing.T) {
 }
 
 func TestACallThatDoesNotReturnIsAHang(t *testing.T) {
-	p := &process{Config: Config{StallTimeout: 2 * tick}}
+	p := &process{Config: Config{Options: lifecycle.Options{StallTimeout: 2 * tick}}}
 	p.current.Store(&call{name: "fi_close"})
 	wantCause(t, p.watch(t.Context(), nil), result.Hang, "expected fi_close to return; observed it block")
 
@@ -111,7 +112,7 @@ func TestACallThatDoesNotReturnIsAHang(t *testing.T) {
 	p.current.Store(&call{name: "fi_recv", brief: true})
 	go func() {
 		for t.Context().Err() == nil {
-			processorTime()
+			lifecycle.CPUTime()
 		}
 	}()
 	wantCause(t, p.watch(t.Context(), nil), result.Hang, "expected fi_recv to return; observed it ")

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fabt/internal/engine/conform/host"
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/work/catalog"
@@ -113,7 +114,7 @@ func play(t *testing.T, name string, spoil tamper) result.Outcome {
 	near, far := host.New(infos[0]), host.New(infos[0])
 	defer near.Serve(host.CloseAll{})
 	defer far.Serve(host.CloseAll{})
-	config := Config{Case: c, StallTimeout: 10 * time.Second, Log: io.Discard}
+	config := Config{Case: c, Options: lifecycle.Options{StallTimeout: 10 * time.Second}, Log: io.Discard}
 	return newTrial(config, config.patience(true, true),
 		func(r host.Request) (host.Reply, error) { return near.Serve(r), nil },
 		func(r host.Request) (host.Reply, error) {

@@ -82,7 +82,7 @@ func (t *trial) reset() {
 func (t *trial) stop(verdict result.Outcome) { panic(ending{verdict}) }
 
 func (t *trial) skip(missing string) {
-	t.stop(result.Outcome{Result: result.Skip, Cause: result.Unsupported, Detail: missing})
+	t.stop(failure(result.Unsupported, "%s", missing))
 }
 
 func (t *trial) accuse(cause result.Cause, expected, observed string) {

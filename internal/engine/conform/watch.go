@@ -4,9 +4,8 @@ import (
 	"context"
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/result"
-
-	"golang.org/x/sys/unix"
 )
 
 const tick = 50 * time.Millisecond
@@ -19,12 +18,11 @@ type call struct {
 }
 
 // watch waits for the outcome, and makes one up for a call that does not return.
-// It counts ticks, so the time that a process spends suspended does not count.
 func (p *process) watch(ctx context.Context, ended <-chan result.Outcome) result.Outcome {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	var last *call
-	var waited, burntBefore time.Duration
+	var watchdog lifecycle.Watchdog[*call]
+	var burntBefore time.Duration
 	for {
 		select {
 		case o := <-ended:
@@ -34,9 +32,9 @@ func (p *process) watch(ctx context.Context, ended <-chan result.Outcome) result
 		case <-ticker.C:
 		}
 		c := p.current.Load()
-		if waited += tick; c == nil || c != last {
-			last, waited, burntBefore = c, 0, processorTime()
-		} else if spin := p.patience(true, true); c.brief && processorTime()-burntBefore > spin {
+		if waited := watchdog.Tick(c, tick); waited == 0 {
+			burntBefore = lifecycle.CPUTime()
+		} else if spin := p.patience(true, true); c.brief && lifecycle.CPUTime()-burntBefore > spin {
 			return p.stuck(c, "it spin for "+spin.String()+" of processor time")
 		} else if waited >= p.StallTimeout {
 			return p.stuck(c, "it block for "+p.StallTimeout.String())
@@ -46,10 +44,4 @@ func (p *process) watch(ctx context.Context, ended <-chan result.Outcome) result
 
 func (p *process) stuck(c *call, observed string) result.Outcome {
 	return failure(result.Hang, "expected %s to return; observed %s [%s]", c.name, observed, p.Case.Reference)
-}
-
-func processorTime() time.Duration {
-	var usage unix.Rusage
-	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // it cannot fail for this process
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -3,6 +3,7 @@ package transfer
 import (
 	"errors"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/pattern"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
@@ -135,7 +136,7 @@ func (p *pool) releaseOne(size int) error {
 	b := &p.ring[p.tail]
 	if p.reregister {
 		if err := b.mr.Close(); err != nil {
-			return &failure{result.Leak, err}
+			return lifecycle.Failf(result.Leak, "%w", err)
 		}
 	}
 	if p.verify {
@@ -152,9 +153,9 @@ func (p *pool) releaseOne(size int) error {
 func (p *pool) mismatch(data []byte) error {
 	m, found := p.stream.Locate(data, p.released)
 	if !found {
-		return failf(result.Corrupt, "the %d bytes at offset %d arrived after their completion", len(data), p.released)
+		return lifecycle.Failf(result.Corrupt, "the %d bytes at offset %d arrived after their completion", len(data), p.released)
 	}
-	return failf(result.Corrupt, "wrong data at offset %d: expected % x, actual % x", m.Offset, m.Expected, m.Actual)
+	return lifecycle.Failf(result.Corrupt, "wrong data at offset %d: expected % x, actual % x", m.Offset, m.Expected, m.Actual)
 }
 
 func (p *pool) guarded(b *buffer) bool { return *b.before == p.guard && *b.after == p.guard }
@@ -164,7 +165,7 @@ func (p *pool) guardFailure(b *buffer, offset int64) error {
 	if *b.before != p.guard {
 		side, actual = "before", b.before
 	}
-	return failf(result.Corrupt, "guard bytes %s a %d-byte buffer overwritten by offset %d: expected % x, actual % x",
+	return lifecycle.Failf(result.Corrupt, "guard bytes %s a %d-byte buffer overwritten by offset %d: expected % x, actual % x",
 		side, len(b.data), offset, p.guard[:], actual[:])
 }
 

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
@@ -60,7 +61,7 @@ func (c *channel) start(l *link, initiator bool) {
 // arrived records the completion of receive operation n.
 func (c *channel) arrived(n int, length uintptr) error {
 	if length >= uintptr(c.inSlot) {
-		return failf(result.Violation, "oversized message: %d bytes or more", length)
+		return lifecycle.Failf(result.Violation, "oversized message: %d bytes or more", length)
 	}
 	c.lengths[n-opRecvs] = int(length)
 	return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/result"
 	"fabt/internal/work"
@@ -74,13 +75,13 @@ func (c *client) admitting() bool { return c.held }
 
 func (c *client) tick() {
 	if c.held && !c.halted && c.readyAt != 0 && clock()-c.readyAt >= c.JoinTimeout {
-		c.halt(failf(result.Timeout, "the barrier was not released within the join timeout of %v", c.JoinTimeout))
+		c.halt(lifecycle.Failf(result.Timeout, "the barrier was not released within the join timeout of %v", c.JoinTimeout))
 	}
 }
 
 func (c *client) handle(r report) {
 	switch {
-	case r.ended != nil && r.ended.err != nil && causeOf(r.ended.err) == result.Setup:
+	case r.ended != nil && r.ended.err != nil && lifecycle.CauseOf(r.ended.err) == result.Setup:
 		// The two sides' set-ups disagree, so the server will answer no other session.
 		c.halt(r.ended.err)
 	case !c.held || c.halted:

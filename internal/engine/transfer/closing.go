@@ -3,6 +3,7 @@ package transfer
 import (
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/result"
 	"fabt/internal/work"
@@ -33,7 +34,7 @@ func (s *session) end(err error) {
 		err, s.cancelled = nil, true
 	}
 	switch {
-	case err != nil && causeOf(err) == result.PeerLost:
+	case err != nil && lifecycle.CauseOf(err) == result.PeerLost:
 		s.closer.linger = 0
 	case err != nil && s.refusal == nil, s.cancelled && !s.hello.Extended:
 		s.closer.linger = lingerAfterFailure
@@ -51,7 +52,7 @@ func (s *session) end(err error) {
 // lostToCancellation is true when a C peer has left while a signal is expected.
 // It leaves without a word when its own signal comes first.
 func (s *session) lostToCancellation(err error) bool {
-	return s.worker.config.has(work.Cancel) && !s.hello.Extended && causeOf(err) == result.PeerLost
+	return s.worker.config.has(work.Cancel) && !s.hello.Extended && lifecycle.CauseOf(err) == result.PeerLost
 }
 
 // stepClosing cancels the receives and waits for a completion of each operation.
@@ -80,7 +81,7 @@ func (s *session) stepClosing() (busy, done bool) {
 	case s.receiving == 0 || s.err != nil:
 		return true, true
 	case waited >= s.worker.config.StallTimeout:
-		s.fail(failf(result.Hang, "%d receives never completed after fi_cancel", s.receiving))
+		s.fail(lifecycle.Failf(result.Hang, "%d receives never completed after fi_cancel", s.receiving))
 		return true, true
 	}
 	return false, false

@@ -12,22 +12,18 @@ package transfer
 
 import (
 	"os"
-	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/result"
 	"fabt/internal/work"
 )
 
-// Defaults and limits.
-const (
-	DefaultStallTimeout = 10 * time.Second
-	DefaultJoinTimeout  = 10 * time.Minute
-	DefaultMaxMemory    = 4 << 30
-)
+// DefaultMaxMemory is the default of Server.MaxMemory.
+const DefaultMaxMemory = 4 << 30
 
 // Config is what both programs take.
 type Config struct {
-	Provider, Iface string
+	lifecycle.Options
 	// Spec may leave fields zero, for their defaults. A server takes only the
 	// modes and Soak from it, and each session's workload from the client.
 	Spec work.Spec
@@ -35,8 +31,6 @@ type Config struct {
 	Total int
 	// CPUs, if any, gets one pinned worker each.
 	CPUs []int
-
-	JoinTimeout, StallTimeout time.Duration
 
 	// Signals delivers the signals that end the process.
 	Signals <-chan os.Signal

@@ -3,8 +3,8 @@ package transfer
 import (
 	"cmp"
 	"runtime"
-	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/work"
 )
 
@@ -14,22 +14,13 @@ type watched struct {
 	// sessions is true unless the worker is the listener's.
 	sessions, exited bool
 	// peers holds the address that each live session began with.
-	peers     map[*session][]byte
-	lastPulse int64
-	stuckFor  time.Duration
+	peers    map[*session][]byte
+	watchdog lifecycle.Watchdog[int64]
 }
 
 // workersFor is one for each processor, but no more than there are sessions.
 func (c *Config) workersFor(sessions int) int {
 	return min(sessions, cmp.Or(len(c.CPUs), runtime.NumCPU()))
-}
-
-// mostWorkers counts a listener's too.
-func (c *Config) mostWorkers() int {
-	if c.Spec.Soak {
-		return c.workersFor(soakSessions) + 1
-	}
-	return c.workersFor(c.Total) + 1
 }
 
 func (p *process) startWorkers(sessions int) error {
@@ -60,7 +51,7 @@ func (p *process) startWorker(cpu int) (*watched, error) {
 		inbox: make(chan task, 2*work.MaxSessions),
 	}}
 	p.workers = append(p.workers, w)
-	go w.run(p.info)
+	go w.run(p.info, p.begun)
 	return w, nil
 }
 

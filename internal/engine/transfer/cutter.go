@@ -3,6 +3,7 @@ package transfer
 import (
 	"math/bits"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
@@ -48,7 +49,7 @@ func (c *cutter) target(n int) *wire.Buffer { return &c.targets[n&(len(c.targets
 func (c *cutter) grant(vector wire.Vector) error {
 	count := vector.Count()
 	if c.last-c.first+count > len(c.targets) {
-		return failf(result.Violation, "the peer advertised more than %d buffers at once", len(c.targets))
+		return lifecycle.Failf(result.Violation, "the peer advertised more than %d buffers at once", len(c.targets))
 	}
 	for n := range count {
 		buffer := vector.At(n)

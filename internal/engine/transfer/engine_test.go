@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
@@ -31,18 +32,15 @@ type bench struct {
 
 func newBench(t *testing.T, limit func(*fabric.Info)) *bench {
 	t.Helper()
-	if err := fabric.Prepare("", 0); err != nil {
-		t.Fatal(err)
-	}
-	infos, err := fabric.Find(fabric.Query{Provider: "tcp", Iface: "lo", Caps: neededCaps})
+	config := &Config{Options: lifecycle.Options{Provider: "tcp", Iface: "lo", StallTimeout: time.Minute}}
+	info, err := choose(config, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	info := refine(infos[0], false, nil)
 	limit(info)
 	b := &bench{t: t, reports: make(chan report, 64)}
 	for _, w := range []**worker{&b.get, &b.put} {
-		*w = &worker{config: &Config{StallTimeout: time.Minute}, reports: b.reports, idler: &idler{epoll: -1, event: -1}}
+		*w = &worker{config: config, reports: b.reports, idler: &idler{epoll: -1, event: -1}}
 		if (*w).domain, err = fabric.Open(info); err != nil {
 			t.Fatal(err)
 		}
@@ -305,8 +303,8 @@ func TestAnErrorCompletionShowsTheProvidersOwnCode(t *testing.T) {
 	code := fabric.Errno(syscall.EIO)
 	for own, end := range map[int]string{0: "(5)", -5: "(5)", 12: "(5), provider's code 12"} {
 		err := new(link).settleError(&fabric.CompletionError{Code: code, ProviderCode: own})
-		if !strings.HasSuffix(err.Error(), end) || causeOf(err) != result.PeerLost {
-			t.Errorf("prov_errno %d: got %s: %v", own, causeOf(err), err)
+		if !strings.HasSuffix(err.Error(), end) || lifecycle.CauseOf(err) != result.PeerLost {
+			t.Errorf("prov_errno %d: got %s: %v", own, lifecycle.CauseOf(err), err)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/result"
 	"fabt/internal/work"
@@ -49,7 +50,7 @@ func (e *exposer) receive(message []byte) (wire.Mark, error) {
 // report takes the peer's word that it has moved that many more bytes.
 func (e *exposer) report(bytes int64) error {
 	if bytes > e.advertised-e.reported {
-		return failf(result.Violation, "the peer reported %d bytes, but only %d were advertised", bytes, e.advertised-e.reported)
+		return lifecycle.Failf(result.Violation, "the peer reported %d bytes, but only %d were advertised", bytes, e.advertised-e.reported)
 	}
 	e.reported += bytes
 	return nil
@@ -83,7 +84,7 @@ func (e *exposer) ended() bool {
 func (e *exposer) conclude() (bool, error) {
 	if e.source() {
 		if e.reported != e.advertised {
-			return true, failf(result.Violation, "the peer ended after reading %d of %d bytes", e.reported, e.advertised)
+			return true, lifecycle.Failf(result.Violation, "the peer ended after reading %d of %d bytes", e.reported, e.advertised)
 		}
 		return true, e.finish(e.reported, e.said)
 	}

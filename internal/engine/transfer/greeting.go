@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/pattern"
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
@@ -43,7 +44,7 @@ func (s *session) openLink() error {
 	if err != nil {
 		return err
 	} else if len(name) > wire.MaxAddress {
-		return failf(result.Unsupported, "the provider's addresses have %d bytes, but the most is %d", len(name), wire.MaxAddress)
+		return lifecycle.Failf(result.Unsupported, "the provider's addresses have %d bytes, but the most is %d", len(name), wire.MaxAddress)
 	}
 	s.channel.start(&s.link, s.initiates())
 	s.greeter.send = queue{first: opHelloSend, size: 1, built: 1}
@@ -72,7 +73,7 @@ func (s *session) prepareInitial(name []byte) (err error) {
 
 func (s *session) prepareAck(name []byte) (err error) {
 	if s.channel.peer, err = s.port.AV.Insert(s.peerAddress); err != nil {
-		return failf(result.PeerLost, "cannot reach the client: %w", err)
+		return lifecycle.Failf(result.PeerLost, "cannot reach the client: %w", err)
 	}
 	ack := &s.greeter.ack
 	*ack = wire.Ack{Address: name, Extended: s.hello.Extended, Session: s.number}
@@ -99,7 +100,7 @@ func shortcuts(info *fabric.Info, w work.Spec) (ordered, writeData bool) {
 }
 
 func refusalKind(err error) wire.Refusal {
-	switch causeOf(err) {
+	switch lifecycle.CauseOf(err) {
 	case result.Limit:
 		return wire.RefusedLimit
 	case result.Setup:
@@ -147,13 +148,13 @@ func (s *session) watchGreeting(delivered bool) error {
 	switch {
 	case delivered && s.worker.othersJoin:
 		if waited >= config.JoinTimeout {
-			return failf(result.Timeout, "the server did not start the session within the join timeout of %v", config.JoinTimeout)
+			return lifecycle.Failf(result.Timeout, "the server did not start the session within the join timeout of %v", config.JoinTimeout)
 		}
 	case waited < patience(config.StallTimeout):
 	case s.server:
-		return failf(result.PeerLost, "the client could not be reached for %v", config.StallTimeout)
+		return lifecycle.Failf(result.PeerLost, "the client could not be reached for %v", config.StallTimeout)
 	default:
-		return failf(result.PeerLost, "no answer from the address for %v: is fabtget running there, on the same provider?", config.StallTimeout)
+		return lifecycle.Failf(result.PeerLost, "no answer from the address for %v: is fabtget running there, on the same provider?", config.StallTimeout)
 	}
 	return nil
 }
@@ -164,18 +165,18 @@ func (s *session) takeAck() error {
 	case err != nil:
 		return err
 	case ack.Refusal != wire.Accepted:
-		return failf(refusalCauses[ack.Refusal], "the server refused: %s", ack.Reason)
+		return lifecycle.Failf(refusalCauses[ack.Refusal], "the server refused: %s", ack.Reason)
 	case ack.Extended:
 		s.number = ack.Session
 	case !s.suitsC:
-		return failf(result.Unsupported, "the server is the C fabtget, which runs only the classic workload")
+		return lifecycle.Failf(result.Unsupported, "the server is the C fabtget, which runs only the classic workload")
 	default:
 		modes := s.spec().Modes
 		s.hello.Extended, s.hello.Spec = false, classicSpec
 		s.spec().Modes = modes
 	}
 	if s.channel.peer, err = s.port.AV.Insert(ack.Address); err != nil {
-		return failf(result.PeerLost, "cannot reach the session's endpoint: %w", err)
+		return lifecycle.Failf(result.PeerLost, "cannot reach the session's endpoint: %w", err)
 	}
 	ordered, writeData := shortcuts(s.info, *s.spec())
 	ack.Ordered, ack.WriteData = ack.Ordered && ordered, ack.WriteData && writeData

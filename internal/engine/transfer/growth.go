@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 )
@@ -57,10 +58,10 @@ func thin(samples []int64) []int64 {
 // judge returns a leak if memory or descriptors grew steadily.
 func (g *growth) judge() error {
 	if from, to, grew := steadyGrowth(g.descriptors, descriptorAllowance); grew {
-		return failf(result.Leak, "open descriptors grew steadily from %d to %d", from, to)
+		return lifecycle.Failf(result.Leak, "open descriptors grew steadily from %d to %d", from, to)
 	}
 	if from, to, grew := steadyGrowth(g.memory, memoryAllowance); grew {
-		return failf(result.Leak, "resident memory grew steadily from %.1f to %.1f MB", float64(from)/1e6, float64(to)/1e6)
+		return lifecycle.Failf(result.Leak, "resident memory grew steadily from %.1f to %.1f MB", float64(from)/1e6, float64(to)/1e6)
 	}
 	return nil
 }

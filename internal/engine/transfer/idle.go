@@ -6,9 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"fabt/internal/result"
-
 	"golang.org/x/sys/unix"
+
+	"fabt/internal/engine/lifecycle"
+	"fabt/internal/result"
 )
 
 const (
@@ -73,7 +74,7 @@ func (i *idler) add(l *link) error {
 		return nil
 	}
 	if err := unix.EpollCtl(i.epoll, unix.EPOLL_CTL_ADD, l.port.CQ.FD, &unix.EpollEvent{Events: unix.EPOLLIN}); err != nil {
-		return failf(result.Violation, "epoll refuses the completion queue's descriptor: %w", err)
+		return lifecycle.Failf(result.Violation, "epoll refuses the completion queue's descriptor: %w", err)
 	}
 	return nil
 }
@@ -116,7 +117,7 @@ func (i *idler) sleep(tasks []task) error {
 			return nil
 		}
 		if safe, err := l.port.CQ.TryWait(); err != nil {
-			return &failure{result.Violation, err}
+			return lifecycle.Failf(result.Violation, "%w", err)
 		} else if !safe {
 			return nil
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
@@ -74,7 +75,7 @@ func (i *initiator) receive(message []byte) (wire.Mark, error) {
 		return 0, err
 	}
 	if i.heard != wire.More && vector.Count() > 0 && !i.source() {
-		return 0, failf(result.Violation, "the peer advertised buffers after its end")
+		return 0, lifecycle.Failf(result.Violation, "the peer advertised buffers after its end")
 	}
 	return mark, i.grant(vector)
 }

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/text"
@@ -29,19 +30,19 @@ func lockedLimitText(limit int64) string {
 // checkLocked refuses buffers that could never be registered.
 func checkLocked(info *fabric.Info, need int64) error {
 	if limit, ok := lockedLimit(info); ok && need > limit {
-		return failf(result.Limit, "%d bytes of buffers exceed %s", need, lockedLimitText(limit))
+		return lifecycle.Failf(result.Limit, "%d bytes of buffers exceed %s", need, lockedLimitText(limit))
 	}
 	return nil
 }
 
 // nameLimit adds to an error the limit that most likely caused it.
 func nameLimit(info *fabric.Info, err error) error {
-	switch errnoOf(err) {
+	switch lifecycle.Errno(err) {
 	case syscall.EMFILE:
-		return failf(result.Limit, "%w: raise the limit on open files (ulimit -n)", err)
+		return lifecycle.Failf(result.Limit, "%w: raise the limit on open files (ulimit -n)", err)
 	case syscall.ENOMEM, syscall.EPERM:
 		if limit, ok := lockedLimit(info); ok {
-			return failf(result.Limit, "%w: raise %s", err, lockedLimitText(limit))
+			return lifecycle.Failf(result.Limit, "%w: raise %s", err, lockedLimitText(limit))
 		}
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/work"
@@ -99,9 +100,9 @@ func (l *link) flush(q *queue) error {
 func (l *link) settle(context uintptr) (int, error) {
 	n, ok := l.ops.Index(context)
 	if !ok {
-		return 0, failf(result.Violation, "a completion has context %#x, which was never posted", context)
+		return 0, lifecycle.Failf(result.Violation, "a completion has context %#x, which was never posted", context)
 	} else if !l.pending[n] {
-		return 0, failf(result.Violation, "a second completion came for one %s", l.ops.All[n].Kind())
+		return 0, lifecycle.Failf(result.Violation, "a second completion came for one %s", l.ops.All[n].Kind())
 	}
 	l.pending[n] = false
 	l.inFlight--
@@ -178,7 +179,7 @@ func (l *link) close(payload *pool) error {
 			first, second = second, first
 		}
 		if err := errors.Join(first(), second()); err != nil {
-			return &failure{result.Leak, err}
+			return lifecycle.Failf(result.Leak, "%w", err)
 		}
 	}
 	var err error

@@ -3,6 +3,7 @@ package transfer
 import (
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
@@ -75,7 +76,7 @@ func (l *listener) step() (busy, done bool) {
 	l.nextCancel = l.cancelReceives(l.nextCancel)
 	busy, err := l.drain()
 	if err == nil && !busy && l.worker.now-l.since >= l.worker.config.StallTimeout {
-		err = failf(result.Hang, "%d receives never completed after fi_cancel", l.receiving)
+		err = lifecycle.Failf(result.Hang, "%d receives never completed after fi_cancel", l.receiving)
 	}
 	if l.err == nil {
 		l.err = err
@@ -87,7 +88,7 @@ func (l *listener) listen() (bool, error) {
 	completions, err := l.port.CQ.Read()
 	if err != nil {
 		// A client that dies while it connects harms no other.
-		if err = l.settleError(err); causeOf(err) != result.PeerLost {
+		if err = l.settleError(err); lifecycle.CauseOf(err) != result.PeerLost {
 			return true, err
 		}
 		l.unposted = l.unposted[:0]

@@ -3,6 +3,7 @@ package transfer
 import (
 	"errors"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/text/version"
@@ -18,12 +19,7 @@ func Probe(provider, iface string) result.Probe {
 	probe := result.Probe{
 		Version: version.Number(), Libfabric: fabric.Version(), Library: fabric.Library(), RDMADevices: fabric.RDMADevices(),
 	}
-	q := fabric.Query{Provider: provider, Iface: iface, Caps: neededCaps}
-	var infos []*fabric.Info
-	err := fabric.Prepare(provider, 0)
-	if err == nil {
-		infos, err = fabric.Find(q)
-	}
+	infos, err := lifecycle.Options{Provider: provider, Iface: iface}.Find(neededCaps, nil)
 	if err != nil {
 		probe.Problem = err.Error()
 	}
@@ -37,7 +33,7 @@ func Probe(provider, iface string) result.Probe {
 		})
 	}
 	if provider == "" || err != nil {
-		for _, r := range fabric.Refusals(q) {
+		for _, r := range fabric.Refusals(fabric.Query{Provider: provider, Iface: iface, Caps: neededCaps}) {
 			probe.Refusals = append(probe.Refusals, result.Refusal(r))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
@@ -51,6 +52,8 @@ type process struct {
 	reports    chan report
 
 	workers []*watched
+	// begun holds the workers until all exist, so that the first fabric.Open counts them.
+	begun chan struct{}
 	// live counts the sessions that have not ended, and flowing those that have moved payload.
 	live, flowing int
 	announced     int64
@@ -69,7 +72,7 @@ type process struct {
 }
 
 func newProcess(c *Config, expected int) *process {
-	return &process{config: c, expected: expected, reports: make(chan report, 4*work.MaxSessions)}
+	return &process{config: c, expected: expected, begun: make(chan struct{}), reports: make(chan report, 4*work.MaxSessions)}
 }
 
 // run supervises a program to its end. peer is the server's address, if known.
@@ -95,7 +98,7 @@ func (p *process) run(prog program, peer []byte) result.Outcome {
 			p.announce()
 			prog.tick()
 		case <-p.deadline:
-			p.abandon(failf(result.Cancelled, "a second signal cut the cancellation short"))
+			p.abandon(lifecycle.Failf(result.Cancelled, "a second signal cut the cancellation short"))
 		}
 	}
 	p.awaitSignal()
@@ -129,6 +132,7 @@ func (p *process) handle(r report, prog program) {
 		p.info = r.info
 		if !p.halted {
 			p.halt(prog.begin())
+			close(p.begun)
 		}
 	case r.flowing:
 		if p.flowing++; p.flowing == p.expected {
@@ -140,7 +144,7 @@ func (p *process) handle(r report, prog program) {
 		p.tally.add(r.ended)
 		p.fail(r.ended.err)
 		if r.ended.cancelled && r.ended.err == nil && !p.config.has(work.Cancel) {
-			p.fail(failf(result.PeerLost, "the peer was cancelled, which only -c allows"))
+			p.fail(lifecycle.Failf(result.PeerLost, "the peer was cancelled, which only -c allows"))
 		}
 	case r.exited:
 		p.live, from.exited = p.live-len(from.peers), true
@@ -158,7 +162,7 @@ func (p *process) fail(err error) {
 	if err == nil || errors.Is(err, errAborted) {
 		return
 	}
-	if p.err == nil || (causeOf(p.err) == result.PeerLost && causeOf(err) != result.PeerLost && causeOf(err) != result.Cancelled) {
+	if p.err == nil || (lifecycle.CauseOf(p.err) == result.PeerLost && lifecycle.CauseOf(err) != result.PeerLost && lifecycle.CauseOf(err) != result.Cancelled) {
 		p.err = err
 	}
 }

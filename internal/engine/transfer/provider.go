@@ -12,10 +12,7 @@ const neededCaps = fabric.Msg | fabric.Tagged | fabric.RMA | fabric.Send | fabri
 
 // choose finds the provider and device for a process. peer is the server's address, if known.
 func choose(c *Config, peer []byte) (*fabric.Info, error) {
-	if err := fabric.Prepare(c.Provider, c.mostWorkers()); err != nil {
-		return nil, err
-	}
-	infos, err := fabric.Find(fabric.Query{Provider: c.Provider, Iface: c.Iface, Caps: neededCaps, Peer: peer})
+	infos, err := c.Find(neededCaps, peer)
 	if err != nil {
 		return nil, err
 	}

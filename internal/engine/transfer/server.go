@@ -3,6 +3,7 @@ package transfer
 import (
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/result"
 	"fabt/internal/text"
@@ -77,15 +78,15 @@ func (s *server) admit(hello wire.Initial) {
 	next := serverSession(hello, s.joined, s.config.Spec.Modes)
 	switch {
 	case s.full:
-		next.extra, next.refusal = true, failf(result.Limit, "the session limit is reached (fabtget -n %d)", s.config.Total)
+		next.extra, next.refusal = true, lifecycle.Failf(result.Limit, "the session limit is reached (fabtget -n %d)", s.config.Total)
 		if s.joined < s.config.Total && s.err != nil {
 			next.refusal = s.err
 		}
 	case hello.Spec.Soak != s.config.Spec.Soak:
-		s.full, next.refusal = true, failf(result.Setup, "only one side was given --soak")
+		s.full, next.refusal = true, lifecycle.Failf(result.Setup, "only one side was given --soak")
 		s.fail(next.refusal)
 	case !hello.Spec.Soak && hello.Sessions != s.config.Total:
-		s.full, next.refusal = true, failf(result.Setup, "wrong -n: fabtput has %d sessions in all, but fabtget expects %d", hello.Sessions, s.config.Total)
+		s.full, next.refusal = true, lifecycle.Failf(result.Setup, "wrong -n: fabtput has %d sessions in all, but fabtget expects %d", hello.Sessions, s.config.Total)
 		s.fail(next.refusal)
 	default:
 		s.joined++
@@ -99,7 +100,7 @@ func (s *server) reserve(next *session) error {
 	size := window(*next.spec())
 	need := s.reserved + size
 	if need > s.maxMemory {
-		return failf(result.Limit, "%d bytes of buffers exceed the memory limit (fabtget --max-memory %s)", need, text.FormatSize(s.maxMemory))
+		return lifecycle.Failf(result.Limit, "%d bytes of buffers exceed the memory limit (fabtget --max-memory %s)", need, text.FormatSize(s.maxMemory))
 	} else if err := checkLocked(s.info, need); err != nil {
 		return err
 	}
@@ -115,12 +116,12 @@ func (s *server) tick() {
 	switch {
 	case s.config.Spec.Soak && s.joined > 0:
 		if s.live == 0 && waited >= patience(s.config.StallTimeout) {
-			s.halt(failf(result.PeerLost, "the client left before its last session"))
+			s.halt(lifecycle.Failf(result.PeerLost, "the client left before its last session"))
 		}
 	case waited >= s.config.JoinTimeout:
 		s.full = true
 		if s.err == nil {
-			s.fail(failf(result.Timeout, "only %d of %d sessions joined within the join timeout of %v", s.joined, s.config.Total, s.config.JoinTimeout))
+			s.fail(lifecycle.Failf(result.Timeout, "only %d of %d sessions joined within the join timeout of %v", s.joined, s.config.Total, s.config.JoinTimeout))
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
@@ -173,12 +174,12 @@ func (s *session) readMessages() error {
 			return err
 		case mark == wire.Abort:
 			s.heard = mark
-			return failf(result.PeerLost, "the peer failed or was stopped; its own output says why")
+			return lifecycle.Failf(result.PeerLost, "the peer failed or was stopped; its own output says why")
 		case mark == wire.Stop:
 			s.stopping = true
 		case mark == wire.End || mark == wire.Stopped:
 			if s.source() && s.said == wire.More {
-				return failf(result.Violation, "the peer ended the stream before it had all of it")
+				return lifecycle.Failf(result.Violation, "the peer ended the stream before it had all of it")
 			}
 			s.heard = mark
 		}
@@ -222,10 +223,10 @@ func (s *session) watch() error {
 	now, timeout := s.worker.now, s.worker.config.StallTimeout
 	if now-s.movedAt >= patience(timeout) {
 		if s.hello.Extended && now-s.heardAt < timeout/2 {
-			return failf(result.Hang, "no data moved for %v although the peer lives, after %d bytes, with %d operations pending",
+			return lifecycle.Failf(result.Hang, "no data moved for %v although the peer lives, after %d bytes, with %d operations pending",
 				timeout, s.meter.bytes, s.inFlight-s.receiving)
 		}
-		return failf(result.PeerLost, "the peer has been silent for %v, after %d bytes", timeout, s.meter.bytes)
+		return lifecycle.Failf(result.PeerLost, "the peer has been silent for %v, after %d bytes", timeout, s.meter.bytes)
 	}
 	if s.hello.Extended && s.said == wire.More && now-max(s.movedAt, s.aliveAt) >= min(timeout/8, aliveInterval) {
 		s.aliveAt = now
@@ -260,7 +261,7 @@ func (s *session) sourceEnd(offset int64) wire.Mark {
 // finish checks the end of the stream, and counts it.
 func (s *session) finish(length int64, mark wire.Mark) error {
 	if want := s.spec().Bytes; mark == wire.End && want > 0 && length != want {
-		return failf(result.Corrupt, "the stream ended after %d bytes, not %d", length, want)
+		return lifecycle.Failf(result.Corrupt, "the stream ended after %d bytes, not %d", length, want)
 	}
 	if err := s.pool.finish(length); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/result"
 	"fabt/internal/work"
 )
@@ -27,7 +28,7 @@ func (p *process) signal(signal os.Signal) {
 		// A repeated signal only hurries a cancellation that may yet end cleanly.
 		p.command(stop)
 	} else {
-		p.halt(failf(result.Cancelled, "stopped by %s", unix.SignalName(number)))
+		p.halt(lifecycle.Failf(result.Cancelled, "stopped by %s", unix.SignalName(number)))
 	}
 	if p.deadline == nil {
 		p.deadline = time.After(abortGrace)
@@ -41,12 +42,12 @@ func (p *process) awaitSignal() {
 		return
 	}
 	if p.tally.sessions.Cancelled == 0 {
-		p.fail(failf(result.Timeout, "-c expects a signal, but the transfer ended without one"))
+		p.fail(lifecycle.Failf(result.Timeout, "-c expects a signal, but the transfer ended without one"))
 		return
 	}
 	select {
 	case <-p.config.Signals:
 	case <-time.After(work.CancelLimit):
-		p.fail(failf(result.Timeout, "the peer was cancelled, but no signal came here within %v", work.CancelLimit))
+		p.fail(lifecycle.Failf(result.Timeout, "the peer was cancelled, but no signal came here within %v", work.CancelLimit))
 	}
 }

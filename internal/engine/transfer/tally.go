@@ -7,6 +7,7 @@ import (
 
 	"github.com/HdrHistogram/hdrhistogram-go"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
@@ -133,7 +134,7 @@ func (t *tally) stats(info *fabric.Info) result.Stats {
 		BytesPerSecond: t.rate(t.warmBytes), OpsPerSecond: t.rate(t.warmOps),
 		Operations: t.operations, LocalSegments: t.locals, RemoteSegments: t.remotes, Registrations: t.registrations,
 		Latency:    result.Latency{RoundTrips: trips.Count, P50: trips.P50.Seconds(), P99: trips.P99.Seconds(), P999: trips.P999.Seconds()},
-		CPUSeconds: cpuTime().Seconds(), PeakMemory: memoryFigure("VmHWM"),
+		CPUSeconds: lifecycle.CPUTime().Seconds(), PeakMemory: memoryFigure("VmHWM"),
 	}
 	if t.vectored && info.RemoteSegments < 2 {
 		stats.Notes = append(stats.Notes, "scatter was not exercised: "+noScatter)

@@ -4,16 +4,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"time"
-
-	"golang.org/x/sys/unix"
 )
-
-func cpuTime() time.Duration {
-	var usage unix.Rusage
-	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // cannot fail for the process itself
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
 
 // memoryFigure reads a size from /proc/self/status, or returns zero. The peak
 // that getrusage gives may be the parent's.

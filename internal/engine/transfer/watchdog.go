@@ -6,27 +6,24 @@ import (
 	"os"
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/result"
 )
 
 // shortestHang keeps the watchdog off calls that are merely slow.
 const shortestHang = 2 * time.Second
 
-// watch gives up on a worker that is stuck in a call. It counts ticks, so a
-// process that was itself stopped blames nobody.
+// watch gives up on a worker that is stuck in a call.
 func (p *process) watch() {
 	limit := max(patience(p.config.StallTimeout), shortestHang)
 	if p.info == nil {
 		// Finding the providers is slow on some nodes, and no stall.
-		if p.choosingFor += tickInterval; p.choosingFor >= max(limit, DefaultStallTimeout) {
-			p.abandon(failf(result.Hang, "fi_getinfo did not return within %v", p.choosingFor))
+		if p.choosingFor += tickInterval; p.choosingFor >= max(limit, lifecycle.DefaultStallTimeout) {
+			p.abandon(lifecycle.Failf(result.Hang, "fi_getinfo did not return within %v", p.choosingFor))
 		}
 	}
 	for _, w := range p.workers {
-		pulse := w.pulse.Load()
-		if pulse == 0 || pulse != w.lastPulse {
-			w.lastPulse, w.stuckFor = pulse, 0
-		} else if w.stuckFor += tickInterval; w.stuckFor >= limit {
+		if w.watchdog.Tick(w.pulse.Load(), tickInterval) >= limit {
 			p.abandon(p.stuck(w))
 		}
 	}
@@ -43,10 +40,10 @@ func (p *process) stuck(w *watched) error {
 	for _, address := range w.peers {
 		var pid int
 		if _, err := fmt.Sscanf(string(address), "fi_shm://%d:", &pid); err == nil && !running(pid) {
-			return failf(result.PeerLost, "process %d died or froze, and provider %s waits for it", pid, p.info.Provider)
+			return lifecycle.Failf(result.PeerLost, "process %d died or froze, and provider %s waits for it", pid, p.info.Provider)
 		}
 	}
-	return failf(result.Hang, "a call into provider %s did not return within %v", p.info.Provider, w.stuckFor)
+	return lifecycle.Failf(result.Hang, "a call into provider %s did not return within %v", p.info.Provider, w.watchdog.Stuck)
 }
 
 // running is false for a process that has gone, is a zombie, or is stopped.

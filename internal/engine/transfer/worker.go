@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/work"
@@ -83,7 +84,8 @@ func (w *worker) tick() time.Duration {
 }
 
 // run serves tasks until the inbox closes.
-func (w *worker) run(info *fabric.Info) {
+func (w *worker) run(info *fabric.Info, begun <-chan struct{}) {
+	<-begun
 	// The thread is never unlocked, so its affinity ends with it.
 	runtime.LockOSThread()
 	w.pulse.Store(int64(w.tick()))
@@ -102,7 +104,7 @@ func (w *worker) run(info *fabric.Info) {
 	}
 	w.pulse.Store(int64(w.tick()))
 	if err = w.domain.Close(); err != nil {
-		err = &failure{result.Leak, err}
+		err = lifecycle.Failf(result.Leak, "%w", err)
 	}
 	w.pulse.Store(0)
 	w.reports <- report{from: w, exited: true, err: err}

@@ -29,11 +29,36 @@ func Run(app *cli.App, args []string) error {
 		command.HideHelpCommand = true
 	}
 	app.Setup()
-	normal, err := normalise(app, args[1:])
-	if err != nil {
-		return err
+	all := slices.Clone(app.Flags)
+	for _, command := range app.Commands {
+		all = append(all, command.Flags...)
 	}
-	return app.Run(append([]string{args[0]}, normal...))
+	options, words, err := scan(all, args[1:])
+	if err == nil {
+		words, err = normalise(app, options, words)
+	}
+	if err != nil {
+		return &UsageError{err, options}
+	}
+	return app.Run(append([]string{args[0]}, words...))
+}
+
+// UsageError is a command line that no action ran for.
+type UsageError struct {
+	error
+	options []option
+}
+
+func (e *UsageError) Unwrap() error { return e.error }
+
+// Value gives a flag's last value, so that the error can go where the user asked.
+func (e *UsageError) Value(name string) string {
+	for _, o := range slices.Backward(e.options) {
+		if o.name == name {
+			return o.value
+		}
+	}
+	return ""
 }
 
 // Args returns exactly the named arguments, refusing missing and surplus ones.
@@ -93,16 +118,8 @@ func spellOutVariables(flags []cli.Flag) error {
 	return nil
 }
 
-// normalise rewrites args as: command, each flag as --name=value, "--", arguments.
-func normalise(app *cli.App, args []string) ([]string, error) {
-	all := slices.Clone(app.Flags)
-	for _, command := range app.Commands {
-		all = append(all, command.Flags...)
-	}
-	options, words, err := scan(all, args)
-	if err != nil {
-		return nil, err
-	}
+// normalise rewrites a command line as: command, each flag as --name=value, "--", arguments.
+func normalise(app *cli.App, options []option, words []string) ([]string, error) {
 	var normal []string
 	flags, owner := app.Flags, app.Name
 	if len(words) > 0 && len(app.Commands) > 0 {
@@ -116,6 +133,7 @@ func normalise(app *cli.App, args []string) ([]string, error) {
 	if err := spellOutVariables(slices.Concat(app.Flags, flags)); err != nil {
 		return nil, err
 	}
+	given := map[cli.Flag]string{}
 	for _, o := range options {
 		flag := findFlag(flags, o.name)
 		if flag == nil {
@@ -128,12 +146,24 @@ func normalise(app *cli.App, args []string) ([]string, error) {
 		if flag == cli.HelpFlag {
 			words = nil // or the first would be taken for a help topic
 		}
+		if last, repeated := given[flag]; repeated && overrides(flag, last, arg) {
+			fmt.Fprintf(app.ErrWriter, "%s: warning: %s is given more than once, and only the last counts\n", app.Name, text.Dashed(o.name))
+		}
+		given[flag] = arg
 		normal = append(normal, arg)
 	}
 	if len(words) == 0 {
 		return normal, nil
 	}
 	return append(append(normal, "--"), words...), nil
+}
+
+// overrides is true if a flag's next use discards its last. A switch may be repeated.
+func overrides(flag cli.Flag, last, next string) bool {
+	if list, ok := flag.(cli.DocGenerationSliceFlag); ok && list.IsSliceFlag() {
+		return false
+	}
+	return takesValue(flag) || strings.HasSuffix(last, "=false") != strings.HasSuffix(next, "=false")
 }
 
 // findCommand returns the command that words start with, having checked the topic of a help.
@@ -169,12 +199,12 @@ func takers(app *cli.App, flag string) string {
 	return "; it is for " + strings.Join(names, ", ")
 }
 
-// scan separates options from other words.
-func scan(flags []cli.Flag, args []string) (options []option, words []string, err error) {
+// scan separates options from other words. It reads on after an error, and returns the first.
+func scan(flags []cli.Flag, args []string) (options []option, words []string, first error) {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		if arg == "--" {
-			return options, append(words, args[i+1:]...), nil
+			return options, append(words, args[i+1:]...), first
 		}
 		if len(arg) < 2 || arg[0] != '-' {
 			words = append(words, arg)
@@ -182,18 +212,19 @@ func scan(flags []cli.Flag, args []string) (options []option, words []string, er
 		}
 		found, err := split(flags, arg)
 		if err != nil {
-			return nil, nil, err
+			first = cmp.Or(first, err)
+			continue
 		}
 		last := &found[len(found)-1]
 		if !last.hasValue && takesValue(findFlag(flags, last.name)) {
 			if i++; i == len(args) {
-				return nil, nil, fmt.Errorf("%s needs a value", text.Dashed(last.name))
+				return options, words, cmp.Or(first, fmt.Errorf("%s needs a value", text.Dashed(last.name)))
 			}
 			last.value, last.hasValue = args[i], true
 		}
 		options = append(options, found...)
 	}
-	return options, words, nil
+	return options, words, first
 }
 
 type unknownFlagError struct{ name, text string }

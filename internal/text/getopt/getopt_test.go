@@ -1,6 +1,7 @@
 package getopt
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -23,14 +24,15 @@ func parse(withCommands bool, args ...string) string {
 			c.Command.Name, c.Bool("r"), c.Bool("w"), c.Int("n"), c.StringSlice("only"), c.Args().Slice())
 		return nil
 	}
-	app := &cli.App{Name: "p", Flags: flags(), Action: action, Writer: io.Discard}
+	var warnings strings.Builder
+	app := &cli.App{ErrWriter: &warnings, Name: "p", Flags: flags(), Action: action, Writer: io.Discard}
 	if withCommands {
 		app.Commands = []*cli.Command{{Name: "server", Flags: flags(), Action: action}, {Name: "list", Action: action}}
 	}
 	if err := Run(app, append([]string{"p"}, args...)); err != nil {
 		return err.Error()
 	}
-	return seen
+	return warnings.String() + seen
 }
 
 func TestRun(t *testing.T) {
@@ -42,6 +44,8 @@ func TestRun(t *testing.T) {
 		{false, "addr -rn 4", `p r=true w=false n=4 only=[] args=["addr"]`},
 		{false, "--only a,b --only=-c -- -r", `p r=false w=false n=0 only=["a,b" "-c"] args=["-r"]`},
 		{false, "help", `p r=false w=false n=0 only=[] args=["help"]`},
+		{false, "-n1 -n 2", "p: warning: -n is given more than once, and only the last counts\np r=false w=false n=2 only=[] args=[]"},
+		{false, "-rr -w -w=no", "p: warning: -w is given more than once, and only the last counts\np r=true w=false n=0 only=[] args=[]"},
 		{false, "addr -h", "help"},
 		{false, "-n", "-n needs a value"},
 		{false, "-rx", `unknown flag "-rx"`},
@@ -59,6 +63,18 @@ func TestRun(t *testing.T) {
 	} {
 		if got := parse(c.commands, strings.Fields(c.args)...); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.args, got, c.want)
+		}
+	}
+}
+
+func TestAUsageErrorKnowsTheOtherFlags(t *testing.T) {
+	for args, want := range map[string]string{
+		"--bad --json a": "a", "--json=a --json b --bad --worse": "b", "--json a --json": "a", "--bad -- --json a": "",
+	} {
+		app := &cli.App{Name: "p", Flags: []cli.Flag{&cli.StringFlag{Name: "json"}}}
+		usage, ok := errors.AsType[*UsageError](Run(app, strings.Fields("p "+args)))
+		if !ok || usage.Value("json") != want || strings.Contains(usage.Error(), "worse") {
+			t.Errorf("%s: got %+v", args, usage)
 		}
 	}
 }

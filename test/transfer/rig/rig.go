@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -97,7 +98,12 @@ func (r Rig) Start(t testing.TB, program, flags string) *Process {
 	if err != nil {
 		t.Fatal(err)
 	}
-	args := append([]string{"--provider", r.Provider, "--iface", "lo", "--events", "3"}, strings.Fields(flags)...)
+	args := append([]string{"--events", "3"}, strings.Fields(flags)...)
+	for _, usual := range [][]string{{"--provider", r.Provider}, {"--iface", "lo"}} {
+		if !slices.Contains(args, usual[0]) {
+			args = append(usual, args...)
+		}
+	}
 	p := &Process{Cmd: Command(t, r.Env, filepath.Join(r.Dir, program), args...), t: t, events: json.NewDecoder(events)}
 	p.Stdout, p.Stderr, p.ExtraFiles = &p.stdout, &p.stderr, []*os.File{sink}
 	if r.Stdin != nil {

@@ -1,0 +1,58 @@
+// Package lifecycle owns what a transfer and a conformance case have in common:
+// choosing the provider, timing calls that may hang, and making the outcome.
+package lifecycle
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"fabt/internal/fabric"
+)
+
+// The default timeouts.
+const (
+	DefaultStallTimeout = 10 * time.Second
+	DefaultJoinTimeout  = 10 * time.Minute
+)
+
+// Options is what every process takes, whatever its work.
+type Options struct {
+	Provider, Iface string
+	// JoinTimeout bounds the wait for the other side, and StallTimeout the time without progress.
+	JoinTimeout, StallTimeout time.Duration
+}
+
+// Find loads the provider, and lists the devices with the capabilities, best
+// first. peer is the other side's address, if known.
+func (o Options) Find(caps uint64, peer []byte) ([]*fabric.Info, error) {
+	if err := fabric.Prepare(o.Provider); err != nil {
+		return nil, err
+	}
+	return fabric.Find(fabric.Query{Provider: o.Provider, Iface: o.Iface, Caps: caps, Peer: peer})
+}
+
+// Watchdog times how long a thread stays in one state. It counts ticks, so the
+// time that a process spends suspended is blamed on nobody.
+type Watchdog[State comparable] struct {
+	last State
+	// Stuck is how long the state has lasted.
+	Stuck time.Duration
+}
+
+// Tick notes the state after one more interval, and returns Stuck. The zero state is idle.
+func (w *Watchdog[State]) Tick(state State, interval time.Duration) time.Duration {
+	var idle State
+	w.Stuck += interval
+	if state == idle || state != w.last {
+		w.last, w.Stuck = state, 0
+	}
+	return w.Stuck
+}
+
+// CPUTime is the processor time that the process has used.
+func CPUTime() time.Duration {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // cannot fail for the process itself
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
