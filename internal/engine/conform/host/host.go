@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"time"
 
@@ -26,7 +27,8 @@ func init() {
 		Allocate{}, Register{}, Deregister{}, Remap{}, Store{}, Load{},
 		Post{}, Cancel{}, Poll{}, Block{}, Signal{},
 	} {
-		gob.Register(r)
+		// The names travel between the programs, so they do not follow the package's path.
+		gob.RegisterName("fabt/internal/conform/host."+reflect.TypeOf(r).Name(), r)
 	}
 }
 
