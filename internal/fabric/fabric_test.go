@@ -119,7 +119,8 @@ func TestAnUnlimitedQueueIsDeep(t *testing.T) {
 	raw := Query{Provider: "psm3"}.hints()
 	raw.tx_attr.size, raw.rx_attr.size = math.MaxUint64, math.MaxUint64
 	info := newInfo(raw)
-	if info.LimitQueues(1024); info.TxSize != 1024 || info.RxSize != 1024 {
+	info.LimitQueues(1024)
+	if info.TxSize != 1024 || info.RxSize != 1024 {
 		t.Errorf("the queues hold %d and %d", info.TxSize, info.RxSize)
 	}
 }
@@ -131,7 +132,8 @@ func TestPrepareLeavesOtherProvidersVariablesAlone(t *testing.T) {
 			t.Setenv(restored, "")
 			must(0, os.Unsetenv(restored))
 		}
-		if must(0, Prepare(provider)); os.Getenv(name) != want {
+		must(0, Prepare(provider))
+		if os.Getenv(name) != want {
 			t.Errorf("%q: got %q", provider, os.Getenv(name))
 		}
 	}

@@ -26,19 +26,23 @@ func (d *Domain) OpenPort(queueSize, peers int, wait bool) (*Port, error) {
 }
 
 func (p *Port) open(d *Domain, queueSize, peers int, wait bool) (err error) {
-	if p.CQ, err = d.OpenCQ(queueSize, wait); err != nil {
+	p.CQ, err = d.OpenCQ(queueSize, wait)
+	if err != nil {
 		return err
 	}
 	p.parts = append(p.parts, p.CQ)
-	if p.AV, err = d.OpenAV(peers); err != nil {
+	p.AV, err = d.OpenAV(peers)
+	if err != nil {
 		return err
 	}
 	p.parts = append(p.parts, p.AV)
-	if p.Endpoint, err = d.OpenEndpoint(); err != nil {
+	p.Endpoint, err = d.OpenEndpoint()
+	if err != nil {
 		return err
 	}
 	p.parts = append(p.parts, p.Endpoint)
-	if err = errors.Join(p.BindAV(p.AV), p.BindCQ(p.CQ, Send|Recv)); err != nil {
+	err = errors.Join(p.BindAV(p.AV), p.BindCQ(p.CQ, Send|Recv))
+	if err != nil {
 		return err
 	}
 	return p.Enable()

@@ -22,7 +22,8 @@ func TestLockedGoroutinesStartNoThreadOnceReserved(t *testing.T) {
 			started.Wait()
 		})
 	}
-	if ended.Wait(); threads.Count() > before {
+	ended.Wait()
+	if threads.Count() > before {
 		t.Errorf("there were %d threads, and then %d", before, threads.Count())
 	}
 }

@@ -31,7 +31,8 @@ func bashCase(pattern string, flags []cli.Flag) string {
 	var spellings []string
 	var values strings.Builder
 	for _, o := range options(flags) {
-		if spellings = append(spellings, o.spellings...); o.values() != "" {
+		spellings = append(spellings, o.spellings...)
+		if o.values() != "" {
 			fmt.Fprintf(&values, "\t\t[[ $previous != %s ]] || words='%s'\n", o.spellings[0], o.values())
 		}
 	}

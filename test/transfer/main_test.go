@@ -37,10 +37,12 @@ func run(m *testing.M) (int, error) {
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		flags = append(flags, "-race")
 	}
-	if programs, err = rig.Build(filepath.Join(dir, "plain"), flags...); err != nil {
+	programs, err = rig.Build(filepath.Join(dir, "plain"), flags...)
+	if err != nil {
 		return 0, err
 	}
-	if faulty, err = rig.Build(filepath.Join(dir, "faulty"), append(flags, "-tags", "faults")...); err != nil {
+	faulty, err = rig.Build(filepath.Join(dir, "faulty"), append(flags, "-tags", "faults")...)
+	if err != nil {
 		return 0, err
 	}
 	// The tests mostly wait, for libraries to load and for timeouts.

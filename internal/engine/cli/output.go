@@ -44,7 +44,8 @@ func (o *output) open(resultPath, eventsFD string) (err error) {
 	if resultPath == "-" {
 		o.result = os.Stdout
 	} else if resultPath != "" {
-		if o.result, err = os.Create(resultPath); err != nil {
+		o.result, err = os.Create(resultPath)
+		if err != nil {
 			return fmt.Errorf("--json: %w", err)
 		}
 	}

@@ -14,10 +14,10 @@ var insertions = map[string]func(route, kind){"unexpected-queued": insertBehindM
 
 // insertLate lets a stranger speak first, as a server's clients do.
 func insertLate(t *trial, insert func(route, kind), k kind, caps uint64) {
-	r := t.strangers(host.Spec{Caps: k.class | caps})
+	r := t.oneWayPair(host.Spec{Caps: k.class | caps})
 	r.greet()
 	insert(r, k)
-	r.converse(k)
+	r.exchange(k)
 }
 
 func insertBehindMessages(r route, k kind) {
@@ -31,10 +31,10 @@ func insertBehindMessages(r route, k kind) {
 	r.to.insert(r.from)
 	for i, x := range all {
 		x.unexpected = true
-		r.scene = x.String() + ", with the sender inserted in between"
+		r.situation = x.String() + ", with the sender inserted in between"
 		if r.to.Caps&fabric.DirectedRecv != 0 && i != 1 {
 			x.direct()
-			r.scene += " and named in the receive"
+			r.situation += " and named in the receive"
 		}
 		r.to.post(x.recv)
 		x.complete()
@@ -44,7 +44,7 @@ func insertBehindMessages(r route, k kind) {
 func insertDuringMessage(r route, k kind) {
 	x, waiting := r.prepare(k.of(huge)), r.prepare(k.of(small))
 	x.start()
-	r.scene += ", with the sender inserted meanwhile"
+	r.situation += ", with the sender inserted meanwhile"
 	r.to.post(waiting.recv)
 	r.to.poll()
 	r.to.insert(r.from)
@@ -60,7 +60,8 @@ func insertBeforeEnable(t *trial) {
 		if bound {
 			r.from.bind()
 		}
-		if r.from.insert(r.to); !bound {
+		r.from.insert(r.to)
+		if !bound {
 			r.from.bind()
 		}
 		r.from.enable()
@@ -73,7 +74,7 @@ func insertBeforeEnable(t *trial) {
 func insertBeyondCount(t *trial) {
 	spec := host.Spec{Caps: fabric.Msg, Peers: 1}
 	from := t.open(t.near, spec)
-	t.scene = "an address vector opened with a count of 1"
+	t.situation = "an address vector opened with a count of 1"
 	var routes []route
 	for i := range 3 {
 		routes = append(routes, route{t, from, t.open(t.far, spec)})
@@ -86,7 +87,7 @@ func insertBeyondCount(t *trial) {
 
 // onRoute runs a story between two ports that know each other.
 func onRoute(t *trial, story func(route), rich bool) {
-	story(t.acquainted(host.Spec{Caps: fabric.Msg | fabric.Tagged, Rich: rich}))
+	story(t.insertedPair(host.Spec{Caps: fabric.Msg | fabric.Tagged, Rich: rich}))
 }
 
 // No story removes an address that an operation in progress names: the manual
@@ -96,16 +97,16 @@ var removals = map[string]func(route){
 		r.from.reinsert(r.to)
 		r.to.reinsert(r.from)
 		r.greet()
-		r.converse(msg)
+		r.exchange(msg)
 	},
 	"used": func(r route) {
 		r.greet()
 		for _, each := range []route{r, r.back(), r} {
 			each.from.reinsert(each.to)
 			each.settle()
-			r.scene = "fi_av_remove and fi_av_insert of a peer that has been spoken to"
+			r.situation = "fi_av_remove and fi_av_insert of a peer that has been spoken to"
 			each.carryOn(tagged)
-			r.scene = "the peer's fi_av_remove and fi_av_insert"
+			r.situation = "the peer's fi_av_remove and fi_av_insert"
 			each.back().carryOn(tagged)
 		}
 	},
@@ -115,11 +116,11 @@ var removals = map[string]func(route){
 		other := r.second(host.Spec{Caps: fabric.Msg | fabric.Tagged})
 		x := r.prepare(tagged.of(huge))
 		x.start()
-		r.scene += ", while another peer is removed"
+		r.situation += ", while another peer is removed"
 		r.to.poll()
 		r.to.remove(other.from)
 		x.complete()
-		r.converse(msg)
+		r.exchange(msg)
 	},
 }
 
@@ -139,9 +140,10 @@ func removeBehindMessages(r route) {
 	r.settle()
 	r.to.insert(r.from)
 	for _, x := range queued {
-		r.scene = x.send.String() + " that was queued when its sender was removed and inserted again"
+		r.situation = x.send.String() + " that was queued when its sender was removed and inserted again"
 		r.to.post(x.recv)
-		if r.settle(); !x.recv.done() {
+		r.settle()
+		if !x.recv.done() {
 			x.recv.cancel()
 		}
 		if x.recv.ends().Code == 0 {
@@ -158,7 +160,7 @@ func indexReused(t *trial) {
 	r := route{t, old.from, t.open(t.far, spec)}
 	r.from.remove(old.to)
 	r.from.insert(r.to)
-	t.scene = "fi_av_remove of one peer and fi_av_insert of another"
+	t.situation = "fi_av_remove of one peer and fi_av_insert of another"
 	r.carryOn(tagged)
 }
 
@@ -166,7 +168,7 @@ func shortName(t *trial) {
 	const size = 3
 	p := t.open(t.far, host.Spec{Caps: fabric.Msg})
 	reply := p.ask(host.ReadName{Port: p.id, Size: size, Addr: fabric.AnyAddr})
-	t.scene = fmt.Sprintf("fi_getname into %d bytes", size)
+	t.situation = fmt.Sprintf("fi_getname into %d bytes", size)
 	t.expect(reply.Returned(fabric.ErrTooSmall), "-FI_ETOOSMALL", "%s", returned(reply))
 	t.expect(reply.Number >= uint64(len(p.name)), fmt.Sprintf("addrlen to become %d, the size needed", len(p.name)), "%d", reply.Number)
 	t.expect(untouched(reply.Bytes[size:]), "nothing written past the buffer", "%x", reply.Bytes[:size+tiny])
@@ -184,7 +186,7 @@ func toSelf(t *trial) {
 				x.direct()
 			}
 			x.start()
-			t.scene += ", from an endpoint to itself"
+			t.situation += ", from an endpoint to itself"
 			x.complete()
 		}
 		t.reset()

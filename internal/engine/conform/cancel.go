@@ -39,7 +39,7 @@ func (r route) prepareFor(k receiveKind) *transfer {
 // withdraw cancels a receive that nothing has matched, and returns its completion.
 func (o *op) withdraw() host.Entry {
 	t, before := o.port.t, len(o.entries)
-	t.scene = "fi_cancel of a pending " + o.String()
+	t.situation = "fi_cancel of a pending " + o.String()
 	o.cancel()
 	t.await("an FI_ECANCELED completion", func() bool { return len(o.entries) > before })
 	e := o.entries[before]
@@ -70,7 +70,7 @@ func cancelledMultiRecv(t *trial, uses int) {
 		pools[0].succeeds()
 	}
 	pools[0].withdraw()
-	t.scene += fmt.Sprintf(" that has taken %d messages", uses)
+	t.situation += fmt.Sprintf(" that has taken %d messages", uses)
 	pools[0].released()
 }
 
@@ -83,7 +83,7 @@ func cancelOnce(t *trial, k receiveKind) {
 		r.to.post(first.recv, kept.recv, last.recv)
 		last.recv.withdraw()
 		first.recv.withdraw()
-		t.scene += ", then " + kept.send.String()
+		t.situation += ", then " + kept.send.String()
 		r.from.post(kept.send)
 		kept.finish()
 		t.settle()
@@ -108,7 +108,7 @@ func cancelSharedContext(t *trial, k kind) {
 	twin.Context = x.recv.ID
 	r.to.post(x.recv, twin)
 	x.recv.withdraw()
-	t.scene += ", one of two with the same context"
+	t.situation += ", one of two with the same context"
 	t.settle()
 	x.recv.once()
 	x.recv.entries = nil
@@ -123,10 +123,10 @@ func cancelMatched(t *trial, k kind) {
 		r := t.pair(host.Spec{Caps: k.class})
 		x := r.prepare(k.of(size))
 		x.start()
-		t.scene = "fi_cancel during " + t.scene
-		r.from.habit, r.to.habit = host.Away, host.Hoarding
+		t.situation = "fi_cancel during " + t.situation
+		r.from.pollMode, r.to.pollMode = host.NoProgress, host.ProgressOnly
 		t.settle()
-		r.from.habit, r.to.habit = host.Reading, host.Reading
+		r.from.pollMode, r.to.pollMode = host.Reading, host.Reading
 		x.recv.cancel()
 		if x.recv.ends().Code != fabric.ErrCanceled {
 			x.complete()
@@ -141,7 +141,7 @@ func cancelMatched(t *trial, k kind) {
 func cancelTransmit(t *trial, k kind) {
 	r := t.pair(host.Spec{Caps: k.class})
 	var all []*transfer
-	r.to.habit = host.Away
+	r.to.pollMode = host.NoProgress
 	for _, size := range []int{small, large, large, medium, small} {
 		x := r.prepare(k.of(size))
 		x.start()
@@ -152,9 +152,9 @@ func cancelTransmit(t *trial, k kind) {
 			x.send.cancel()
 		}
 	}
-	r.to.habit = host.Reading
+	r.to.pollMode = host.Reading
 	for _, x := range all {
-		t.scene = "fi_cancel of " + x.String()
+		t.situation = "fi_cancel of " + x.String()
 		e := x.send.ends()
 		t.expect(e.Code == 0 || e.Code == fabric.ErrCanceled, "success or FI_ECANCELED", "%v", e)
 	}
@@ -162,7 +162,8 @@ func cancelTransmit(t *trial, k kind) {
 	// After a cancelled message, the next ones land in other buffers than planned.
 	intact := !slices.ContainsFunc(all, func(x *transfer) bool { return x.send.failed() })
 	for _, x := range all {
-		if x.send.once(); intact {
+		x.send.once()
+		if intact {
 			x.complete()
 		}
 	}

@@ -42,11 +42,13 @@ type channel struct {
 func newChannel(conn *net.TCPConn, stall time.Duration) (*channel, error) {
 	oneNode := conn.LocalAddr().(*net.TCPAddr).IP.Equal(conn.RemoteAddr().(*net.TCPAddr).IP)
 	file, err := conn.File()
-	if err = errors.Join(err, conn.Close()); err != nil {
+	err = errors.Join(err, conn.Close())
+	if err != nil {
 		return nil, err
 	}
 	fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return nil, err
 	}
 	timeout := unix.NsecToTimeval((stall + 2*time.Second).Nanoseconds())
@@ -57,14 +59,14 @@ func newChannel(conn *net.TCPConn, stall time.Duration) (*channel, error) {
 	return &channel{File: file, in: gob.NewDecoder(file), out: gob.NewEncoder(file), oneNode: oneNode}, err
 }
 
-func send[T any](c *channel, message T) error { return plainly(c.out.Encode(message)) }
+func send[T any](c *channel, message T) error { return describeLoss(c.out.Encode(message)) }
 
 func receive[T any](c *channel) (message T, err error) {
 	err = c.in.Decode(&message)
-	return message, plainly(err)
+	return message, describeLoss(err)
 }
 
-func plainly(err error) error {
+func describeLoss(err error) error {
 	switch {
 	case errors.Is(err, unix.EAGAIN):
 		return errors.New("it stopped answering")
@@ -92,14 +94,15 @@ func (p *process) serve(publish func(string) error) result.Outcome {
 	err = send(c, greeting{version.Number(), p.Case.Name, p.info.Provider, p.info.SourceAddress()})
 	for err == nil {
 		var o order
-		switch o, err = receive[order](c); {
+		o, err = receive[order](c)
+		switch {
 		case err != nil:
 		case o.Verdict != nil:
 			return *o.Verdict
 		case o.Request == nil:
 			err = errors.New("it sent an empty order")
 		default:
-			err = send(c, p.carryOut(o.Request))
+			err = send(c, p.execute(o.Request))
 		}
 	}
 	return failure(result.PeerLost, "lost fabtput: %v", err)
@@ -120,7 +123,8 @@ func (p *process) direct(address string) result.Outcome {
 	}
 	defer c.Close() //nolint:errcheck // the verdict does not depend on it
 	var hello greeting
-	if _, err = io.WriteString(c, token); err == nil {
+	_, err = io.WriteString(c, token)
+	if err == nil {
 		hello, err = receive[greeting](c)
 	}
 	if err != nil {
@@ -150,7 +154,7 @@ func (p *process) try(c *channel, hello greeting) result.Outcome {
 	if err != nil {
 		return failure(result.Setup, "%v", err)
 	}
-	near := func(r host.Request) (host.Reply, error) { return p.carryOut(r), nil }
+	near := func(r host.Request) (host.Reply, error) { return p.execute(r), nil }
 	far := func(r host.Request) (host.Reply, error) {
 		if s, ok := r.(fmt.Stringer); ok {
 			fmt.Fprintln(p.Log, "fabtget:", s)

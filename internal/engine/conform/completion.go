@@ -41,7 +41,8 @@ func (r route) variants(k kind, end role) []plan {
 	add := func(size int, form fabric.Form, rxForm int) {
 		p := k.of(size).through(form)
 		p.rxForm = msg.forms()[rxForm%3]
-		if plans = append(plans, p); k.isMessage() {
+		plans = append(plans, p)
+		if k.isMessage() {
 			p.unexpected = true
 			plans = append(plans, p)
 		}
@@ -91,12 +92,13 @@ func delivery(t *trial) {
 	t.eachProfile(fabric.RMA, func(r route) {
 		for _, size := range allSizes {
 			x := r.prepare(write.of(size))
-			r.to.habit = host.Away
+			r.to.pollMode = host.NoProgress
 			x.start()
-			if t.settle(); x.send.done() {
+			t.settle()
+			if x.send.done() {
 				x.complete()
 			}
-			r.to.habit = host.Reading
+			r.to.pollMode = host.Reading
 			x.complete()
 		}
 	})
@@ -107,16 +109,17 @@ var formats = map[string]fabric.Format{"context": fabric.FormatContext, "msg": f
 // inFormat reads several entries at once, which shows whether they have the format's size.
 func inFormat(t *trial, format fabric.Format) {
 	r := t.pair(host.Spec{Caps: fabric.Msg, Format: format})
-	r.from.habit, r.to.habit = host.Hoarding, host.Hoarding
+	r.from.pollMode, r.to.pollMode = host.ProgressOnly, host.ProgressOnly
 	var all []*transfer
 	for i := range 5 {
 		all = append(all, r.prepare(msg.of(tiny+i)))
 		all[i].start()
 	}
 	t.settle()
-	r.from.habit, r.to.habit = host.Reading, host.Reading
+	r.from.pollMode, r.to.pollMode = host.Reading, host.Reading
 	for _, x := range all {
-		if x.complete(); format != fabric.FormatContext {
+		x.complete()
+		if format != fabric.FormatContext {
 			hasLength(t, x.sample(target))
 		}
 		x.send.once()
@@ -137,7 +140,7 @@ var sources = map[string]script{
 	// A provider may make up a usable address for a stranger, but not take another's.
 	"unknown": func(t *trial) {
 		spec := host.Spec{Caps: fabric.Msg | fabric.Tagged | fabric.Source}
-		r, other := t.strangers(spec), t.open(t.near, spec)
+		r, other := t.oneWayPair(spec), t.open(t.near, spec)
 		r.to.insert(other)
 		r.greet()
 		r.eachSource(func(source fabric.Addr) {
@@ -154,7 +157,7 @@ var sources = map[string]script{
 }
 
 func (r route) eachSource(judge func(fabric.Addr)) {
-	r.to.habit = host.ReadingFrom
+	r.to.pollMode = host.ReadingFrom
 	for _, k := range []kind{msg, tagged} {
 		for _, p := range r.variants(k, target) {
 			judge(r.move(p).recv.entries[0].Source)
@@ -222,7 +225,8 @@ func inject(t *trial, k kind) {
 			x.start()
 			x.source.store(x.send.Local[0].Offset, bytes.Repeat([]byte{0xdd}, p.size))
 			x.complete()
-			if t.settle(); p.injects() {
+			t.settle()
+			if p.injects() {
 				t.expect(len(r.from.log) == before, "no completion of an injected transfer", "%v", r.from.log[before:])
 			}
 		}

@@ -94,8 +94,8 @@ func (p *process) choose(provider string, peer []byte) error {
 	return nil
 }
 
-// carryOut makes a request of this process's own host.
-func (p *process) carryOut(request host.Request) host.Reply {
+// execute makes a request of this process's own host.
+func (p *process) execute(request host.Request) host.Reply {
 	c := call{name: "a read of the completion queue"}
 	if s, ok := request.(fmt.Stringer); ok {
 		c.name = s.String()

@@ -33,24 +33,24 @@ var discards = map[string]func(route){
 	},
 	"unexpected": func(r route) {
 		r.greet()
-		r.sendUnheeded(small, medium)
+		r.sendUnexpected(small, medium)
 		r.closes(r.to, "unexpected messages queued")
 	},
 	"unexpected-large": func(r route) {
 		r.greet()
-		r.sendUnheeded(large)
+		r.sendUnexpected(large)
 		r.closes(r.to, "large unexpected messages queued")
 	},
 	"strangers": func(r route) {
 		stranger := route{r.trial, r.open(r.near, host.Spec{Caps: fabric.Msg | fabric.Tagged}), r.to}
 		stranger.from.insert(r.to)
 		stranger.greet()
-		stranger.sendUnheeded(small, medium)
+		stranger.sendUnexpected(small, medium)
 		r.closes(r.to, "unexpected messages queued from a sender that was never inserted")
 	},
 	"sends": func(r route) {
 		r.greet()
-		r.sendUnheeded(small, medium, large)
+		r.sendUnexpected(small, medium, large)
 		r.closes(r.from, "sends that no receive has matched")
 	},
 	"mid-message": func(r route) {
@@ -61,8 +61,8 @@ var discards = map[string]func(route){
 	},
 }
 
-// sendUnheeded sends messages for which no receive is posted.
-func (r route) sendUnheeded(sizes ...int) {
+// sendUnexpected sends messages for which no receive is posted.
+func (r route) sendUnexpected(sizes ...int) {
 	for _, size := range sizes {
 		r.from.offer([]*op{r.prepare(tagged.of(size)).send, r.prepare(msg.of(size)).send})
 		r.settle()
@@ -70,7 +70,7 @@ func (r route) sendUnheeded(sizes ...int) {
 }
 
 func (t *trial) closes(p *port, state string) {
-	t.scene = "fi_close of an endpoint with " + state
+	t.situation = "fi_close of an endpoint with " + state
 	p.close()
 	t.settle()
 }
@@ -97,7 +97,7 @@ func reopen(t *trial, end role, rich bool) {
 		stays.remove(*gone)
 		*gone = (*gone).sibling()
 		stays.insert(*gone)
-		t.scene = "an endpoint was closed, and another opened in its place"
+		t.situation = "an endpoint was closed, and another opened in its place"
 		r.carryOn(tagged)
 		r.back().move(tagged.of(large))
 	}
@@ -111,10 +111,11 @@ func outliveSender(t *trial, k kind) {
 	x := r.prepare(p)
 	r.from.post(x.send)
 	// A provider may as well hold the completion back until the message is matched.
-	if t.settle(); x.send.done() {
+	t.settle()
+	if x.send.done() {
 		t.closes(r.from, "nothing pending")
 	}
-	t.scene = x.String() + ", whose sender closes once the send has completed"
+	t.situation = x.String() + ", whose sender closes once the send has completed"
 	r.to.post(x.recv)
 	x.complete()
 }
@@ -125,5 +126,5 @@ func closeBusy(t *trial, part host.Part) {
 	r := t.pair(host.Spec{Caps: fabric.Msg})
 	reply := r.to.ask(host.Close{Port: r.to.id, Part: part})
 	t.expect(reply.Returned(fabric.ErrBusy), "-FI_EBUSY from fi_close of the "+string(part)+" of an open endpoint", "%s", returned(reply))
-	r.converse(msg)
+	r.exchange(msg)
 }

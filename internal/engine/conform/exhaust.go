@@ -12,8 +12,8 @@ import (
 const (
 	// overfull is more than a transmit or receive queue holds.
 	overfull = host.QueueDepth + 476
-	// crampedCQ is the size of a completion queue that is meant to fill.
-	crampedCQ = 8
+	// smallCQ is the size of a completion queue that is meant to fill.
+	smallCQ = 8
 	// floodBytes bounds a flood of large messages.
 	floodBytes = 6 << 20
 )
@@ -48,7 +48,7 @@ func (r route) flood(p plan, count int) *flood {
 		f.add(from, to)
 	}
 	f.unsent, f.unposted = f.sends, f.recvs
-	r.scene = fmt.Sprintf("%d times %v", count, f.sends[0])
+	r.situation = fmt.Sprintf("%d times %v", count, f.sends[0])
 	return f
 }
 
@@ -81,8 +81,8 @@ func (p *port) offerSome(ops []*op, n int) []*op {
 	return ops[n-len(p.offer(ops[:n])):]
 }
 
-// press offers sends, with progress, until no more are taken.
-func (f *flood) press() {
+// fillQueue offers sends, with progress, until no more are taken.
+func (f *flood) fillQueue() {
 	for left := -1; left != len(f.unsent); f.settle() {
 		left = len(f.unsent)
 		f.offerSends()
@@ -105,7 +105,7 @@ func (f *flood) tally() (sent, arrived, due int) {
 
 // drain posts the rest as room appears, and accounts for every operation and byte.
 func (f *flood) drain() {
-	f.from.habit, f.to.habit = host.Reading, host.Reading
+	f.from.pollMode, f.to.pollMode = host.Reading, host.Reading
 	finished := f.within(f.patience, func() bool {
 		f.offerReceives()
 		f.offerSends()
@@ -114,16 +114,17 @@ func (f *flood) drain() {
 	})
 	if !finished {
 		sent, arrived, _ := f.tally()
-		f.accuse(result.Hang, "each call to return -FI_EAGAIN for a while, or else to complete", fmt.Sprintf(
+		f.fail(result.Hang, "each call to return -FI_EAGAIN for a while, or else to complete", fmt.Sprintf(
 			"%d calls return 0, %d completions at the initiator and %d at the target, then nothing for %v%s",
-			f.count-len(f.unsent), sent, arrived, f.patience, f.oddities()))
+			f.count-len(f.unsent), sent, arrived, f.patience, f.unexpectedEntries()))
 	}
 	f.settle()
 	if f.injects() {
 		f.sends = nil
 	}
 	for _, o := range slices.Concat(f.sends, f.recvs) {
-		if o.once(); o.failed() {
+		o.once()
+		if o.failed() {
 			o.succeeds()
 		}
 	}
@@ -150,7 +151,7 @@ func exhaustTransmit(t *trial, k kind) {
 	r := t.mixed(k.class)
 	for _, size := range []int{tiny, 4099} {
 		f := r.flood(k.of(size), overfull)
-		t.scene += " without progress"
+		t.situation += " without progress"
 		f.offerReceives()
 		f.offerSends()
 		f.drain()
@@ -165,7 +166,7 @@ func exhaustInject(t *trial, k kind) {
 		t.skip("inject_size is 0")
 	}
 	f := r.flood(k.of(min(r.from.InjectSize, 4096)).through(fabric.FormInject), overfull)
-	t.scene += " without progress"
+	t.situation += " without progress"
 	f.offerReceives()
 	f.offerSends()
 	f.source.store(0, make([]byte, f.count-len(f.unsent)))
@@ -176,7 +177,7 @@ func exhaustReceive(t *trial, k kind) {
 	r := t.pair(host.Spec{Caps: k.class})
 	f := r.flood(k.of(tiny), overfull)
 	f.depth = f.count
-	t.scene += ", after as many receives as would be taken"
+	t.situation += ", after as many receives as would be taken"
 	f.offerReceives()
 	// Sending in step with the receives keeps the other queues out of it.
 	for done := 0; done < f.count; done += 100 {
@@ -192,23 +193,23 @@ func exhaustReceive(t *trial, k kind) {
 }
 
 func exhaustCQ(t *trial, k kind) {
-	r := t.pair(host.Spec{Caps: k.class, CQSize: crampedCQ})
+	r := t.pair(host.Spec{Caps: k.class, CQSize: smallCQ})
 	for _, size := range []int{tiny, medium} {
-		f := r.flood(k.of(size), 25*crampedCQ)
-		t.scene += fmt.Sprintf(", with completion queues of %d entries that nobody empties", crampedCQ)
-		r.from.habit, r.to.habit = host.Hoarding, host.Hoarding
+		f := r.flood(k.of(size), 25*smallCQ)
+		t.situation += fmt.Sprintf(", with completion queues of %d entries that nobody empties", smallCQ)
+		r.from.pollMode, r.to.pollMode = host.ProgressOnly, host.ProgressOnly
 		f.offerReceives()
-		f.press()
+		f.fillQueue()
 		f.drain()
 	}
 }
 
 func exhaustCQWithErrors(t *trial) {
-	r := t.pair(host.Spec{Caps: fabric.Tagged, CQSize: crampedCQ})
-	f := r.flood(tagged.of(tiny), 8*crampedCQ)
+	r := t.pair(host.Spec{Caps: fabric.Tagged, CQSize: smallCQ})
+	f := r.flood(tagged.of(tiny), 8*smallCQ)
 	f.offerReceives()
 	posted := f.recvs[:f.count-len(f.unposted)]
-	t.scene = fmt.Sprintf("fi_cancel of %d receives, with a completion queue of %d entries", len(posted), crampedCQ)
+	t.situation = fmt.Sprintf("fi_cancel of %d receives, with a completion queue of %d entries", len(posted), smallCQ)
 	for _, o := range posted {
 		o.cancel()
 	}
@@ -224,7 +225,7 @@ func exhaustCQWithErrors(t *trial) {
 func exhaustUnexpected(t *trial, k kind, size int) {
 	r := t.pair(host.Spec{Caps: k.class})
 	f := r.flood(k.of(size), min(overfull, floodBytes/size))
-	t.scene += ", before any receive is posted"
+	t.situation += ", before any receive is posted"
 	// A few at a time, so that the transmit queue fills only if the target pushes back.
 	for left := -1; left != len(f.unsent); t.settle() {
 		left = len(f.unsent)

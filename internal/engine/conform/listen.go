@@ -34,7 +34,7 @@ func (p *process) admit(publish func(string) error) (*net.TCPConn, error) {
 		return nil, err
 	}
 	admitted, failed := make(chan *net.TCPConn, 1), make(chan error, 1)
-	go func() { failed <- screen(listener, token, p.StallTimeout, admitted) }()
+	go func() { failed <- authenticate(listener, token, p.StallTimeout, admitted) }()
 	select {
 	case conn := <-admitted:
 		return conn, nil
@@ -45,8 +45,8 @@ func (p *process) admit(publish func(string) error) (*net.TCPConn, error) {
 	}
 }
 
-// screen checks connections side by side, so that a silent one holds up no other.
-func screen(listener *net.TCPListener, token string, timeout time.Duration, admitted chan<- *net.TCPConn) error {
+// authenticate checks connections side by side, so that a silent one holds up no other.
+func authenticate(listener *net.TCPListener, token string, timeout time.Duration, admitted chan<- *net.TCPConn) error {
 	for {
 		conn, err := listener.AcceptTCP()
 		if err != nil {
@@ -101,7 +101,8 @@ func channelIP(info *fabric.Info, name string) (netip.Addr, error) {
 func parseAddress(address string) (where netip.AddrPort, token string, err error) {
 	rest, prefixed := strings.CutPrefix(address, addressPrefix)
 	rest, token, _ = strings.Cut(rest, "/")
-	if where, err = netip.ParseAddrPort(rest); err != nil || !prefixed || token == "" {
+	where, err = netip.ParseAddrPort(rest)
+	if err != nil || !prefixed || token == "" {
 		return where, "", fmt.Errorf("%q is not an address that `fabtget --case` publishes", address)
 	}
 	return where, token, nil

@@ -37,7 +37,7 @@ func directed(t *trial, k kind) {
 		first.from.post(early.send)
 		t.settle()
 		late.start()
-		t.scene += ", directed to the second of two senders"
+		t.situation += ", directed to the second of two senders"
 		late.complete()
 		first.to.post(early.recv)
 		early.complete()
@@ -99,7 +99,7 @@ func eachPeek(flags uint64, then func(*transfer, *op)) script {
 		r := t.pair(host.Spec{Caps: fabric.Tagged})
 		for _, size := range []int{small, 4099, medium, large} {
 			x := r.prepare(tagged.of(size))
-			t.scene = x.send.String() + " met by " + host.FlagNames(flags)
+			t.situation = x.send.String() + " met by " + host.FlagNames(flags)
 			r.from.post(x.send)
 			found := x.find(flags)
 			s := sample{Entry: found.entries[0], size: size, room: size, tag: x.send.Call.Tag}
@@ -117,7 +117,8 @@ func eachPeek(flags uint64, then func(*transfer, *op)) script {
 func (x *transfer) find(flags uint64) (found *op) {
 	for range leastRounds {
 		x.settle()
-		if found = x.peek(flags, nil); found.entries[0].Code != fabric.ErrNoMessage {
+		found = x.peek(flags, nil)
+		if found.entries[0].Code != fabric.ErrNoMessage {
 			break
 		}
 	}
@@ -130,6 +131,6 @@ func (x *transfer) discarded() {
 	next := x.prepare(tagged.of(small))
 	next.send.Call.Tag, next.recv.Call.Tag = x.send.Call.Tag, x.send.Call.Tag
 	next.start()
-	x.scene += ", after a discarded message with that tag"
+	x.situation += ", after a discarded message with that tag"
 	next.complete()
 }

@@ -17,7 +17,8 @@ func (r route) eachShape(p plan) {
 		for p.remote = 1; p.remote <= remotes; p.remote++ {
 			shaped := p
 			// Neighbouring shapes differ in their calls and their order of arrival.
-			if shaped.unexpected = (p.local+p.remote)%2 == 1; p.local%2 == 0 && (p.isMessage() || p.remote == 1) {
+			shaped.unexpected = (p.local+p.remote)%2 == 1
+			if p.local%2 == 0 && (p.isMessage() || p.remote == 1) {
 				shaped = shaped.through(fabric.FormVector)
 				shaped.rxForm = fabric.FormVector
 			}
@@ -38,7 +39,7 @@ func vectors(t *trial, k kind, size int) {
 	}
 }
 
-func hollowVectors(t *trial, k kind) {
+func emptySegments(t *trial, k kind) {
 	r := t.pair(host.Spec{Caps: k.class})
 	if r.from.SendSegments < 2 {
 		t.skip("iov_limit is 1")
@@ -62,7 +63,7 @@ func remap(t *trial, k kind) {
 				x.sink.remap()
 				x.again()
 				x.start()
-				t.scene += ", after both buffers were unmapped and mapped again"
+				t.situation += ", after both buffers were unmapped and mapped again"
 				x.complete()
 			}
 		}
@@ -115,7 +116,7 @@ var keyUses = map[string]script{
 		second.sink.deregister()
 		second.send.Window = second.to.must(second.sink.registration(first.sink.Key)).Window
 		second.start()
-		t.scene += ", with a key that another region had before"
+		t.situation += ", with a key that another region had before"
 		second.complete()
 		first.sink.verify()
 	},

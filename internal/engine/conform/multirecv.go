@@ -97,7 +97,7 @@ type filling struct {
 func (r route) fill(k kind, least int, unexpected bool) filling {
 	size := min(least, threshold)*3/4 + 5
 	f := filling{pools: [2]*pool{r.to.newPool(least + 3*size + size/2), r.to.newPool(least + 16*size)}}
-	r.scene = fmt.Sprintf("6 messages of %d bytes into two multi-receive buffers, the first of %d bytes, with a threshold of %d",
+	r.situation = fmt.Sprintf("6 messages of %d bytes into two multi-receive buffers, the first of %d bytes, with a threshold of %d",
 		size, f.pools[0].size, least)
 	if !unexpected {
 		r.to.post(f.pools[0].op, f.pools[1].op)
@@ -107,7 +107,7 @@ func (r route) fill(k kind, least int, unexpected bool) filling {
 		r.from.post(f.sent[i].send)
 	}
 	if unexpected {
-		r.scene += ", posted after the messages arrived"
+		r.situation += ", posted after the messages arrived"
 		r.settle()
 		r.to.post(f.pools[0].op, f.pools[1].op)
 	}
@@ -189,14 +189,14 @@ func releaseAfterBoth(t *trial) {
 	second := first.second(host.Spec{Caps: multiRecvCaps})
 	long, short := first.prepare(msg.of(huge)), second.prepare(msg.of(small))
 	p, spare := first.to.newPool(huge+least+small-1), first.to.newPool(huge+least)
-	t.scene = "a short message that overtakes a long one, into the same multi-receive buffer"
+	t.situation = "a short message that overtakes a long one, into the same multi-receive buffer"
 	first.to.post(p.op, spare.op)
 	first.from.post(long.send)
-	first.from.habit = host.Away
+	first.from.pollMode = host.NoProgress
 	t.settle()
 	second.from.post(short.send)
 	t.settle()
-	first.from.habit = host.Reading
+	first.from.pollMode = host.Reading
 	t.await("a completion for each message", func() bool { return len(p.messages())+len(spare.messages()) >= 2 })
 	long.send.succeeds()
 	p.released()
@@ -206,7 +206,7 @@ func releaseAfterBoth(t *trial) {
 func truncatedMultiRecv(t *trial) {
 	r, least := t.poolRoute()
 	p, x := r.to.newPool(2*least), r.prepare(msg.of(3*least))
-	t.scene = x.send.String() + " into " + p.String()
+	t.situation = x.send.String() + " into " + p.String()
 	r.to.post(p.op)
 	r.from.post(x.send)
 	t.await("a completion of the receive, or a failure of the send", func() bool { return p.done() || x.send.failed() })

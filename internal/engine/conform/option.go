@@ -60,14 +60,16 @@ func (t *trial) tuned(spec host.Spec, enabled bool, f func(*port)) route {
 		enabled bool
 	}{{func(*port) {}, false}, {(*port).bind, false}, {(*port).enable, true}} {
 		for _, p := range []*port{r.to, r.from} {
-			if stage.step(p); stage.enabled == enabled {
+			stage.step(p)
+			if stage.enabled == enabled {
 				f(p)
 			}
 		}
 	}
 	r.from.insert(r.to)
 	r.to.insert(r.from)
-	if r.greet(); enabled {
+	r.greet()
+	if enabled {
 		f(r.to)
 	}
 	return r
@@ -99,5 +101,5 @@ func defaultFlags(t *trial, enabled bool) {
 			t.expect(set.Failed != nil || got.Failed != nil || got.Number&fabric.WantCompletion != 0,
 				"FI_GETOPSFLAG to return the FI_COMPLETION that FI_SETOPSFLAG set", "%s", host.FlagNames(got.Number))
 		}
-	}).converse(msg)
+	}).exchange(msg)
 }

@@ -17,9 +17,9 @@ type port struct {
 	name  []byte
 	peers map[*port]fabric.Addr
 
-	habit   host.Habit
-	log     []host.Entry
-	waiting bool
+	pollMode host.PollMode
+	log      []host.Entry
+	waiting  bool
 	// polled is the last reply to a poll.
 	polled host.Reply
 }
@@ -72,11 +72,11 @@ func (p *port) remove(peer *port) {
 }
 
 func (p *port) poll() {
-	if p.habit == host.Away {
+	if p.pollMode == host.NoProgress {
 		return
 	}
 	t := p.t
-	p.polled = p.must(host.Poll{Port: p.id, Habit: p.habit})
+	p.polled = p.must(host.Poll{Port: p.id, Habit: p.pollMode})
 	p.waiting = p.polled.Waiting
 	for i, e := range p.polled.Entries {
 		if o := t.ops[e.Op]; o != nil {
@@ -118,7 +118,8 @@ func (p *port) offer(ops []*op) []*op {
 			request.Ops = append(request.Ops, o.Op)
 		}
 		reply := p.ask(request)
-		if ops = ops[reply.Number:]; reply.Returned(fabric.ErrAgain) {
+		ops = ops[reply.Number:]
+		if reply.Returned(fabric.ErrAgain) {
 			break
 		} else if reply.Returned(fabric.ErrNoMemory) {
 			p.t.expect(false, "-FI_EAGAIN from "+ops[0].String()+" once the queue is full", "%s", returned(reply))
@@ -130,14 +131,15 @@ func (p *port) offer(ops []*op) []*op {
 
 // post posts operations, with progress after each -FI_EAGAIN.
 func (p *port) post(ops ...*op) {
-	if ops = p.offer(ops); len(ops) == 0 {
+	ops = p.offer(ops)
+	if len(ops) == 0 {
 		return
 	}
 	// To take more, a provider may need a peer that the script is holding back.
 	for _, other := range p.t.ports {
-		if other.habit == host.Away {
-			other.habit = host.Reading
-			defer func() { other.habit = host.Away }()
+		if other.pollMode == host.NoProgress {
+			other.pollMode = host.Reading
+			defer func() { other.pollMode = host.NoProgress }()
 		}
 	}
 	p.t.await(ops[0].String()+" to stop returning -FI_EAGAIN", func() bool {

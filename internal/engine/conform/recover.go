@@ -27,7 +27,8 @@ func truncated(t *trial, k kind, size int, c check) {
 	for _, unexpected := range []bool{false, true} {
 		x := t.pair(host.Spec{Caps: k.class}).overrun(k, size, unexpected)
 		x.start()
-		if x.overrunEnds(); !x.recv.done() {
+		x.overrunEnds()
+		if !x.recv.done() {
 			t.skip("the provider fails an oversized message at the sender alone")
 		}
 		c(t, x.sample(target))
@@ -40,7 +41,7 @@ func truncated(t *trial, k kind, size int, c check) {
 func afterTruncation(t *trial, k kind, size int, unexpected bool) {
 	r := t.pair(host.Spec{Caps: k.class})
 	bad, good := r.overrun(k, size, unexpected), r.prepare(k.of(tiny))
-	t.scene = bad.String() + ", and a second message right behind it"
+	t.situation = bad.String() + ", and a second message right behind it"
 	if !unexpected {
 		r.to.post(bad.recv, good.recv)
 	}
@@ -77,7 +78,7 @@ func (r route) carryOn(k kind) {
 		p.flags = fabric.DeliveryComplete
 	}
 	x := r.prepare(p)
-	r.scene = x.send.String() + ", after " + r.scene
+	r.situation = x.send.String() + ", after " + r.situation
 	if x.recv != nil {
 		r.to.post(x.recv)
 	}
@@ -98,11 +99,11 @@ func (r route) carryOn(k kind) {
 	r.expect(false, fmt.Sprintf("an attempt to succeed within %v", r.patience), "%s", observed)
 }
 
-// trespass spoils an RMA, and says how. All that it names is mapped memory, so a
+// invalidAccess spoils an RMA, and says how. All that it names is mapped memory, so a
 // provider that lets it through does no harm.
-type trespass func(x *transfer, theirs *region) string
+type invalidAccess func(x *transfer, theirs *region) string
 
-var trespasses = map[string]trespass{
+var invalidAccesses = map[string]invalidAccess{
 	"bad-key": func(x *transfer, _ *region) string {
 		x.send.Window.Key ^= 0x5a5a
 		return "with a key that was never registered"
@@ -127,17 +128,17 @@ func (x *transfer) theirs() *region {
 	return x.sink
 }
 
-// commit posts a spoiled RMA, and returns whether the call took it.
-func (x *transfer) commit(spoil trespass) bool {
-	how := spoil(x, x.theirs())
-	x.scene = x.send.String() + " " + how
+// postInvalid posts a spoiled RMA, and returns whether the call took it.
+func (x *transfer) postInvalid(invalidate invalidAccess) bool {
+	how := invalidate(x, x.theirs())
+	x.situation = x.send.String() + " " + how
 	return x.send.attempt() == nil
 }
 
 // isRefused checks that a spoiled RMA fails, and touches no memory outside the
 // region that it may use.
-func (x *transfer) isRefused(spoil trespass) {
-	if x.commit(spoil) {
+func (x *transfer) isRefused(invalidate invalidAccess) {
+	if x.postInvalid(invalidate) {
 		x.await("an error completion", x.send.done)
 		x.expect(x.send.failed(), "an error completion", "a successful one: %v", x.send.entries[0])
 	}
@@ -152,17 +153,17 @@ func (x *transfer) isRefused(spoil trespass) {
 // reaching the memory directly.
 var orderings = map[string]bool{"unordered": false, "ordered": true}
 
-func refused(t *trial, spoil trespass, k kind, ordered bool) {
-	t.pair(host.Spec{Caps: fabric.RMA, Ordered: ordered}).prepare(k.of(small)).isRefused(spoil)
+func refused(t *trial, invalidate invalidAccess, k kind, ordered bool) {
+	t.pair(host.Spec{Caps: fabric.RMA, Ordered: ordered}).prepare(k.of(small)).isRefused(invalidate)
 }
 
 // afterRefusal leaves the fate of the spoiled RMA to the case before.
-func afterRefusal(t *trial, spoil trespass, k kind) {
+func afterRefusal(t *trial, invalidate invalidAccess, k kind) {
 	r := t.pair(host.Spec{Caps: fabric.RMA | fabric.Tagged, Ordered: true})
-	r.prepare(k.of(small)).commit(spoil)
+	r.prepare(k.of(small)).postInvalid(invalidate)
 	t.settle()
-	scene := t.scene
+	situation := t.situation
 	r.carryOn(k)
-	t.scene = scene
+	t.situation = situation
 	r.back().carryOn(tagged)
 }

@@ -48,7 +48,8 @@ func (r *region) receives(payload []byte, segments ...host.Segment) {
 func scatter(memory, payload []byte, segments []host.Segment) (left []host.Segment) {
 	for _, s := range segments {
 		n := copy(memory[s.Offset:s.Offset+s.Size], payload)
-		if payload = payload[n:]; n < s.Size {
+		payload = payload[n:]
+		if n < s.Size {
 			left = append(left, host.Segment{Offset: s.Offset + n, Size: s.Size - n})
 		}
 	}

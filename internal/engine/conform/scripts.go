@@ -65,17 +65,17 @@ var families = map[string]family{
 	"exhaust/unexpected/*/*": with2(kinds, sizeClasses, exhaustUnexpected),
 
 	"recover/truncation/*/*/*": with3(kinds, sizeClasses, arrivals, afterTruncation),
-	"recover/refused/*/*/*":    with3(trespasses, kinds, orderings, refused),
-	"recover/carry-on/*/*":     with2(trespasses, kinds, afterRefusal),
+	"recover/refused/*/*/*":    with3(invalidAccesses, kinds, orderings, refused),
+	"recover/carry-on/*/*":     with2(invalidAccesses, kinds, afterRefusal),
 
-	"wait/idle/*":             with(pasts, idle),
+	"wait/idle/*":             with(histories, idle),
 	"wait/wake/*/*":           with2(kinds, roles, wake),
 	"wait/wake/first-contact": plain(wakeAtFirstContact),
 	"wait/queued/*":           choose(backlogs),
 	"wait/sread/*":            choose(blockingReads),
 
 	"vector/*/*":              with2(kinds, sizeClasses, vectors),
-	"vector/empty-segments/*": with(kinds, hollowVectors),
+	"vector/empty-segments/*": with(kinds, emptySegments),
 
 	"register/remap/*":      with(kinds, remap),
 	"register/closed-key/*": with(kinds, closedKey),

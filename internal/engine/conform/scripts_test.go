@@ -55,10 +55,10 @@ func TestLayoutIsOddAndComplete(t *testing.T) {
 // tamper is a double for a faulty provider: it spoils what the real one replied at the target.
 type tamper func(host.Request, *host.Reply)
 
-func eachEntry(spoil func(*host.Entry)) tamper {
+func eachEntry(invalidate func(*host.Entry)) tamper {
 	return func(_ host.Request, reply *host.Reply) {
 		for i := range reply.Entries {
-			spoil(&reply.Entries[i])
+			invalidate(&reply.Entries[i])
 		}
 	}
 }
@@ -100,7 +100,7 @@ func neverWake() tamper {
 func lackEverything(_ host.Request, reply *host.Reply) { reply.Missing = "lacks FI_TAGGED" }
 
 // play runs a case between two hosts of this process, over the provider that opens fastest.
-func play(t *testing.T, name string, spoil tamper) result.Outcome {
+func play(t *testing.T, name string, invalidate tamper) result.Outcome {
 	t.Helper()
 	infos, err := fabric.Find(fabric.Query{Provider: "sockets", Iface: "lo", Caps: fabric.Msg | fabric.Tagged | fabric.RMA})
 	if err != nil {
@@ -119,17 +119,17 @@ func play(t *testing.T, name string, spoil tamper) result.Outcome {
 		func(r host.Request) (host.Reply, error) { return near.Serve(r), nil },
 		func(r host.Request) (host.Reply, error) {
 			reply := far.Serve(r)
-			spoil(r, &reply)
+			invalidate(r, &reply)
 			return reply, nil
 		}).run(s)
 }
 
 func TestEachCheckCanFail(t *testing.T) {
 	for _, tc := range []struct {
-		name  string
-		spoil tamper
-		cause result.Cause
-		text  string
+		name       string
+		invalidate tamper
+		cause      result.Cause
+		text       string
 	}{
 		{"completion/tagged/target/flag-recv", eachEntry(func(e *host.Entry) { e.Flags &^= fabric.Recv }), result.Violation, "expected FI_RECV in"},
 		{"completion/tagged/target/no-stray-flags", eachEntry(func(e *host.Entry) { e.Flags |= fabric.RMA }), result.Violation, "expected no FI_RMA in"},
@@ -149,7 +149,7 @@ func TestEachCheckCanFail(t *testing.T) {
 			if o := play(t, tc.name, func(host.Request, *host.Reply) {}); o.Result != result.OK {
 				t.Fatalf("untouched, it gives %+v", o)
 			}
-			if o := play(t, tc.name, tc.spoil); o.Cause != tc.cause || !strings.Contains(o.Detail, tc.text) || !strings.Contains(o.Detail, "(3), ") {
+			if o := play(t, tc.name, tc.invalidate); o.Cause != tc.cause || !strings.Contains(o.Detail, tc.text) || !strings.Contains(o.Detail, "(3), ") {
 				t.Errorf("want %s with %q and the manual, got %s: %s", tc.cause, tc.text, o.Cause, o.Detail)
 			}
 		})

@@ -107,7 +107,8 @@ func (k kind) of(size int) plan {
 
 // through changes the call that starts the transfer.
 func (p plan) through(form fabric.Form) plan {
-	if p.form = form; form != fabric.FormMessage {
+	p.form = form
+	if form != fabric.FormMessage {
 		p.flags = 0
 	}
 	return p
@@ -123,23 +124,23 @@ type route struct {
 
 func (r route) back() route { return route{r.trial, r.to, r.from} }
 
-// strangers opens a port on each side. The target does not know the initiator.
-func (t *trial) strangers(spec host.Spec) route {
+// oneWayPair opens a port on each side. The target does not know the initiator.
+func (t *trial) oneWayPair(spec host.Spec) route {
 	r := route{t, t.open(t.near, spec), t.open(t.far, spec)}
 	r.from.insert(r.to)
 	return r
 }
 
-// acquainted opens two ports that know each other, and have not yet spoken.
-func (t *trial) acquainted(spec host.Spec) route {
-	r := t.strangers(spec)
+// insertedPair opens two ports that know each other, and have not yet spoken.
+func (t *trial) insertedPair(spec host.Spec) route {
+	r := t.oneWayPair(spec)
 	r.to.insert(r.from)
 	return r
 }
 
 // pair opens two ports with their connection, if they have one, already made.
 func (t *trial) pair(spec host.Spec) route {
-	r := t.acquainted(spec)
+	r := t.insertedPair(spec)
 	r.greet()
 	return r
 }
@@ -171,9 +172,9 @@ func (r route) fence() {
 	}
 	p := k.of(tiny)
 	p.flags, p.rxFlags = p.flags|fabric.WantCompletion, fabric.WantCompletion
-	scene := r.scene
+	situation := r.situation
 	r.move(p)
-	r.scene = scene
+	r.situation = situation
 	r.settle()
 }
 
@@ -257,7 +258,7 @@ func (x *transfer) String() string {
 
 // start posts the operations in the planned order.
 func (x *transfer) start() {
-	x.scene = x.String()
+	x.situation = x.String()
 	if x.recv != nil && !x.unexpected {
 		x.to.post(x.recv)
 	}
@@ -304,8 +305,8 @@ func (r route) move(p plan) *transfer {
 	return x
 }
 
-// converse moves a transfer each way.
-func (r route) converse(k kind) {
+// exchange moves a transfer each way.
+func (r route) exchange(k kind) {
 	r.move(k.of(small))
 	r.back().move(k.of(small))
 }

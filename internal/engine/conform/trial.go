@@ -16,8 +16,8 @@ const (
 	// settleRounds lets whatever is on its way arrive. Each round is a round trip
 	// on the side channel, so they stretch with the network's latency.
 	settleRounds = 5
-	// briskRounds without a completion pass before await begins to pause.
-	briskRounds = 100
+	// spinRounds without a completion pass before await begins to pause.
+	spinRounds = 100
 	// leastRounds must pass as well as the patience, so that a starved or
 	// suspended process does not blame the provider.
 	leastRounds = 400
@@ -35,8 +35,8 @@ type trial struct {
 	near, far side
 	// patience is how long a completion may take, after the last other one.
 	patience time.Duration
-	// scene says what the script is doing, for the failure's report.
-	scene string
+	// situation says what the script is doing, for the failure's report.
+	situation string
 	// remaps is set by a script that will unmap its regions and map them again.
 	remaps bool
 
@@ -76,7 +76,7 @@ func (t *trial) run(s script) (verdict result.Outcome) {
 func (t *trial) reset() {
 	t.must(t.near, host.CloseAll{})
 	t.must(t.far, host.CloseAll{})
-	t.ports, t.scene = nil, ""
+	t.ports, t.situation = nil, ""
 }
 
 func (t *trial) stop(verdict result.Outcome) { panic(ending{verdict}) }
@@ -85,10 +85,10 @@ func (t *trial) skip(missing string) {
 	t.stop(failure(result.Unsupported, "%s", missing))
 }
 
-func (t *trial) accuse(cause result.Cause, expected, observed string) {
+func (t *trial) fail(cause result.Cause, expected, observed string) {
 	detail := fmt.Sprintf("expected %s; observed %s", expected, observed)
-	if t.scene != "" {
-		detail += "; in " + t.scene
+	if t.situation != "" {
+		detail += "; in " + t.situation
 	}
 	t.stop(failure(cause, "%s [%s]", detail, t.config.Case.Reference))
 }
@@ -96,7 +96,7 @@ func (t *trial) accuse(cause result.Cause, expected, observed string) {
 // expect fails the case unless ok. The format describes what was observed.
 func (t *trial) expect(ok bool, expected, format string, args ...any) {
 	if !ok {
-		t.accuse(result.Violation, expected, fmt.Sprintf(format, args...))
+		t.fail(result.Violation, expected, fmt.Sprintf(format, args...))
 	}
 }
 
@@ -130,7 +130,7 @@ func (t *trial) succeeded(reply host.Reply) host.Reply {
 	case reply.Returned(fabric.ErrNoMemory, fabric.ErrTooManyOpen):
 		t.stop(failure(result.Limit, "%v", reply.Failed))
 	case reply.Failed != nil:
-		t.accuse(result.Violation, reply.Failed.Call+" to succeed", reply.Failed.Code.Error())
+		t.fail(result.Violation, reply.Failed.Call+" to succeed", reply.Failed.Code.Error())
 	}
 	return reply
 }
@@ -158,7 +158,8 @@ func (t *trial) round() {
 func (t *trial) settle() {
 	for quiet := 0; quiet < settleRounds; quiet++ {
 		before := t.heard
-		if t.round(); t.heard != before {
+		t.round()
+		if t.heard != before {
 			quiet = 0
 		}
 	}
@@ -170,12 +171,13 @@ func (t *trial) within(patience time.Duration, done func() bool) bool {
 	for !done() {
 		if quiet > leastRounds && time.Since(since) > patience {
 			return false
-		} else if quiet > briskRounds {
+		} else if quiet > spinRounds {
 			time.Sleep(time.Millisecond)
 		}
 		before := t.heard
 		t.round()
-		if quiet++; t.heard != before {
+		quiet++
+		if t.heard != before {
 			since, quiet = time.Now(), 0
 		}
 	}
@@ -192,19 +194,19 @@ func (t *trial) await(expected string, done func() bool) {
 // hung tells a lost wake-up from a completion that never came.
 func (t *trial) hung(expected string) {
 	for _, p := range t.ports {
-		if p.habit == host.Sleeping && p.waiting {
+		if p.pollMode == host.Sleeping && p.waiting {
 			before := t.heard
-			p.habit = host.Reading
+			p.pollMode = host.Reading
 			t.settle()
 			t.expect(t.heard == before, "the wait descriptor to become ready, since fi_trywait had returned 0",
 				"that it stayed silent for %v, and then fi_cq_read brought a completion", t.patience)
 		}
 	}
-	t.accuse(result.Hang, expected, fmt.Sprintf("nothing for %v%s", t.patience, t.oddities()))
+	t.fail(result.Hang, expected, fmt.Sprintf("nothing for %v%s", t.patience, t.unexpectedEntries()))
 }
 
-// oddities lists the entries that may explain why an awaited one is missing.
-func (t *trial) oddities() string {
+// unexpectedEntries lists the entries that may explain why an awaited one is missing.
+func (t *trial) unexpectedEntries() string {
 	var odd []string
 	for _, p := range t.ports {
 		for _, e := range p.log {

@@ -13,12 +13,12 @@ const nap = 20 * time.Millisecond
 
 func waitSpec(caps uint64) host.Spec { return host.Spec{Caps: caps, Wait: host.Descriptor} }
 
-// pasts are what a port has been through before it falls idle.
-var pasts = map[string]func(route){
+// histories are what a port has been through before it falls idle.
+var histories = map[string]func(route){
 	"fresh": func(route) {},
 	"after-traffic": func(r route) {
 		r.greet()
-		r.converse(tagged)
+		r.exchange(tagged)
 		r.move(tagged.of(large))
 		r.back().move(tagged.of(large))
 	},
@@ -33,11 +33,11 @@ var pasts = map[string]func(route){
 	},
 }
 
-func idle(t *trial, past func(route)) {
-	r := t.acquainted(waitSpec(fabric.Tagged))
-	past(r)
-	t.scene = ""
-	r.to.habit = host.Sleeping
+func idle(t *trial, history func(route)) {
+	r := t.insertedPair(waitSpec(fabric.Tagged))
+	history(r)
+	t.situation = ""
+	r.to.pollMode = host.Sleeping
 	since := time.Now()
 	slept := t.within(t.patience, func() bool {
 		if !r.to.waiting {
@@ -52,7 +52,7 @@ func idle(t *trial, past func(route)) {
 // sleep lets a port sleep on its descriptor. One that never can has a case of
 // its own, and loses no wake-up.
 func (p *port) sleep() {
-	p.habit = host.Sleeping
+	p.pollMode = host.Sleeping
 	p.t.settle()
 }
 
@@ -64,25 +64,25 @@ func wake(t *trial, k kind, end role) {
 	}
 	for _, size := range []int{tiny, small, medium, large, huge, tiny} {
 		x := r.prepare(k.of(size))
-		t.scene = x.String()
+		t.situation = x.String()
 		if x.recv != nil {
 			r.to.post(x.recv)
 		}
 		sleeper.sleep()
 		// The answer must come while the initiator sleeps.
-		r.to.habit, x.logged = host.Away, len(r.to.log)
+		r.to.pollMode, x.logged = host.NoProgress, len(r.to.log)
 		r.from.post(x.send)
 		t.settle()
-		r.to.habit = host.Reading
-		sleeper.habit = host.Sleeping
+		r.to.pollMode = host.Reading
+		sleeper.pollMode = host.Sleeping
 		x.complete()
 	}
 }
 
 func wakeAtFirstContact(t *trial) {
-	r := t.acquainted(waitSpec(fabric.Tagged))
+	r := t.insertedPair(waitSpec(fabric.Tagged))
 	x := r.prepare(tagged.of(small))
-	t.scene = x.String() + ", the first between two sleeping endpoints"
+	t.situation = x.String() + ", the first between two sleeping endpoints"
 	r.to.post(x.recv)
 	r.to.sleep()
 	r.from.post(x.send)
@@ -93,12 +93,12 @@ func wakeAtFirstContact(t *trial) {
 // backlogs leave something for the queue's reader before it asks whether it may sleep.
 var backlogs = map[string]script{
 	"completion": backlog(func(x *transfer) {
-		x.to.habit = host.Hoarding
+		x.to.pollMode = host.ProgressOnly
 		x.start()
 		x.settle()
 	}),
 	"error": backlog(func(x *transfer) {
-		x.scene = "fi_cancel of a pending " + x.recv.String()
+		x.situation = "fi_cancel of a pending " + x.recv.String()
 		x.to.post(x.recv)
 		x.recv.cancel()
 	}),
@@ -115,7 +115,7 @@ func backlog(arrange func(*transfer)) script {
 		for _, p := range []plan{msg.of(small), tagged.of(small), msg.of(large), tagged.of(large)} {
 			x := r.prepare(p)
 			arrange(x)
-			r.to.habit = host.Sleeping
+			r.to.pollMode = host.Sleeping
 			if x.recv.ends().Code == 0 {
 				x.complete()
 			}
@@ -126,8 +126,8 @@ func backlog(arrange func(*transfer)) script {
 var blockingReads = map[string]script{
 	"timeout": func(t *trial) {
 		r := t.pair(blockingSpec)
-		r.converse(tagged)
-		t.scene = fmt.Sprintf("fi_cq_sread with a timeout of %v", nap)
+		r.exchange(tagged)
+		t.situation = fmt.Sprintf("fi_cq_sread with a timeout of %v", nap)
 		// One early return is allowed for, as a wake-up left over from the traffic.
 		blocked := max(r.to.block(nap).wakes(), r.to.block(nap).wakes())
 		t.expect(blocked >= nap/2, fmt.Sprintf("fi_cq_sread on an empty queue to wait for its timeout of %v", nap), "a return after %v", blocked)
@@ -172,7 +172,7 @@ func blockedUntil(end func(*transfer)) script {
 		r := t.pair(blockingSpec)
 		for range 3 {
 			x := r.prepare(tagged.of(small))
-			t.scene = "a thread in fi_cq_sread, as " + x.recv.String() + " ends"
+			t.situation = "a thread in fi_cq_sread, as " + x.recv.String() + " ends"
 			r.to.post(x.recv)
 			r.to.block(forever)
 			// The thread gives no sign once it is inside. If it is late, the case only proves less.

@@ -22,7 +22,7 @@ func (p *process) watch(ctx context.Context, ended <-chan result.Outcome) result
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	var watchdog lifecycle.Watchdog[*call]
-	var burntBefore time.Duration
+	var cpuBefore time.Duration
 	for {
 		select {
 		case o := <-ended:
@@ -33,8 +33,8 @@ func (p *process) watch(ctx context.Context, ended <-chan result.Outcome) result
 		}
 		c := p.current.Load()
 		if waited := watchdog.Tick(c, tick); waited == 0 {
-			burntBefore = lifecycle.CPUTime()
-		} else if spin := p.patience(true, true); c.brief && lifecycle.CPUTime()-burntBefore > spin {
+			cpuBefore = lifecycle.CPUTime()
+		} else if spin := p.patience(true, true); c.brief && lifecycle.CPUTime()-cpuBefore > spin {
 			return p.stuck(c, "it spin for "+spin.String()+" of processor time")
 		} else if waited >= p.StallTimeout {
 			return p.stuck(c, "it block for "+p.StallTimeout.String())

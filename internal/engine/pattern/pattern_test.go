@@ -40,7 +40,8 @@ func TestVectorAndPortableCodeAgree(t *testing.T) {
 			t.Fatalf("they differ at %d bytes", size)
 		}
 		for n := range vector {
-			if vector[n]++; matchWords(vector, x) || matchPortable(vector, x) {
+			vector[n]++
+			if matchWords(vector, x) || matchPortable(vector, x) {
 				t.Fatalf("byte %d of %d goes unchecked", n, size)
 			}
 			vector[n]--
@@ -98,7 +99,8 @@ func TestSingleBytesVaryAtPowerOfTwoDistances(t *testing.T) {
 
 func TestThePayloadIsFixed(t *testing.T) {
 	b := make([]byte, 12)
-	if Keyed(42, 1).Fill(b, 5); hex.EncodeToString(b) != "8757aa4bce5105f5008f487d" {
+	Keyed(42, 1).Fill(b, 5)
+	if hex.EncodeToString(b) != "8757aa4bce5105f5008f487d" {
 		t.Errorf("the keyed stream changed to %x", b)
 	}
 	b = make([]byte, 200)

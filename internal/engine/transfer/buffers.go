@@ -48,7 +48,8 @@ type pool struct {
 
 // open lays the buffers out and, unless each use does so, registers them.
 func (p *pool) open(l layout) (err error) {
-	if p.memory, err = fabric.Alloc(l.place(func(int, int) {})); err != nil {
+	p.memory, err = fabric.Alloc(l.place(func(int, int) {}))
+	if err != nil {
 		return err
 	}
 	all := p.memory.Bytes
@@ -84,7 +85,8 @@ func (p *pool) free() int { return len(p.ring) - p.used }
 
 // after returns the index that follows n in the ring.
 func (p *pool) after(n int) int {
-	if n++; n == len(p.ring) {
+	n++
+	if n == len(p.ring) {
 		return 0
 	}
 	return n

@@ -28,7 +28,7 @@ func (c Client) Run() result.Outcome {
 	base.process = newProcess(&base.Config, c.Spec.Sessions)
 	base.othersJoin = c.Spec.Sessions < c.Total
 	if c.Spec.Soak {
-		return base.run(newSoaker(base), c.Address)
+		return base.run(newSoakClient(base), c.Address)
 	}
 	return base.run(base, c.Address)
 }
@@ -62,7 +62,7 @@ func (c *client) begin() error {
 func (c *client) startSessions() {
 	for n := range c.Spec.Sessions {
 		s := c.newSession(n, c.Spec.WithDefaults())
-		s.suitsC = suitsC(c.Spec)
+		s.classicOnly = classicOnly(c.Spec)
 		c.start(s)
 	}
 }

@@ -1,7 +1,7 @@
 // Package transfer owns the engine behind fabtget and fabtput.
 //
 // A session moves one byte stream from fabtput, the source, to fabtget, the
-// sink. One side is the exposer: it advertises buffers in vector messages. The
+// sink. One side is the target: it advertises buffers in vector messages. The
 // other is the initiator: it writes or reads them, and answers with progress
 // messages. The operation decides who is which; classic, sized and latency
 // workloads differ only in the buffers' layout and in how a write is confirmed.

@@ -41,7 +41,8 @@ func newBench(t *testing.T, limit func(*fabric.Info)) *bench {
 	b := &bench{t: t, reports: make(chan report, 64)}
 	for _, w := range []**worker{&b.get, &b.put} {
 		*w = &worker{config: config, reports: b.reports, idler: &idler{epoll: -1, event: -1}}
-		if (*w).domain, err = fabric.Open(info); err != nil {
+		(*w).domain, err = fabric.Open(info)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -102,7 +103,7 @@ func (b *bench) start(w work.Spec, extended, reregister bool) *session {
 	w.Modes |= b.modes
 	s := &session{
 		hello:       wire.Initial{Sessions: 1, Extended: extended, Spec: w.WithDefaults()},
-		peerAddress: b.address, suitsC: true,
+		peerAddress: b.address, classicOnly: true,
 	}
 	b.add(b.put, s)
 	return s

@@ -15,13 +15,13 @@ import (
 const (
 	// spinTime is how long a worker polls before it lets other threads run.
 	spinTime = 20 * time.Microsecond
-	// A yield that takes crowdedYield has fed some other program's whole time
-	// slice. For crowdedTime after it the worker naps instead, because the
+	// A yield that takes contendedYield has fed some other program's whole time
+	// slice. For contendedTime after it the worker naps instead, because the
 	// scheduler prefers a thread that wakes up to one that yields.
-	crowdedYield = time.Millisecond
-	crowdedTime  = 20 * time.Millisecond
-	shortestNap  = 20 * time.Microsecond
-	longestNap   = 2 * time.Millisecond
+	contendedYield = time.Millisecond
+	contendedTime  = 20 * time.Millisecond
+	shortestNap    = 20 * time.Microsecond
+	longestNap     = 2 * time.Millisecond
 	// longestSleep bounds a sleep in epoll, for the sake of the timeouts.
 	longestSleep = 50 * time.Millisecond
 )
@@ -32,7 +32,7 @@ type idler struct {
 	// epoll and the event that interrupts it are -1 for a spinning worker.
 	epoll, event int
 	// since is when the worker last had work.
-	since, crowdedUntil time.Duration
+	since, contendedUntil time.Duration
 }
 
 func newIdler(wait bool) (i *idler, err error) {
@@ -40,10 +40,12 @@ func newIdler(wait bool) (i *idler, err error) {
 	if !wait {
 		return i, nil
 	}
-	if i.epoll, err = unix.EpollCreate1(unix.EPOLL_CLOEXEC); err != nil {
+	i.epoll, err = unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	if err != nil {
 		return nil, fmt.Errorf("epoll_create: %w", err)
 	}
-	if i.event, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK); err == nil {
+	i.event, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
+	if err == nil {
 		// Edge-triggered, the counter never needs reading.
 		err = unix.EpollCtl(i.epoll, unix.EPOLL_CTL_ADD, i.event, &unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLET})
 	}
@@ -91,12 +93,12 @@ func (i *idler) idle(tasks []task, now time.Duration) error {
 		return i.sleep(tasks)
 	case !slices.ContainsFunc(tasks, task.flowing):
 		nap(min(max(idleFor/16, shortestNap), longestNap))
-	case now < i.crowdedUntil:
+	case now < i.contendedUntil:
 		nap(shortestNap)
 	default:
 		_, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) // cannot fail
-		if after := clock(); after-now > crowdedYield {
-			i.crowdedUntil = after + crowdedTime
+		if after := clock(); after-now > contendedYield {
+			i.contendedUntil = after + contendedTime
 		}
 	}
 	return nil

@@ -15,7 +15,7 @@ import (
 // its progress. It is the source of writes and the sink of reads.
 type initiator struct {
 	*session
-	cutter
+	segmenter
 	rma queue
 	// ends holds the stream offset that each operation in the ring reaches.
 	ends    []int64
@@ -38,9 +38,9 @@ type initiator struct {
 }
 
 func newInitiator(s *session) *initiator {
-	w, ack := *s.spec(), s.greeter.ack
+	w, ack := *s.spec(), s.handshake.ack
 	i := &initiator{
-		session: s, cutter: newCutter(s.info, w), ending: wire.More,
+		session: s, segmenter: newSegmenter(s.info, w), ending: wire.More,
 		rma:  queue{first: opRMA, size: len(s.pending) - opRMA},
 		kind: fabric.OpWrite, flags: fabric.DeliveryComplete, ordered: ack.Ordered, writeData: ack.WriteData,
 		batch: batchBytes(w), window: window(w),
@@ -89,7 +89,7 @@ func (i *initiator) advance() (bool, error) {
 		if err := i.issue(); err != nil {
 			return true, err
 		}
-		if err := i.tell(); err != nil {
+		if err := i.reportProgress(); err != nil {
 			return true, err
 		}
 	}
@@ -197,15 +197,16 @@ func (i *initiator) timeTrip() bool {
 	if i.tripStart != 0 {
 		i.meter.trip(now - i.tripStart)
 	}
-	if i.tripStart = 0; ready && i.ending == wire.More {
+	i.tripStart = 0
+	if ready && i.ending == wire.More {
 		i.tripStart = now
 	}
 	return ready
 }
 
-// tell reports progress when a batch is due or nothing else can happen, and
+// reportProgress reports progress when a batch is due or nothing else can happen, and
 // ends the stream when it is over.
-func (i *initiator) tell() error {
+func (i *initiator) reportProgress() error {
 	if i.writeData {
 		i.reported = i.postedBytes
 	}

@@ -23,7 +23,7 @@ type layout struct {
 }
 
 // newLayout cuts each operation into at most the given number of buffers, in the
-// classic proportions. The initiator's cuts differ from the exposer's, so that
+// classic proportions. The initiator's cuts differ from the target's, so that
 // local and remote segments do not line up.
 func newLayout(w work.Spec, segments int, initiator bool) layout {
 	shares := classicSizes[:]

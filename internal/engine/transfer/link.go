@@ -30,14 +30,17 @@ type link struct {
 // error, close releases what was made.
 func (l *link) open(w *worker, operations, messageBytes, peers int) (err error) {
 	l.info, l.pending = w.domain.Info, make([]bool, operations)
-	if l.ops, err = fabric.AllocOps(operations); err != nil {
+	l.ops, err = fabric.AllocOps(operations)
+	if err != nil {
 		return err
 	}
-	if l.messages, err = fabric.Alloc(messageBytes); err != nil {
+	l.messages, err = fabric.Alloc(messageBytes)
+	if err != nil {
 		return err
 	}
 	// The spare entries are for the remote CQ data of writes.
-	if l.port, err = w.domain.OpenPort(2*operations, peers, w.config.has(work.Wait)); err != nil {
+	l.port, err = w.domain.OpenPort(2*operations, peers, w.config.has(work.Wait))
+	if err != nil {
 		return err
 	}
 	l.mr, err = l.port.Register(l.messages.Bytes, fabric.Send|fabric.Recv)
@@ -89,7 +92,8 @@ func (l *link) flush(q *queue) error {
 		slot := q.slot(q.posted)
 		count := min(q.built-q.posted, q.size-slot)
 		posted, err := l.post(q.first+slot, count)
-		if q.posted += posted; err != nil || posted < count {
+		q.posted += posted
+		if err != nil || posted < count {
 			return err
 		}
 	}

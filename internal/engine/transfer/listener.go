@@ -47,7 +47,8 @@ func (l *listener) open(w *worker) {
 		l.prepare(n, fabric.OpRecv, fabric.AnyAddr, 0, 0, l.slot(n))
 		l.unposted = append(l.unposted, n)
 	}
-	if l.err = l.repost(); l.err == nil {
+	l.err = l.repost()
+	if l.err == nil {
 		w.reports <- report{address: name}
 	}
 }
@@ -64,7 +65,7 @@ func (l *listener) repost() error {
 
 func (l *listener) step() (busy, done bool) {
 	l.blocked = false
-	if l.err == nil && l.worker.order() == carryOn {
+	if l.err == nil && l.worker.order() == proceed {
 		busy, l.err = l.listen()
 		return busy, false
 	}
@@ -88,7 +89,8 @@ func (l *listener) listen() (bool, error) {
 	completions, err := l.port.CQ.Read()
 	if err != nil {
 		// A client that dies while it connects harms no other.
-		if err = l.settleError(err); lifecycle.CauseOf(err) != result.PeerLost {
+		err = l.settleError(err)
+		if lifecycle.CauseOf(err) != result.PeerLost {
 			return true, err
 		}
 		l.unposted = l.unposted[:0]

@@ -37,7 +37,8 @@ type plant struct {
 
 // fill returns true if it has filled the buffer, or pretended to.
 func (p *plant) fill(pool *pool, b *buffer) bool {
-	if p.claims++; p.done || p.claims <= plantAfter {
+	p.claims++
+	if p.done || p.claims <= plantAfter {
 		return false
 	}
 	switch planted {
@@ -69,7 +70,8 @@ func (p *plant) operation(i *initiator, op *fabric.Op) {
 	case "drop-write":
 		p.done = skip(i)
 	case "early-completion":
-		if p.done = skip(i); p.done {
+		p.done = skip(i)
+		if p.done {
 			p.late, _ = fabric.AllocOps(1) // a test build may crash without memory
 			p.late.All[0], p.lateAt = *op, i.worker.now+lateBy
 		}
@@ -82,7 +84,8 @@ func (p *plant) operation(i *initiator, op *fabric.Op) {
 func skip(i *initiator) bool {
 	i.rma.built--
 	skipped := i.flush(&i.rma) == nil && i.rma.posted == i.rma.built
-	if i.rma.built++; skipped {
+	i.rma.built++
+	if skipped {
 		i.rma.posted++
 	}
 	return skipped

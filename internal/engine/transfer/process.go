@@ -51,7 +51,7 @@ type process struct {
 	info       *fabric.Info
 	reports    chan report
 
-	workers []*watched
+	workers []*workerState
 	// begun holds the workers until all exist, so that the first fabric.Open counts them.
 	begun chan struct{}
 	// live counts the sessions that have not ended, and flowing those that have moved payload.
@@ -117,14 +117,14 @@ func (p *process) finished(prog program) bool {
 			close(w.inbox)
 		}
 	}
-	return p.retiring && !slices.ContainsFunc(p.workers, func(w *watched) bool { return !w.exited })
+	return p.retiring && !slices.ContainsFunc(p.workers, func(w *workerState) bool { return !w.exited })
 }
 
 func (p *process) handle(r report, prog program) {
 	p.fail(r.err)
 	p.fail(r.failing)
-	var from *watched
-	if n := slices.IndexFunc(p.workers, func(w *watched) bool { return w.worker == r.from }); n >= 0 {
+	var from *workerState
+	if n := slices.IndexFunc(p.workers, func(w *workerState) bool { return w.worker == r.from }); n >= 0 {
 		from = p.workers[n]
 	}
 	switch {
@@ -135,7 +135,8 @@ func (p *process) handle(r report, prog program) {
 			close(p.begun)
 		}
 	case r.flowing:
-		if p.flowing++; p.flowing == p.expected {
+		p.flowing++
+		if p.flowing == p.expected {
 			p.notify(result.Event{Flowing: true})
 		}
 	case r.ended != nil:

@@ -115,7 +115,7 @@ func (s *server) tick() {
 	waited := clock() - s.waitingSince
 	switch {
 	case s.config.Spec.Soak && s.joined > 0:
-		if s.live == 0 && waited >= patience(s.config.StallTimeout) {
+		if s.live == 0 && waited >= beforeTimeout(s.config.StallTimeout) {
 			s.halt(lifecycle.Failf(result.PeerLost, "the client left before its last session"))
 		}
 	case waited >= s.config.JoinTimeout:

@@ -14,12 +14,12 @@ import (
 type phase int
 
 const (
-	greeting phase = iota
+	connecting phase = iota
 	streaming
 	closing
 )
 
-// role is the exposer's or the initiator's half of a stream.
+// role is the target's or the initiator's half of a stream.
 type role interface {
 	// receive takes the peer's next message, and returns its mark.
 	receive(message []byte) (wire.Mark, error)
@@ -44,8 +44,8 @@ type session struct {
 	extra bool
 	// peerAddress is whom to greet.
 	peerAddress []byte
-	// suitsC is true in a client for which a C server would do.
-	suitsC bool
+	// classicOnly is true in a client for which a C server would do.
+	classicOnly bool
 
 	worker *worker
 	link
@@ -55,10 +55,10 @@ type session struct {
 	plant   plant
 
 	role      role
-	exposer   *exposer
+	target    *target
 	initiator *initiator
 	phase     phase
-	greeter   greeter
+	handshake handshake
 	closer    closer
 
 	// said and heard are the two sides' last marks: More until they end.
@@ -92,15 +92,15 @@ func (s *session) step() (busy, done bool) {
 	busy, err := s.poll()
 	if err == nil {
 		var moved bool
-		if s.phase == greeting {
-			moved, err = s.stepGreeting()
+		if s.phase == connecting {
+			moved, err = s.stepHandshake()
 		} else {
 			moved, err = s.stepStream()
 		}
 		busy = busy || moved
 	}
 	if err == nil && s.phase != closing {
-		err = s.obey(s.worker.order())
+		err = s.applyOrder(s.worker.order())
 	}
 	if err != nil {
 		s.end(err)
@@ -117,13 +117,13 @@ func (s *session) poll() (bool, error) {
 	completions = s.plant.completions(s, completions)
 	for i := range completions {
 		c := &completions[i]
-		if c.Flags&fabric.RemoteCQData != 0 && s.exposer != nil && s.exposer.writeData {
+		if c.Flags&fabric.RemoteCQData != 0 && s.target != nil && s.target.writeData {
 			s.heardAt = s.worker.now
-			err = s.exposer.report(int64(uint32(c.Data)))
+			err = s.target.report(int64(uint32(c.Data)))
 		} else if n, unknown := s.settle(c.Context); unknown != nil {
 			err = unknown
 		} else if n == opHelloRecv {
-			s.greeter.answered, s.greeter.answerLength = true, int(min(c.Len, helloSlot))
+			s.handshake.answered, s.handshake.answerLength = true, int(min(c.Len, helloSlot))
 		} else if n >= opRecvs && n < opSends {
 			err = s.channel.arrived(n, c.Len)
 		}
@@ -199,13 +199,13 @@ func (s *session) say(mark wire.Mark) (bool, error) {
 	return true, s.channel.send(s.role.encode(space, mark), last)
 }
 
-// obey acts on what the process wants of its sessions.
-func (s *session) obey(o order) (err error) {
+// applyOrder acts on what the process wants of its sessions.
+func (s *session) applyOrder(o order) (err error) {
 	switch {
-	case o == carryOn:
+	case o == proceed:
 	case o == abort:
 		return errAborted
-	case s.phase == greeting && !s.server, !s.hello.Extended:
+	case s.phase == connecting && !s.server, !s.hello.Extended:
 		// There is nobody to agree an early end with.
 		s.cancelled = true
 		s.end(nil)
@@ -221,7 +221,7 @@ func (s *session) obey(o order) (err error) {
 // that they live, which shows a dead peer early, and tells it from a hang.
 func (s *session) watch() error {
 	now, timeout := s.worker.now, s.worker.config.StallTimeout
-	if now-s.movedAt >= patience(timeout) {
+	if now-s.movedAt >= beforeTimeout(timeout) {
 		if s.hello.Extended && now-s.heardAt < timeout/2 {
 			return lifecycle.Failf(result.Hang, "no data moved for %v although the peer lives, after %d bytes, with %d operations pending",
 				timeout, s.meter.bytes, s.inFlight-s.receiving)
@@ -238,8 +238,8 @@ func (s *session) watch() error {
 
 const aliveInterval = 250 * time.Millisecond
 
-// patience leaves time to close down within the timeout.
-func patience(timeout time.Duration) time.Duration {
+// beforeTimeout leaves time to close down within the timeout.
+func beforeTimeout(timeout time.Duration) time.Duration {
 	return timeout - min(timeout/10, 500*time.Millisecond)
 }
 

@@ -16,9 +16,9 @@ const (
 	soakBytes      = 32 << 20
 )
 
-// soaker is fabtput --soak: groups of random sessions, one group after another.
+// soakClient is fabtput --soak: groups of random sessions, one group after another.
 // Between groups nothing is open, which makes the samples of growth comparable.
-type soaker struct {
+type soakClient struct {
 	*client
 	random   *rand.Rand
 	until    time.Duration
@@ -26,12 +26,12 @@ type soaker struct {
 	lastSent bool
 }
 
-func newSoaker(c *client) *soaker {
+func newSoakClient(c *client) *soakClient {
 	c.expected = 1
-	return &soaker{client: c, random: rand.New(rand.NewPCG(c.Spec.Seed, 0))}
+	return &soakClient{client: c, random: rand.New(rand.NewPCG(c.Spec.Seed, 0))}
 }
 
-func (s *soaker) begin() error {
+func (s *soakClient) begin() error {
 	if err := s.prepare(soakSessions); err != nil {
 		return err
 	}
@@ -40,9 +40,9 @@ func (s *soaker) begin() error {
 	return nil
 }
 
-func (s *soaker) admitting() bool { return !s.lastSent }
+func (s *soakClient) admitting() bool { return !s.lastSent }
 
-func (s *soaker) handle(r report) {
+func (s *soakClient) handle(r report) {
 	if r.ended == nil {
 		return
 	}
@@ -54,9 +54,10 @@ func (s *soaker) handle(r report) {
 }
 
 // startGroup starts a few sessions, or the last one alone once time is up.
-func (s *soaker) startGroup() {
+func (s *soakClient) startGroup() {
 	count := 1 + s.random.IntN(soakSessions)
-	if s.lastSent = clock() >= s.until; s.lastSent {
+	s.lastSent = clock() >= s.until
+	if s.lastSent {
 		count = 1
 	}
 	for range count {

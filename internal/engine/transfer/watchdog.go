@@ -15,15 +15,16 @@ const shortestHang = 2 * time.Second
 
 // watch gives up on a worker that is stuck in a call.
 func (p *process) watch() {
-	limit := max(patience(p.config.StallTimeout), shortestHang)
+	limit := max(beforeTimeout(p.config.StallTimeout), shortestHang)
 	if p.info == nil {
 		// Finding the providers is slow on some nodes, and no stall.
-		if p.choosingFor += tickInterval; p.choosingFor >= max(limit, lifecycle.DefaultStallTimeout) {
+		p.choosingFor += tickInterval
+		if p.choosingFor >= max(limit, lifecycle.DefaultStallTimeout) {
 			p.abandon(lifecycle.Failf(result.Hang, "fi_getinfo did not return within %v", p.choosingFor))
 		}
 	}
 	for _, w := range p.workers {
-		if w.watchdog.Tick(w.pulse.Load(), tickInterval) >= limit {
+		if w.watchdog.Tick(w.heartbeat.Load(), tickInterval) >= limit {
 			p.abandon(p.stuck(w))
 		}
 	}
@@ -36,7 +37,7 @@ func (p *process) abandon(err error) {
 
 // stuck explains a call that does not return. Local peers share locks, which a
 // process holds for ever if it dies or freezes at the wrong moment.
-func (p *process) stuck(w *watched) error {
+func (p *process) stuck(w *workerState) error {
 	for _, address := range w.peers {
 		var pid int
 		if _, err := fmt.Sscanf(string(address), "fi_shm://%d:", &pid); err == nil && !running(pid) {

@@ -31,7 +31,7 @@ type task interface {
 type order int32
 
 const (
-	carryOn order = iota
+	proceed order = iota
 	// stop ends streams early but cleanly.
 	stop
 	abort
@@ -48,10 +48,10 @@ type worker struct {
 	inbox   chan task
 	waiting atomic.Int32 // tasks in the inbox
 	orders  atomic.Int32
-	// pulse changes while the worker runs, and is zero while it has no task.
-	pulse atomic.Int64
-	bytes atomic.Int64
-	idler *idler
+	// heartbeat changes while the worker runs, and is zero while it has no task.
+	heartbeat atomic.Int64
+	bytes     atomic.Int64
+	idler     *idler
 
 	// The rest belongs to the worker's thread.
 	domain *fabric.Domain
@@ -88,25 +88,26 @@ func (w *worker) run(info *fabric.Info, begun <-chan struct{}) {
 	<-begun
 	// The thread is never unlocked, so its affinity ends with it.
 	runtime.LockOSThread()
-	w.pulse.Store(int64(w.tick()))
+	w.heartbeat.Store(int64(w.tick()))
 	err := w.prepareThread()
 	if err == nil {
 		w.domain, err = openDomain(info)
 	}
 	if err != nil {
-		w.pulse.Store(0)
+		w.heartbeat.Store(0)
 		w.reports <- report{from: w, exited: true, err: nameLimit(info, err)}
 		return
 	}
 	w.reports <- report{domainOpen: true}
-	for w.pulse.Store(0); w.accept(); w.pulse.Store(0) {
+	for w.heartbeat.Store(0); w.accept(); w.heartbeat.Store(0) {
 		w.serve()
 	}
-	w.pulse.Store(int64(w.tick()))
-	if err = w.domain.Close(); err != nil {
+	w.heartbeat.Store(int64(w.tick()))
+	err = w.domain.Close()
+	if err != nil {
 		err = lifecycle.Failf(result.Leak, "%w", err)
 	}
-	w.pulse.Store(0)
+	w.heartbeat.Store(0)
 	w.reports <- report{from: w, exited: true, err: err}
 }
 
@@ -130,7 +131,7 @@ func (w *worker) accept() bool {
 		return false
 	}
 	w.waiting.Add(-1)
-	w.pulse.Store(int64(w.tick()))
+	w.heartbeat.Store(int64(w.tick()))
 	t.open(w)
 	w.tasks = append(w.tasks, t)
 	if err := w.idler.add(t.queue()); err != nil {
@@ -147,13 +148,14 @@ func (w *worker) serve() {
 		if w.waiting.Load() > 0 {
 			busy = w.accept()
 		}
-		if w.tries = 1; busy {
+		w.tries = 1
+		if busy {
 			w.idler.since = w.tick()
 		} else {
 			w.rest()
 		}
-		if w.now-time.Duration(w.pulse.Load()) > time.Millisecond {
-			w.pulse.Store(int64(w.now))
+		if w.now-time.Duration(w.heartbeat.Load()) > time.Millisecond {
+			w.heartbeat.Store(int64(w.now))
 			w.bytes.Store(w.moved)
 		}
 	}
@@ -189,7 +191,7 @@ func (w *worker) round() (busy bool) {
 			w.bytes.Store(w.moved)
 			w.reports <- r
 			w.tasks = slices.Delete(w.tasks, n, n+1)
-			w.pulse.Store(int64(w.tick()))
+			w.heartbeat.Store(int64(w.tick()))
 			n--
 		}
 	}

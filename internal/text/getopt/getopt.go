@@ -217,7 +217,8 @@ func scan(flags []cli.Flag, args []string) (options []option, words []string, fi
 		}
 		last := &found[len(found)-1]
 		if !last.hasValue && takesValue(findFlag(flags, last.name)) {
-			if i++; i == len(args) {
+			i++
+			if i == len(args) {
 				return options, words, cmp.Or(first, fmt.Errorf("%s needs a value", text.Dashed(last.name)))
 			}
 			last.value, last.hasValue = args[i], true

@@ -11,8 +11,8 @@ import (
 const (
 	// QueueDepth is the most that a port's transmit and receive queues hold.
 	QueueDepth = 1024
-	// ampleCQ holds the completions of any case.
-	ampleCQ = 4 * QueueDepth
+	// largeCQ holds the completions of any case.
+	largeCQ = 4 * QueueDepth
 )
 
 // Wait is a completion queue's wait object.
@@ -77,10 +77,11 @@ func (r Open) serve(h *Host, reply *Reply) (err error) {
 	p := &port{spec: r.Spec}
 	if other := h.ports[r.Spec.Beside]; other != nil {
 		p.domain, p.queue, p.av = other.domain, other.queue, other.av
-	} else if err := h.furnish(p); err != nil {
+	} else if err := h.openResources(p); err != nil {
 		return err
 	}
-	if p.endpoint, err = p.domain.OpenEndpoint(); err != nil {
+	p.endpoint, err = p.domain.OpenEndpoint()
+	if err != nil {
 		return err
 	}
 	h.ports[r.Port] = p
@@ -108,7 +109,7 @@ func dataSize(info *fabric.Info) int {
 	return info.CQDataSize
 }
 
-func (h *Host) furnish(p *port) error {
+func (h *Host) openResources(p *port) error {
 	info, err := h.choose(p.spec)
 	if err != nil {
 		return err
@@ -118,15 +119,18 @@ func (h *Host) furnish(p *port) error {
 	if p.spec.Wait == Blocking {
 		info.SetThreadSafe()
 	}
-	if p.domain, err = fabric.Open(info); err != nil {
+	p.domain, err = fabric.Open(info)
+	if err != nil {
 		return err
 	}
 	h.owned = append(h.owned, p.domain)
-	if p.queue, err = openQueue(p.domain, p.spec); err != nil {
+	p.queue, err = openQueue(p.domain, p.spec)
+	if err != nil {
 		return err
 	}
 	h.owned = append(h.owned, p.queue)
-	if p.av, err = p.domain.OpenAV(cmp.Or(p.spec.Peers, 8)); err != nil {
+	p.av, err = p.domain.OpenAV(cmp.Or(p.spec.Peers, 8))
+	if err != nil {
 		return err
 	}
 	h.owned = append(h.owned, p.av)
@@ -204,7 +208,8 @@ func (r Enable) String() string { return fmt.Sprintf("fi_enable(ep%d)", r.Port) 
 
 func (r Enable) serve(h *Host, reply *Reply) (err error) {
 	endpoint := h.ports[r.Port].endpoint
-	if err = endpoint.Enable(); err == nil {
+	err = endpoint.Enable()
+	if err == nil {
 		reply.Bytes, err = endpoint.Name()
 	}
 	return err

@@ -39,17 +39,17 @@ type queue struct {
 	// armed is true from a successful fi_trywait until the next other call.
 	armed bool
 	// blocked is set while a thread is in fi_cq_sread.
-	blocked chan awakening
+	blocked chan wakeup
 }
 
-type awakening struct {
+type wakeup struct {
 	list  []fabric.Completion
 	err   error
 	after time.Duration
 }
 
 func openQueue(d *fabric.Domain, spec Spec) (*queue, error) {
-	size := cmp.Or(spec.CQSize, ampleCQ)
+	size := cmp.Or(spec.CQSize, largeCQ)
 	if spec.Wait == Descriptor {
 		cq, err := d.OpenCQ(size, true)
 		return &queue{Reader: fabric.ReaderOf(cq)}, err
@@ -61,28 +61,29 @@ func openQueue(d *fabric.Domain, spec Spec) (*queue, error) {
 // reads is how often a poll tries an empty queue, since one read may move a single packet.
 const reads = 6
 
-// Habit is how a program attends to its completion queue.
-type Habit int
+// PollMode is how a program attends to its completion queue.
+type PollMode int
 
-// The habits.
+// The modes.
 const (
 	// Reading calls fi_cq_read.
-	Reading Habit = iota
+	Reading PollMode = iota
 	// ReadingFrom calls fi_cq_readfrom.
 	ReadingFrom
-	// Hoarding drives progress, and leaves the completions in the queue.
-	Hoarding
+	// ProgressOnly drives progress, and leaves the completions in the queue.
+	ProgressOnly
 	// Sleeping follows fi_poll(3): after a successful fi_trywait it makes no
 	// call until the descriptor is ready.
 	Sleeping
-	// Away makes no call at all.
-	Away
+	// NoProgress makes no call at all.
+	NoProgress
 )
 
 // Poll attends to a port's queue once, without waiting. It sets Entries and Waiting.
 type Poll struct {
-	Port  int
-	Habit Habit
+	Port int
+	// Habit keeps its released name, which gob sends.
+	Habit PollMode
 }
 
 func (r Poll) serve(h *Host, reply *Reply) (err error) {
@@ -90,13 +91,14 @@ func (r Poll) serve(h *Host, reply *Reply) (err error) {
 	switch {
 	case q.blocked != nil:
 		return h.collect(q, reply)
-	case r.Habit == Hoarding:
+	case r.Habit == ProgressOnly:
 		for i := 0; i < reads && err == nil; i++ {
 			err = q.Progress()
 		}
 		return err
 	case r.Habit == Sleeping:
-		if reply.Waiting, err = q.asleep(); reply.Waiting || err != nil {
+		reply.Waiting, err = q.asleep()
+		if reply.Waiting || err != nil {
 			return err
 		}
 	}
@@ -106,7 +108,8 @@ func (r Poll) serve(h *Host, reply *Reply) (err error) {
 
 func (q *queue) asleep() (asleep bool, err error) {
 	if !q.armed {
-		if q.armed, err = q.TryWait(); !q.armed {
+		q.armed, err = q.TryWait()
+		if !q.armed {
 			return false, err
 		}
 	}
@@ -118,12 +121,12 @@ func (q *queue) asleep() (asleep bool, err error) {
 }
 
 // drain reads until the queue is empty, or has given more than any case expects.
-func (h *Host) drain(q *queue, habit Habit, reply *Reply) (err error) {
-	for empty := 0; empty < reads && len(reply.Entries) < ampleCQ; empty++ {
+func (h *Host) drain(q *queue, pollMode PollMode, reply *Reply) (err error) {
+	for empty := 0; empty < reads && len(reply.Entries) < largeCQ; empty++ {
 		before := len(reply.Entries)
 		var list []fabric.Completion
 		var sources []fabric.Addr
-		if habit == ReadingFrom {
+		if pollMode == ReadingFrom {
 			list, sources, err = q.ReadFrom()
 		} else {
 			list, err = q.Read()
@@ -168,7 +171,7 @@ type Block struct {
 func (r Block) String() string { return fmt.Sprintf("fi_cq_sread(cq of ep%d, %v)", r.Port, r.Timeout) }
 
 func (r Block) serve(h *Host, _ *Reply) error {
-	q, done := h.ports[r.Port].queue, make(chan awakening, 1)
+	q, done := h.ports[r.Port].queue, make(chan wakeup, 1)
 	q.blocked = done
 	go func() {
 		start := time.Now()
@@ -176,7 +179,7 @@ func (r Block) serve(h *Host, _ *Reply) error {
 		for errors.Is(err, fabric.ErrInterrupted) {
 			list, err = q.ReadBlocking(r.Timeout)
 		}
-		done <- awakening{list, err, time.Since(start)}
+		done <- wakeup{list, err, time.Since(start)}
 	}()
 	return nil
 }

@@ -7,9 +7,9 @@ import (
 	"fabt/internal/work"
 )
 
-// exposer advertises its buffers, and takes them back as the peer reports
+// target advertises its buffers, and takes them back as the peer reports
 // progress. It is the sink of writes and the source of reads.
-type exposer struct {
+type target struct {
 	*session
 	// writeData: each write reports itself, through remote CQ data.
 	writeData bool
@@ -23,8 +23,8 @@ type exposer struct {
 	untilBoundary int
 }
 
-func newExposer(s *session) *exposer {
-	e := &exposer{session: s, writeData: s.greeter.ack.WriteData, fewest: 1, most: wire.ExtendedVector, batch: batchBytes(*s.spec())}
+func newTarget(s *session) *target {
+	e := &target{session: s, writeData: s.handshake.ack.WriteData, fewest: 1, most: wire.ExtendedVector, batch: batchBytes(*s.spec())}
 	if !s.hello.Extended {
 		e.fewest, e.most = wire.ClassicVector, wire.ClassicVector
 	}
@@ -34,9 +34,9 @@ func newExposer(s *session) *exposer {
 // batchBytes is a quarter of the window, so that both sides always have work.
 func batchBytes(w work.Spec) int64 { return max(window(w)/4, 1) }
 
-func (e *exposer) encode(space []byte, mark wire.Mark) []byte { return wire.NewVector(space, mark) }
+func (e *target) encode(space []byte, mark wire.Mark) []byte { return wire.NewVector(space, mark) }
 
-func (e *exposer) receive(message []byte) (wire.Mark, error) {
+func (e *target) receive(message []byte) (wire.Mark, error) {
 	progress, err := wire.DecodeProgress(message, e.hello.Extended)
 	if err != nil {
 		return 0, err
@@ -48,7 +48,7 @@ func (e *exposer) receive(message []byte) (wire.Mark, error) {
 }
 
 // report takes the peer's word that it has moved that many more bytes.
-func (e *exposer) report(bytes int64) error {
+func (e *target) report(bytes int64) error {
 	if bytes > e.advertised-e.reported {
 		return lifecycle.Failf(result.Violation, "the peer reported %d bytes, but only %d were advertised", bytes, e.advertised-e.reported)
 	}
@@ -56,7 +56,7 @@ func (e *exposer) report(bytes int64) error {
 	return nil
 }
 
-func (e *exposer) advance() (bool, error) {
+func (e *target) advance() (bool, error) {
 	before := e.pool.released + e.advertised
 	if e.ended() {
 		return e.conclude()
@@ -77,11 +77,11 @@ func (e *exposer) advance() (bool, error) {
 
 // ended is true once the peer has reported all that it will. A C peer may mark
 // the end before its last report.
-func (e *exposer) ended() bool {
+func (e *target) ended() bool {
 	return e.heard != wire.More && (e.hello.Extended || e.reported >= work.ClassicBytes)
 }
 
-func (e *exposer) conclude() (bool, error) {
+func (e *target) conclude() (bool, error) {
 	if e.source() {
 		if e.reported != e.advertised {
 			return true, lifecycle.Failf(result.Violation, "the peer ended after reading %d of %d bytes", e.reported, e.advertised)
@@ -98,7 +98,7 @@ func (e *exposer) conclude() (bool, error) {
 }
 
 // advertise offers the free buffers. A source fills them first, one batch at a time.
-func (e *exposer) advertise() error {
+func (e *target) advertise() error {
 	for start := e.advertised; e.advertised-start < e.batch || !e.source(); {
 		if mark := e.endMark(); mark != wire.More {
 			_, err := e.say(mark)
@@ -120,14 +120,14 @@ func (e *exposer) advertise() error {
 }
 
 // endMark is More unless this side is the source and should end the stream here.
-func (e *exposer) endMark() wire.Mark {
+func (e *target) endMark() wire.Mark {
 	if !e.source() || (e.untilBoundary > 0 && e.advertised != e.spec().Bytes) {
 		return wire.More
 	}
 	return e.sourceEnd(e.advertised)
 }
 
-func (e *exposer) fillVector(vector wire.Vector) (wire.Vector, error) {
+func (e *target) fillVector(vector wire.Vector) (wire.Vector, error) {
 	start, total := e.advertised, e.spec().Bytes
 	for range min(e.pool.free(), e.most) {
 		b, err := e.pool.claim()
@@ -140,7 +140,8 @@ func (e *exposer) fillVector(vector wire.Vector) (wire.Vector, error) {
 		}
 		vector = vector.Add(wire.Buffer{Addr: b.mr.RemoteAddress(b.data), Len: uint64(size), Key: b.mr.Key})
 		e.advertised += size
-		if e.untilBoundary--; e.untilBoundary < 0 {
+		e.untilBoundary--
+		if e.untilBoundary < 0 {
 			e.untilBoundary = e.pool.cycle - 1
 		}
 		if e.source() && (e.advertised == total || (e.untilBoundary == 0 && e.advertised-start >= e.batch)) {

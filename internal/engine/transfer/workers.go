@@ -8,8 +8,8 @@ import (
 	"fabt/internal/work"
 )
 
-// watched is the process's view of a worker.
-type watched struct {
+// workerState is the process's view of a worker.
+type workerState struct {
 	*worker
 	// sessions is true unless the worker is the listener's.
 	sessions, exited bool
@@ -41,12 +41,12 @@ func (p *process) startWorkers(sessions int) error {
 	return nil
 }
 
-func (p *process) startWorker(cpu int) (*watched, error) {
+func (p *process) startWorker(cpu int) (*workerState, error) {
 	idler, err := newIdler(p.config.has(work.Wait))
 	if err != nil {
 		return nil, err
 	}
-	w := &watched{peers: map[*session][]byte{}, worker: &worker{
+	w := &workerState{peers: map[*session][]byte{}, worker: &worker{
 		config: p.config, othersJoin: p.othersJoin, cpu: cpu, reports: p.reports, idler: idler,
 		inbox: make(chan task, 2*work.MaxSessions),
 	}}
@@ -57,7 +57,7 @@ func (p *process) startWorker(cpu int) (*watched, error) {
 
 // start gives a session to the worker that has the fewest.
 func (p *process) start(s *session) {
-	var best *watched
+	var best *workerState
 	for _, w := range p.workers {
 		if w.sessions && (best == nil || len(w.peers) < len(best.peers)) {
 			best = w

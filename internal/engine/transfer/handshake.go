@@ -13,8 +13,8 @@ import (
 	"fabt/internal/work"
 )
 
-// greeter is the state of the handshake.
-type greeter struct {
+// handshake is the state of a session that is connecting.
+type handshake struct {
 	// send is the initial or the ack; answer is a client's receive for the ack.
 	send, answer queue
 	answered     bool
@@ -47,7 +47,7 @@ func (s *session) openLink() error {
 		return lifecycle.Failf(result.Unsupported, "the provider's addresses have %d bytes, but the most is %d", len(name), wire.MaxAddress)
 	}
 	s.channel.start(&s.link, s.initiates())
-	s.greeter.send = queue{first: opHelloSend, size: 1, built: 1}
+	s.handshake.send = queue{first: opHelloSend, size: 1, built: 1}
 	if s.server {
 		return s.prepareAck(name)
 	}
@@ -61,21 +61,23 @@ func rmaSlots(info *fabric.Info, w work.Spec) int {
 }
 
 func (s *session) prepareInitial(name []byte) (err error) {
-	if s.channel.peer, err = s.port.AV.Insert(s.peerAddress); err != nil {
+	s.channel.peer, err = s.port.AV.Insert(s.peerAddress)
+	if err != nil {
 		return fmt.Errorf("bad address: %w", err)
 	}
 	s.hello.Address = name
 	s.prepare(opHelloSend, fabric.OpSend, s.channel.peer, 0, 0, s.hello.Encode(s.messages.Bytes))
 	s.prepare(opHelloRecv, fabric.OpRecv, fabric.AnyAddr, 0, 0, s.messages.Bytes[helloSlot:][:helloSlot])
-	s.greeter.answer = queue{first: opHelloRecv, size: 1, built: 1}
+	s.handshake.answer = queue{first: opHelloRecv, size: 1, built: 1}
 	return nil
 }
 
 func (s *session) prepareAck(name []byte) (err error) {
-	if s.channel.peer, err = s.port.AV.Insert(s.peerAddress); err != nil {
+	s.channel.peer, err = s.port.AV.Insert(s.peerAddress)
+	if err != nil {
 		return lifecycle.Failf(result.PeerLost, "cannot reach the client: %w", err)
 	}
-	ack := &s.greeter.ack
+	ack := &s.handshake.ack
 	*ack = wire.Ack{Address: name, Extended: s.hello.Extended, Session: s.number}
 	ack.Ordered, ack.WriteData = shortcuts(s.info, *s.spec())
 	if s.refusal == nil {
@@ -113,11 +115,11 @@ var refusalCauses = [...]result.Cause{
 	wire.RefusedSetup: result.Setup, wire.RefusedLimit: result.Limit, wire.RefusedFailure: result.PeerLost,
 }
 
-func (s *session) stepGreeting() (bool, error) {
-	g := &s.greeter
+func (s *session) stepHandshake() (bool, error) {
+	g := &s.handshake
 	for _, q := range []*queue{&g.answer, &s.channel.recvs, &g.send} {
 		if err := s.flush(q); err != nil {
-			return true, s.greetingFailure(err)
+			return true, s.handshakeFailure(err)
 		}
 	}
 	sent := g.send.posted == 1
@@ -130,27 +132,27 @@ func (s *session) stepGreeting() (bool, error) {
 	case g.answered:
 		return true, s.takeAck()
 	}
-	return false, s.greetingFailure(s.watchGreeting(sent && !s.pending[opHelloSend]))
+	return false, s.handshakeFailure(s.watchHandshake(sent && !s.pending[opHelloSend]))
 }
 
-// greetingFailure keeps a refusal ahead of any trouble in delivering it.
-func (s *session) greetingFailure(err error) error {
+// handshakeFailure keeps a refusal ahead of any trouble in delivering it.
+func (s *session) handshakeFailure(err error) error {
 	if err != nil && s.refusal != nil {
 		return s.refusal
 	}
 	return err
 }
 
-// watchGreeting bounds the handshake. A C server answers nobody until all its
+// watchHandshake bounds the handshake. A C server answers nobody until all its
 // sessions have joined, which is no stall while other clients are to come.
-func (s *session) watchGreeting(delivered bool) error {
+func (s *session) watchHandshake(delivered bool) error {
 	waited, config := s.worker.now-s.movedAt, s.worker.config
 	switch {
 	case delivered && s.worker.othersJoin:
 		if waited >= config.JoinTimeout {
 			return lifecycle.Failf(result.Timeout, "the server did not start the session within the join timeout of %v", config.JoinTimeout)
 		}
-	case waited < patience(config.StallTimeout):
+	case waited < beforeTimeout(config.StallTimeout):
 	case s.server:
 		return lifecycle.Failf(result.PeerLost, "the client could not be reached for %v", config.StallTimeout)
 	default:
@@ -160,7 +162,7 @@ func (s *session) watchGreeting(delivered bool) error {
 }
 
 func (s *session) takeAck() error {
-	ack, err := wire.DecodeAck(s.messages.Bytes[helloSlot:][:s.greeter.answerLength])
+	ack, err := wire.DecodeAck(s.messages.Bytes[helloSlot:][:s.handshake.answerLength])
 	switch {
 	case err != nil:
 		return err
@@ -168,19 +170,20 @@ func (s *session) takeAck() error {
 		return lifecycle.Failf(refusalCauses[ack.Refusal], "the server refused: %s", ack.Reason)
 	case ack.Extended:
 		s.number = ack.Session
-	case !s.suitsC:
+	case !s.classicOnly:
 		return lifecycle.Failf(result.Unsupported, "the server is the C fabtget, which runs only the classic workload")
 	default:
 		modes := s.spec().Modes
 		s.hello.Extended, s.hello.Spec = false, classicSpec
 		s.spec().Modes = modes
 	}
-	if s.channel.peer, err = s.port.AV.Insert(ack.Address); err != nil {
+	s.channel.peer, err = s.port.AV.Insert(ack.Address)
+	if err != nil {
 		return lifecycle.Failf(result.PeerLost, "cannot reach the session's endpoint: %w", err)
 	}
 	ordered, writeData := shortcuts(s.info, *s.spec())
 	ack.Ordered, ack.WriteData = ack.Ordered && ordered, ack.WriteData && writeData
-	s.greeter.ack = ack
+	s.handshake.ack = ack
 	if err := s.openStream(); err != nil {
 		return err
 	}
@@ -210,8 +213,8 @@ func (s *session) openStream() error {
 			s.pool.access = fabric.Read
 		}
 	} else {
-		s.exposer = newExposer(s)
-		s.role, l, s.pool.access = s.exposer, newLayout(w, s.info.RemoteSegments, false), fabric.RemoteWrite
+		s.target = newTarget(s)
+		s.role, l, s.pool.access = s.target, newLayout(w, s.info.RemoteSegments, false), fabric.RemoteWrite
 		if w.Op == work.Read {
 			s.pool.access = fabric.RemoteRead
 		}

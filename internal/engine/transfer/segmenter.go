@@ -10,16 +10,16 @@ import (
 	"fabt/internal/work"
 )
 
-// fewestTargets is room for all the vectors that a C peer may have in flight.
-const fewestTargets = wire.Tags * wire.ClassicVector
+// fewestRemotes is room for all the vectors that a C peer may have in flight.
+const fewestRemotes = wire.Tags * wire.ClassicVector
 
-// cutter cuts the stream into operations, each with as many local and remote
+// segmenter cuts the stream into operations, each with as many local and remote
 // segments as the workload and the provider allow.
-type cutter struct {
-	// targets is a ring of the peer's buffers. The first shrinks as it is used.
-	targets     []wire.Buffer
+type segmenter struct {
+	// remoteRing is a ring of the peer's buffers. The first shrinks as it is used.
+	remoteRing  []wire.Buffer
 	first, last int
-	// granted and offset are the stream offsets that targets and operations reach.
+	// granted and offset are the stream offsets that those buffers and operations reach.
 	granted, offset int64
 
 	// current is the local buffer in use, and rest what is left of it.
@@ -31,10 +31,10 @@ type cutter struct {
 	largest, size, intoSize int64
 }
 
-func newCutter(info *fabric.Info, w work.Spec) cutter {
-	c := cutter{
-		targets: make([]wire.Buffer, 1<<bits.Len(uint(max(len(classicSizes)*w.Depth, fewestTargets)))),
-		locals:  1, remotes: 1, largest: int64(min(info.MaxMessage, work.MaxSize)), size: w.Size,
+func newSegmenter(info *fabric.Info, w work.Spec) segmenter {
+	c := segmenter{
+		remoteRing: make([]wire.Buffer, 1<<bits.Len(uint(max(len(classicSizes)*w.Depth, fewestRemotes)))),
+		locals:     1, remotes: 1, largest: int64(min(info.MaxMessage, work.MaxSize)), size: w.Size,
 	}
 	if !w.Modes.Has(work.Contiguous) {
 		c.locals = min(max(info.LocalSegments, 1), fabric.MaxSegments)
@@ -43,17 +43,17 @@ func newCutter(info *fabric.Info, w work.Spec) cutter {
 	return c
 }
 
-func (c *cutter) target(n int) *wire.Buffer { return &c.targets[n&(len(c.targets)-1)] }
+func (c *segmenter) remote(n int) *wire.Buffer { return &c.remoteRing[n&(len(c.remoteRing)-1)] }
 
 // grant adds the buffers of a vector.
-func (c *cutter) grant(vector wire.Vector) error {
+func (c *segmenter) grant(vector wire.Vector) error {
 	count := vector.Count()
-	if c.last-c.first+count > len(c.targets) {
-		return lifecycle.Failf(result.Violation, "the peer advertised more than %d buffers at once", len(c.targets))
+	if c.last-c.first+count > len(c.remoteRing) {
+		return lifecycle.Failf(result.Violation, "the peer advertised more than %d buffers at once", len(c.remoteRing))
 	}
 	for n := range count {
 		buffer := vector.At(n)
-		*c.target(c.last) = buffer
+		*c.remote(c.last) = buffer
 		c.last++
 		c.granted += int64(buffer.Len)
 	}
@@ -61,13 +61,13 @@ func (c *cutter) grant(vector wire.Vector) error {
 }
 
 // atBoundary is true between two operations of the workload's size.
-func (c *cutter) atBoundary() bool { return c.intoSize == 0 }
+func (c *segmenter) atBoundary() bool { return c.intoSize == 0 }
 
 // next is the size of the next operation: zero while either side has no buffer.
-func (c *cutter) next(p *pool, limit int64) int {
+func (c *segmenter) next(p *pool, limit int64) int {
 	var remote int64
 	for n := c.first; n < min(c.last, c.first+c.remotes); n++ {
-		remote += int64(c.target(n).Len)
+		remote += int64(c.remote(n).Len)
 	}
 	local, segments := len(c.rest), c.locals
 	if local > 0 {
@@ -83,10 +83,11 @@ func (c *cutter) next(p *pool, limit int64) int {
 }
 
 // cut gives op the next size bytes of both sides' buffers.
-func (c *cutter) cut(op *fabric.Op, p *pool, size int, counts *counts) (err error) {
+func (c *segmenter) cut(op *fabric.Op, p *pool, size int, counts *counts) (err error) {
 	for left := size; left > 0; counts.locals++ {
 		if len(c.rest) == 0 {
-			if c.current, err = p.claim(); err != nil {
+			c.current, err = p.claim()
+			if err != nil {
 				return err
 			}
 			c.rest = c.current.data
@@ -96,16 +97,18 @@ func (c *cutter) cut(op *fabric.Op, p *pool, size int, counts *counts) (err erro
 		c.rest, left = c.rest[n:], left-n
 	}
 	for left := uint64(size); left > 0; counts.remotes++ {
-		t := c.target(c.first)
+		t := c.remote(c.first)
 		n := min(left, t.Len)
 		op.AddRemote(t.Addr, int(n), t.Key)
-		if t.Addr, t.Len, left = t.Addr+n, t.Len-n, left-n; t.Len == 0 {
+		t.Addr, t.Len, left = t.Addr+n, t.Len-n, left-n
+		if t.Len == 0 {
 			c.first++
 		}
 	}
 	counts.operations++
 	c.offset += int64(size)
-	if c.intoSize += int64(size); c.intoSize >= c.size {
+	c.intoSize += int64(size)
+	if c.intoSize >= c.size {
 		c.intoSize = 0
 	}
 	return nil
