@@ -84,9 +84,11 @@ func (a *Attempt) Digest() Digest {
 		return *a.Compact
 	}
 	var d Digest
+	timed := false
 	for i := range a.Tasks {
 		t := &a.Tasks[i]
-		if o := &t.Outcome; o.Provider != "" && (d.Provider == "" || t.Role.Timed) {
+		if o := &t.Outcome; o.Provider != "" && !timed && (d.Provider == "" || t.Role.Timed) {
+			timed = t.Role.Timed
 			d.Provider, d.Device, d.Libfabric, d.Library = o.Provider, o.Device, o.Libfabric, o.Library
 		}
 		d.Env = MergeEnv(d.Env, t.Env)

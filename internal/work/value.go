@@ -54,9 +54,9 @@ func Choice[T ~string](at *T, usual string, others ...T) Value {
 }
 
 // Text is any word.
-func Text(at *string) Value {
-	return Value{Get: func() []string { return when(*at != "", *at) }, Set: func(typed string) error {
-		*at = typed
+func Text[T ~string](at *T) Value {
+	return Value{Get: func() []string { return when(*at != "", string(*at)) }, Set: func(typed string) error {
+		*at = T(typed)
 		return nil
 	}}
 }

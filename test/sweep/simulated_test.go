@@ -24,7 +24,7 @@ import (
 	"fabt/internal/control/rendezvous"
 	"fabt/internal/result"
 	"fabt/internal/text/version"
-	"fabt/internal/work/suite"
+	"fabt/internal/work"
 )
 
 // The simulated cluster's faults: a node, and a link in one direction, at half speed.
@@ -113,13 +113,13 @@ func (simulated) Survey(context.Context, protocol.SurveyRequest) result.Survey {
 }
 
 // Run makes the updates that fabtget and fabtput would.
-func (n simulated) Run(ctx context.Context, p protocol.Params, _ <-chan protocol.Interrupt, update func(protocol.TaskStatus)) protocol.TaskResult {
+func (n simulated) Run(ctx context.Context, p protocol.Params, _ agent.Controls, update func(protocol.TaskStatus)) protocol.TaskResult {
 	o := result.Outcome{
 		Result: result.OK, Provider: "simulated", Device: "simulated", Libfabric: "simulated", Library: "/usr/lib64/simulated.so.1",
 		Bytes: 5e9, TransferSeconds: 0.25, Released: true, Sessions: result.Sessions{Completed: 1},
 		Stats: result.Stats{BytesPerSecond: 2e10, OpsPerSecond: 3e5, Registrations: 1, CPUSeconds: 0.26, PeakMemory: 3e7},
 	}
-	if p.Program == suite.Get {
+	if p.Role.Program == work.Get {
 		for _, status := range []protocol.TaskStatus{{Address: n.name}, {Address: n.name, Flowing: true}} {
 			update(status)
 			select {
@@ -133,11 +133,11 @@ func (n simulated) Run(ctx context.Context, p protocol.Params, _ <-chan protocol
 	n.calls[p.Address] <- struct{}{}
 	update(protocol.TaskStatus{Flowing: true})
 	if n.paced {
-		time.Sleep(p.Workload.Duration)
+		time.Sleep(p.Role.Spec.Duration)
 	}
 	n.calls[p.Address] <- struct{}{}
 	share := math.Exp(0.03 * rand.NormFloat64())
-	if p.Workload.Latency {
+	if p.Role.Spec.Latency {
 		o.Stats.Latency = result.Latency{RoundTrips: 30000, P50: 3e-6 / share, P99: 5e-6, P999: 9e-6}
 	} else if n.name == slowNode || p.Address == slowNode || n.name == slowSender && p.Address == slowReceiver {
 		share /= 2

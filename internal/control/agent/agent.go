@@ -13,15 +13,21 @@ import (
 	"fabt/internal/control/protocol"
 	"fabt/internal/control/rendezvous"
 	"fabt/internal/result"
-	"fabt/internal/work/suite"
+	"fabt/internal/work"
 )
 
 // Starter is the node as an agent sees it. Programs is the real one.
 type Starter interface {
 	Survey(ctx context.Context, request protocol.SurveyRequest) result.Survey
-	// Run runs one process to its end, which ctx hastens. It takes at most one
-	// interrupt, and calls update as the process gets on.
-	Run(ctx context.Context, params protocol.Params, interrupt <-chan protocol.Interrupt, update func(protocol.TaskStatus)) protocol.TaskResult
+	// Run runs one process to its end, which ctx hastens. It calls update
+	// as the process gets on.
+	Run(ctx context.Context, params protocol.Params, controls Controls, update func(protocol.TaskStatus)) protocol.TaskResult
+}
+
+// Controls carry the orders for a process that has started. Each yields at most once.
+type Controls struct {
+	Release   <-chan struct{}
+	Interrupt <-chan protocol.Interrupt
 }
 
 // Config describes an agent.
@@ -41,10 +47,11 @@ var ErrNotJoined = errors.New("could not join a run")
 const logBudget = rendezvous.MaxMessage / 2
 
 type job struct {
-	status      protocol.TaskStatus
-	stop        context.CancelFunc
-	interrupt   chan protocol.Interrupt
-	interrupted bool
+	status                protocol.TaskStatus
+	stop                  context.CancelFunc
+	release               chan struct{}
+	interrupt             chan protocol.Interrupt
+	released, interrupted bool
 	// streams means that the coordinator waits for its data to flow, to signal it.
 	streams bool
 	// dropped means that the coordinator has no more use for it.
@@ -109,14 +116,16 @@ func (a *agent) loop(ctx context.Context) (protocol.Final, error) {
 		case <-ctx.Done():
 			return protocol.Final{}, context.Cause(ctx)
 		case reason := <-a.Cancel:
-			if a.status.Cancel = reason; !a.joined {
+			a.status.Cancel = reason
+			if !a.joined {
 				return protocol.Final{Exit: 1, Message: reason}, nil
 			}
 		case data, open := <-a.link.Messages():
 			if !open {
 				return protocol.Final{}, a.link.Err()
 			}
-			if news = a.receive(data); a.orders.Final != nil {
+			news = a.receive(data)
+			if a.orders.Final != nil {
 				return *a.orders.Final, nil
 			}
 		case update := <-a.updates:
@@ -208,7 +217,8 @@ func (a *agent) obey(tasks []protocol.Task) {
 			continue
 		}
 		j.stop()
-		if j.dropped = true; j.status.Result != nil {
+		j.dropped = true
+		if j.status.Result != nil {
 			delete(a.jobs, j)
 		}
 	}
@@ -216,6 +226,10 @@ func (a *agent) obey(tasks []protocol.Task) {
 		j := held[task.ID]
 		if j == nil {
 			j = a.start(task)
+		}
+		if task.Release && !j.released {
+			j.released = true
+			close(j.release)
 		}
 		if task.Interrupt != nil && !j.interrupted {
 			j.interrupted = true
@@ -229,11 +243,11 @@ func (a *agent) obey(tasks []protocol.Task) {
 
 func (a *agent) start(task protocol.Task) *job {
 	ctx, stop := context.WithCancel(context.Background())
-	j := &job{status: protocol.TaskStatus{ID: task.ID}, stop: stop, interrupt: make(chan protocol.Interrupt, 1)}
-	a.jobs[j], j.streams = true, slices.Contains(task.Params.Modes, suite.Cancel)
+	j := &job{status: protocol.TaskStatus{ID: task.ID}, stop: stop, release: make(chan struct{}), interrupt: make(chan protocol.Interrupt, 1)}
+	a.jobs[j], j.streams = true, task.Params.Role.Spec.Modes.Has(work.Cancel)
 	go func() {
 		var latest protocol.TaskStatus
-		result := a.Starter.Run(ctx, task.Params, j.interrupt, func(status protocol.TaskStatus) {
+		result := a.Starter.Run(ctx, task.Params, Controls{j.release, j.interrupt}, func(status protocol.TaskStatus) {
 			latest = status
 			a.updates <- jobUpdate{j, status}
 		})
@@ -258,7 +272,7 @@ func (a *agent) note(update jobUpdate) bool {
 		return true
 	}
 	// The local agent's messages cost nothing, and keep the live rate fresh.
-	return a.Hello.Serves || now.Address != before.Address || now.Interrupted != before.Interrupted ||
+	return a.Hello.Serves || now.Address != before.Address || now.Ready != before.Ready || now.Interrupted != before.Interrupted ||
 		j.streams && now.Flowing != before.Flowing
 }
 

@@ -13,6 +13,7 @@ import (
 	"fabt/internal/control/protocol"
 	"fabt/internal/control/rendezvous"
 	"fabt/internal/result"
+	"fabt/internal/work"
 	"fabt/internal/work/suite"
 )
 
@@ -46,7 +47,7 @@ func TestWhatAProcessSaysMustAgreeWithHowItEnds(t *testing.T) {
 		t.Setenv("FABTSUITE_SECRET", "not for children")
 		impostor(t, "ulimit -c 0; "+script)
 		ctx, stop := context.WithCancel(t.Context())
-		result := new(Programs).Run(ctx, protocol.Params{Program: suite.Get}, nil, func(protocol.TaskStatus) { stop() })
+		result := new(Programs).Run(ctx, protocol.Params{Role: work.Role{Program: work.Get}}, Controls{}, func(protocol.TaskStatus) { stop() })
 		stop()
 		got := strings.Join([]string{string(result.Outcome.Result), string(result.Outcome.Cause), result.Outcome.Detail}, " ")
 		if result.Stopped {
@@ -72,7 +73,7 @@ func TestOnlyOurProgramsAndVariablesRun(t *testing.T) {
 
 func TestAHugeLogKeepsItsStartAndEnd(t *testing.T) {
 	impostor(t, "echo first; head -c 20000000 /dev/zero; echo last; says ok")
-	log := new(Programs).Run(t.Context(), protocol.Params{Program: suite.Get}, nil, nil).Log
+	log := new(Programs).Run(t.Context(), protocol.Params{Role: work.Role{Program: work.Get}}, Controls{}, nil).Log
 	if len(log) > maxLog || !bytes.Contains(log, []byte("\nfirst\n")) || !bytes.HasSuffix(log, []byte("last\n")) || bytes.Count(log, []byte(cutMark)) != 1 {
 		t.Errorf("the log has %d bytes: %.200q ... %q", len(log), log, log[len(log)-20:])
 	}

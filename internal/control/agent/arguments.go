@@ -7,23 +7,15 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"time"
 
 	"golang.org/x/sys/unix"
 
 	"fabt/internal/control/protocol"
 	"fabt/internal/work"
-	"fabt/internal/work/suite"
 )
 
 // flagList builds a command line, leaving out what has its default.
 type flagList []string
-
-func (f *flagList) on(flag string, on bool) {
-	if on {
-		*f = append(*f, flag)
-	}
-}
 
 func (f *flagList) text(flag, value string) {
 	if value != "" {
@@ -31,60 +23,31 @@ func (f *flagList) text(flag, value string) {
 	}
 }
 
-func (f *flagList) number(flag string, value int64) {
-	if value != 0 {
-		f.text(flag, strconv.FormatInt(value, 10))
-	}
-}
-
-func (f *flagList) duration(flag string, value time.Duration) {
-	if value != 0 {
-		f.text(flag, value.String())
-	}
-}
-
-// eventsFD is the first descriptor after the standard three.
-const eventsFD = 3
+// eventsFlag names the first descriptor after the standard three.
+var eventsFlag = []string{"--events", "3"}
 
 // arguments spells out a task's parameters. They are only ever values of flags.
 func (p *Programs) arguments(params *protocol.Params) []string {
-	has := func(mode suite.Mode) bool { return slices.Contains(params.Modes, mode) }
+	role := &params.Role
 	var args flagList
-	args.number("--events", eventsFD)
-	args.text("--provider", params.Provider)
-	args.text("--iface", cmp.Or(p.Iface, params.Iface))
-	args.duration("--stall-timeout", params.StallTimeout)
-	args.duration("--join-timeout", params.JoinTimeout)
-	args.text("--case", params.Case)
-	args.on("--soak", params.Soak)
-	args.on("-c", has(suite.Cancel))
-	args.on("-r", has(suite.Reregister))
-	args.on("-w", has(suite.Wait))
-	if params.Total > 1 {
-		args.number("-n", int64(params.Total))
+	args.text("--provider", params.Variant.Provider)
+	args.text("--iface", cmp.Or(p.Iface, params.Variant.Device))
+	args.text("--stall-timeout", params.StallTimeout.String())
+	args.text("--join-timeout", params.JoinTimeout.String())
+	if role.Total > 1 {
+		args.text("-n", strconv.Itoa(role.Total))
 	}
-	if cpus := cmp.Or(p.CPUs, params.CPUs); params.Case == "" && (cpus != "" || has(suite.Pinned)) {
+	if cpus := cmp.Or(p.CPUs, params.CPUs); role.Spec.Case == "" && (cpus != "" || role.Spec.Modes.Has(work.Pinned)) {
 		args.text("-p", cmp.Or(cpus, allowedCPUs()))
 	}
-	if params.Program == suite.Get {
-		return args
+	if role.Barrier {
+		args = append(args, "--barrier")
 	}
-	if params.Total > 1 {
-		args.number("-k", int64(params.Own))
+	args = append(args, role.Spec.Arguments(role.Program)...)
+	if role.Peer != "" {
+		args = append(args, "--", params.Address)
 	}
-	workload := &params.Workload
-	args.on("-g", has(suite.Contiguous))
-	args.number("--bytes", workload.Bytes)
-	args.duration("--duration", workload.Duration)
-	args.number("--size", workload.Size)
-	args.number("--depth", int64(workload.Depth))
-	args.text("--op", workload.Op)
-	args.on("--verify=none", workload.Unverified)
-	args.on("--latency", workload.Latency)
-	if params.Case == "" {
-		args.text("--seed", strconv.FormatUint(params.Seed, 10))
-	}
-	return append(args, "--", params.Address)
+	return args
 }
 
 // allowedCPUs spans the processors that this process may use.
@@ -110,15 +73,15 @@ var cacheless = []string{
 
 // variables lists what a task adds to the environment.
 func (p *Programs) variables(params *protocol.Params) ([]string, error) {
-	env := libraryEnv(p.library(params.Library))
-	if slices.Contains(params.Modes, suite.Cacheless) {
+	env := libraryEnv(p.library(params.Variant.Library))
+	if params.Role.Spec.Modes.Has(work.Cacheless) {
 		env = append(env, cacheless...)
 	}
-	for _, name := range slices.Sorted(maps.Keys(params.Env)) {
+	for _, name := range slices.Sorted(maps.Keys(params.Role.Env)) {
 		if !work.IsFabricVariable(name) {
 			return nil, fmt.Errorf("a step may not set the variable %q", name)
 		}
-		env = append(env, name+"="+params.Env[name])
+		env = append(env, name+"="+params.Role.Env[name])
 	}
 	return env, nil
 }

@@ -24,7 +24,8 @@ type logBuffer struct {
 func (l *logBuffer) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.text = append(l.text, p...); len(l.text) > 2*maxLog {
+	l.text = append(l.text, p...)
+	if len(l.text) > 2*maxLog {
 		l.text = shorten(l.text, maxLog)
 	}
 	return len(p), nil

@@ -21,6 +21,7 @@ import (
 
 	"fabt/internal/control/protocol"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 const (
@@ -37,27 +38,29 @@ type process struct {
 	log     logBuffer
 	status  protocol.TaskStatus
 	outcome *result.Outcome
+	// barrier is the standard input of a process that waits for its end.
+	barrier io.Closer
 	// stopping and killed say how far the agent went to end it.
 	stopping, killed bool
 	started, counted time.Time
 }
 
 // Run implements Starter.
-func (p *Programs) Run(ctx context.Context, params protocol.Params, interrupt <-chan protocol.Interrupt, update func(protocol.TaskStatus)) protocol.TaskResult {
+func (p *Programs) Run(ctx context.Context, params protocol.Params, controls Controls, update func(protocol.TaskStatus)) protocol.TaskResult {
 	if ctx.Err() != nil {
 		return protocol.TaskResult{Outcome: failure(result.Cancelled, "it was stopped before it started"), Stopped: true}
 	}
-	c := &process{name: "fabt" + string(params.Program)}
+	c := &process{name: params.Role.Program.Command()}
 	var ended protocol.TaskResult
 	err := onLockedThread(func() error {
 		events, err := c.start(p, &params)
 		if err == nil {
-			ended = c.watch(ctx, events, interrupt, update)
+			ended = c.watch(ctx, events, controls, update)
 		}
 		return err
 	})
 	if err == nil && ended.Outcome.Library != "" {
-		err = checkLibrary(p.library(params.Library), ended.Outcome.Library)
+		err = checkLibrary(p.library(params.Variant.Library), ended.Outcome.Library)
 	}
 	if err != nil {
 		ended.Outcome = failure(result.Setup, "%v", err)
@@ -71,7 +74,7 @@ func failure(cause result.Cause, format string, args ...any) result.Outcome {
 }
 
 func (c *process) start(p *Programs, params *protocol.Params) (*os.File, error) {
-	path, err := findProgram(params.Program)
+	path, err := findProgram(params.Role.Program)
 	if err != nil {
 		return nil, err
 	}
@@ -84,9 +87,17 @@ func (c *process) start(p *Programs, params *protocol.Params) (*os.File, error) 
 		return nil, err
 	}
 	defer func() { _ = childEnd.Close() }()
-	c.cmd = command(context.Background(), path, p.arguments(params), env)
+	args := p.arguments(params)
+	c.cmd = command(context.Background(), path, slices.Concat(eventsFlag, args), env)
+	if params.Role.Barrier {
+		if c.barrier, err = c.cmd.StdinPipe(); err != nil {
+			_ = events.Close()
+			return nil, err
+		}
+	}
 	c.cmd.Stdout, c.cmd.Stderr, c.cmd.ExtraFiles = &c.log, &c.log, []*os.File{childEnd}
-	fmt.Fprintf(&c.log, "%s%s\n", commandMark, shellescape.QuoteCommand(slices.Concat(env, c.cmd.Args)))
+	// Without the pipe for events, so that a person can paste it.
+	fmt.Fprintf(&c.log, "%s%s\n", commandMark, shellescape.QuoteCommand(slices.Concat(env, []string{path}, args)))
 	c.started = time.Now()
 	if err := c.cmd.Start(); err != nil {
 		_ = events.Close()
@@ -107,7 +118,7 @@ func readEvents(pipe io.Reader, events chan<- result.Event) {
 }
 
 // watch follows the process until it has been reaped.
-func (c *process) watch(ctx context.Context, pipe *os.File, interrupt <-chan protocol.Interrupt, update func(protocol.TaskStatus)) protocol.TaskResult {
+func (c *process) watch(ctx context.Context, pipe *os.File, controls Controls, update func(protocol.TaskStatus)) protocol.TaskResult {
 	events, exited := make(chan result.Event), make(chan time.Time, 1)
 	go readEvents(pipe, events)
 	go func() {
@@ -122,7 +133,7 @@ func (c *process) watch(ctx context.Context, pipe *os.File, interrupt <-chan pro
 		}
 		_ = pipe.Close()
 	}
-	var action protocol.Action
+	var signal result.Signal
 	var strike, escalate <-chan time.Time
 	for stop, incoming := ctx.Done(), events; ; {
 		select {
@@ -132,13 +143,18 @@ func (c *process) watch(ctx context.Context, pipe *os.File, interrupt <-chan pro
 			} else if c.hear(event) {
 				update(c.status)
 			}
-		case order := <-interrupt:
-			action, strike = order.Action, time.After(order.After)
+		case <-controls.Release:
+			controls.Release = nil
+			if c.barrier != nil {
+				_ = c.barrier.Close() // a process that has ended needs no release
+			}
+		case order := <-controls.Interrupt:
+			signal, strike = order.Signal, time.After(order.After)
 		case <-strike:
-			c.status.Interrupted = c.strike(action)
+			c.status.Interrupted = c.strike(signal)
 			update(c.status)
 		case <-stop:
-			stop, strike, interrupt, escalate = nil, nil, nil, time.After(termGrace)
+			stop, strike, controls, escalate = nil, nil, Controls{}, time.After(termGrace)
 			c.stopping = c.signal(syscall.SIGTERM)
 			c.signal(syscall.SIGCONT)
 		case <-escalate:
@@ -157,10 +173,10 @@ func (c *process) watch(ctx context.Context, pipe *os.File, interrupt <-chan pro
 
 func (c *process) signal(sig syscall.Signal) bool { return c.cmd.Process.Signal(sig) == nil }
 
-func (c *process) strike(action protocol.Action) bool {
-	sig, known := map[protocol.Action]syscall.Signal{
-		protocol.Cancel: syscall.SIGINT, protocol.Kill: syscall.SIGKILL, protocol.Freeze: syscall.SIGSTOP,
-	}[action]
+func (c *process) strike(signal result.Signal) bool {
+	sig, known := map[result.Signal]syscall.Signal{
+		result.Interrupt: syscall.SIGINT, result.Kill: syscall.SIGKILL, result.Freeze: syscall.SIGSTOP,
+	}[signal]
 	return known && c.signal(sig)
 }
 
@@ -172,6 +188,8 @@ func (c *process) hear(event result.Event) bool {
 		c.outcome = event.Outcome
 	case event.Address != "":
 		c.status.Address = event.Address
+	case event.Ready:
+		c.status.Ready = true
 	case event.Flowing:
 		c.status.Flowing, c.counted = true, now
 	case event.Bytes > c.status.Bytes:
@@ -185,7 +203,7 @@ func (c *process) hear(event result.Event) bool {
 
 // result squares what the process said with how it ended.
 func (c *process) result(at time.Time) protocol.TaskResult {
-	ended := protocol.TaskResult{Outcome: c.ending(), Seconds: at.Sub(c.started).Seconds()}
+	ended := protocol.TaskResult{Outcome: c.ending(), Seconds: at.Sub(c.started).Seconds(), Env: work.FabricVariables(c.cmd.Env)}
 	if own := c.outcome; own != nil {
 		o := &ended.Outcome
 		o.Provider, o.Device, o.Libfabric, o.Library = own.Provider, own.Device, own.Libfabric, own.Library

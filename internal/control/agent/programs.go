@@ -14,25 +14,25 @@ import (
 	"time"
 
 	"fabt/internal/control/launch"
-	"fabt/internal/work/suite"
+	"fabt/internal/work"
 )
 
 // Programs runs this node's own fabtget and fabtput. Its fields are what the
 // user said on this node, which overrides the coordinator's choice.
 type Programs struct {
-	Provider, Iface, CPUs string
-	Libraries             []string
+	Iface, CPUs          string
+	Providers, Libraries []string
 
 	// libraries maps the coordinator's folders to this node's.
 	libraries sync.Map
 }
 
 // findProgram looks beside fabtrun, and then on PATH.
-func findProgram(side suite.Side) (string, error) {
-	if side != suite.Get && side != suite.Put {
-		return "", fmt.Errorf("there is no program fabt%s", side)
+func findProgram(program work.Program) (string, error) {
+	if program != work.Get && program != work.Put {
+		return "", fmt.Errorf("there is no program %s", program.Command())
 	}
-	name := "fabt" + string(side)
+	name := program.Command()
 	self, err := os.Executable()
 	if err != nil {
 		return "", err

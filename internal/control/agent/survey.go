@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,52 +17,56 @@ import (
 	"fabt/internal/control/protocol"
 	"fabt/internal/result"
 	"fabt/internal/work"
-	"fabt/internal/work/suite"
 )
 
 const probeLimit = 45 * time.Second
 
-// Survey probes each library in a child, since a provider may crash or hang.
+// Survey probes each provider and library in a child, since a provider may crash or hang.
 func (p *Programs) Survey(ctx context.Context, request protocol.SurveyRequest) result.Survey {
 	survey := describeNode()
 	if len(p.Libraries) > 0 && len(p.Libraries) != len(request.Libraries) {
 		survey.Problem = fmt.Sprintf("it was given %d --libfabric folders and the server %d", len(p.Libraries), len(request.Libraries))
 		return survey
 	}
-	for i, library := range request.Libraries {
-		if len(p.Libraries) > 0 {
-			p.libraries.Store(library, p.Libraries[i])
+	for i, own := range p.Libraries {
+		p.libraries.Store(request.Libraries[i], own)
+	}
+	for _, provider := range request.Providers {
+		for _, library := range request.Libraries {
+			probe, err := p.probe(ctx, work.Variant{Provider: provider, Device: request.Iface, Library: p.library(library)})
+			if err != nil {
+				survey.Problem = err.Error()
+				return survey
+			}
+			survey.Probes = append(survey.Probes, probe)
 		}
-		probe, err := p.probe(ctx, request, p.library(library))
-		if err != nil {
-			survey.Problem = err.Error()
-			break
-		}
-		survey.Probes = append(survey.Probes, probe)
 	}
 	return survey
 }
 
-func (p *Programs) probe(ctx context.Context, request protocol.SurveyRequest, library string) (result.Probe, error) {
+func (p *Programs) probe(ctx context.Context, v work.Variant) (result.Probe, error) {
 	var probe result.Probe
-	if _, err := findProgram(suite.Put); err != nil {
+	if _, err := findProgram(work.Put); err != nil {
 		return probe, err
 	}
-	path, err := findProgram(suite.Get)
+	path, err := findProgram(work.Get)
 	if err != nil {
 		return probe, err
 	}
-	if p.Provider != "" && request.Provider != "" && !sameCore(p.Provider, request.Provider) {
-		return probe, fmt.Errorf("it was given --provider %s and the server %s; give both the same", p.Provider, request.Provider)
+	switch {
+	case v.Provider == "" && len(p.Providers) == 1:
+		v.Provider = p.Providers[0]
+	case v.Provider != "" && len(p.Providers) > 0 && !slices.ContainsFunc(p.Providers, func(own string) bool { return sameCore(own, v.Provider) }):
+		return probe, fmt.Errorf("it was given --provider %s and the server %s; give both the same", strings.Join(p.Providers, ","), v.Provider)
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeLimit)
 	defer cancel()
 	args := flagList{"--probe"}
-	args.text("--provider", cmp.Or(request.Provider, p.Provider))
-	args.text("--iface", cmp.Or(p.Iface, request.Iface))
+	args.text("--provider", v.Provider)
+	args.text("--iface", cmp.Or(p.Iface, v.Device))
 	var stdout bytes.Buffer
 	var stderr logBuffer
-	cmd := command(ctx, path, args, libraryEnv(library))
+	cmd := command(ctx, path, args, libraryEnv(v.Library))
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := onLockedThread(cmd.Run); err != nil || json.Unmarshal(stdout.Bytes(), &probe) != nil {
 		if ctx.Err() != nil {
@@ -69,7 +74,7 @@ func (p *Programs) probe(ctx context.Context, request protocol.SurveyRequest, li
 		}
 		return probe, fmt.Errorf("%s --probe failed (%v): %s", path, cmd.ProcessState, cmp.Or(tellingLine(stderr.bytes()), fmt.Sprint(err)))
 	}
-	return probe, checkLibrary(library, probe.Library)
+	return probe, checkLibrary(v.Library, probe.Library)
 }
 
 func sameCore(a, b string) bool {

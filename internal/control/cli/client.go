@@ -22,7 +22,7 @@ import (
 func client(c *cli.Context) error {
 	r := withoutArgs(c)
 	settings, output := r.fabric(), r.output()
-	programs := &agent.Programs{Provider: settings.Provider, Libraries: settings.Libraries, CPUs: r.cpus()}
+	programs := &agent.Programs{Providers: settings.Providers, Libraries: settings.Libraries, CPUs: r.cpus()}
 	if ifaces := settings.Ifaces; len(ifaces.Default) == 1 && len(ifaces.Hosts) == 0 {
 		programs.Iface = ifaces.Default[0]
 	} else if len(r.list("iface")) > 0 {
@@ -35,7 +35,8 @@ func client(c *cli.Context) error {
 	if timeout := r.duration("timeout", 0); timeout > 0 {
 		config.JoinTimeout = min(config.JoinTimeout, timeout)
 	}
-	if r.needServer(); r.err != nil {
+	r.needServer()
+	if r.err != nil {
 		return r.err
 	}
 	if step := config.Hello.Step; step > 1 && step == r.stepsOfRun()+1 {
@@ -67,7 +68,7 @@ func (r *reader) stepsOfRun() int {
 		return 0
 	}
 	recorded, err := dir.Load(r.runID())
-	if err != nil || recorded.Terms.Step == 0 {
+	if err != nil || recorded.Options.Step == 0 {
 		return 0
 	}
 	return recorded.Steps()
@@ -80,7 +81,8 @@ func launchedAgent(c *cli.Context) error {
 		Hello:   protocol.Hello{Launch: r.String("launch")},
 		Starter: &agent.Programs{}, JoinTimeout: r.limit("join-timeout", defaultLaunchJoinTimeout),
 	}
-	if r.needServer(); r.err != nil {
+	r.needServer()
+	if r.err != nil {
 		return r.err
 	}
 	return r.serve(config)

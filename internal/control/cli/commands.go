@@ -57,7 +57,7 @@ fabtrun client --connect n1:7300 --secret-file ~/.fabt-secret`,
 
 func steeringCommands() []*cli.Command {
 	revival := func(own ...cli.Flag) []cli.Flag {
-		return slices.Concat(own, []cli.Flag{whichRunFlag(), clientsFlag(), nameFlag()}, termFlags(), outputFlags(), launchFlags(), listenFlags())
+		return slices.Concat(own, []cli.Flag{whichRunFlag(), clientsFlag(), nameFlag()}, limitFlags(), outputFlags(), launchFlags(), listenFlags())
 	}
 	return []*cli.Command{{
 		Name: "status", Usage: "show where a run stands",

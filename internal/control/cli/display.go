@@ -36,7 +36,7 @@ func newDisplay(s *session) *display {
 	if s.continues != nil {
 		plan = s.continues.Plan
 	}
-	return &display{wantsBar: decorated(os.Stderr) && plan.Settings.Suite != suite.Classic && s.terms.Step == 0}
+	return &display{wantsBar: decorated(os.Stderr) && plan.Settings.Suite != suite.Classic && s.options.Step == 0}
 }
 
 // The bar's errors are those of writing to a terminal, with nowhere to report them.
@@ -56,7 +56,8 @@ func (d *display) Progress(progress func() machine.Progress) {
 		return
 	}
 	p := progress()
-	if d.drawn = time.Now(); p.Step == "" {
+	d.drawn = time.Now()
+	if p.Step == "" {
 		return
 	}
 	if d.bar == nil {

@@ -18,16 +18,19 @@ import (
 func doctorCommand(c *cli.Context) error {
 	r := withoutArgs(c)
 	format := r.format("text", "json")
-	s := &session{plan: &machine.Plan{RunID: "doctor", Settings: r.fabric()}, terms: r.terms(machine.Terms{}), name: r.nodeName()}
+	s := &session{plan: &machine.Plan{RunID: "doctor", Settings: r.fabric()}, options: r.options(machine.Options{}), name: r.nodeName()}
 	if len(s.plan.Settings.Libraries) > 1 {
 		r.check("libfabric", errors.New("doctor examines one library at a time"))
+	}
+	if len(s.plan.Settings.Providers) > 1 {
+		r.check("provider", errors.New("doctor examines one provider, or without this flag all"))
 	}
 	if r.err != nil {
 		return r.err
 	}
 	// Launched agents must see the directory, as they would the one of a run.
 	parent := r.path("dir")
-	if parent == "" && s.terms.Topology.Launcher != "" && s.terms.Topology.Listen == "" {
+	if parent == "" && s.options.Topology.Launcher != "" && s.options.Topology.Listen == "" {
 		parent = "."
 	} else if parent != "" {
 		if err := os.MkdirAll(parent, 0o700); err != nil {

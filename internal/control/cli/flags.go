@@ -42,7 +42,7 @@ func switchFlag(category, name, usage string) cli.Flag {
 func runFlags() []cli.Flag {
 	cancelAfter := textFlag(timing, "cancel-after", "signal a cancel step `D` after its data starts to flow (default 2s)")
 	cancelAfter.EnvVars = append(cancelAfter.EnvVars, "FABTSUITE_CANCEL_TIMEOUT")
-	return slices.Concat(suiteFlags(), fabricFlags(), judgingFlags(), termFlags(), outputFlags(), []cli.Flag{
+	return slices.Concat(suiteFlags(), fabricFlags(), judgingFlags(), limitFlags(), outputFlags(), []cli.Flag{
 		textFlag(choosing, "repeat", "run the steps `N` times, in turns, and keep every sample"),
 		textFlag(choosing, "seed", "derive payloads, samples and soaks from `N` (default: random)"),
 		textFlag(judging, "retries", "try a failed step up to `N` more times; a pass is then flaky"),
@@ -61,7 +61,7 @@ func runFlags() []cli.Flag {
 
 func suiteFlags() []cli.Flag {
 	return []cli.Flag{
-		textFlag(choosing, "suite", "run a suite file, or the suite `NAME`: "+strings.Join(suite.Names(), ", ")+" (default classic)"),
+		textFlag(choosing, "suite", "run a suite file, the suite `NAME`, or a list of them: "+strings.Join(suite.Names(), ", ")+" (default classic)"),
 		listFlag(choosing, "only", "run only the steps that match `GLOB`, such as 'put/*'; may be repeated"),
 		listFlag(choosing, "var", "set a suite file's variable, as `NAME=VALUE`; may be repeated"),
 		textFlag(choosing, "bytes", "move `SIZE` in each session, such as 4096, 64k or 1GiB"),
@@ -71,9 +71,9 @@ func suiteFlags() []cli.Flag {
 
 func fabricFlags() []cli.Flag {
 	return []cli.Flag{
-		textFlag(fabric, "provider", "use the provider `NAME`, such as verbs or 'tcp;ofi_rxm' (default: the best that the nodes share)"),
+		textFlag(fabric, "provider", "use the provider `NAME`, such as verbs or 'tcp;ofi_rxm'; with a list or all, steps repeat for each (default: the best that the nodes share)"),
 		listFlag(fabric, "iface", "use the interface or domain `NAME`; with a list, HOST=NAME or all, steps repeat for each device"),
-		listFlag(fabric, "libfabric", "load libfabric from `LIBDIR`; give it twice to compare two"),
+		listFlag(fabric, "libfabric", "load libfabric from `LIBDIR`; repeat it to compare libraries, oldest first"),
 	}
 }
 
@@ -90,7 +90,7 @@ func thresholdFlag() cli.Flag {
 	return textFlag(judging, "threshold", "count a significant slowdown above `PERCENT` as a regression (default 10%)")
 }
 
-func termFlags() []cli.Flag {
+func limitFlags() []cli.Flag {
 	return []cli.Flag{
 		textFlag(timing, "timeout", "stop the run after `D`; 0 for never (default 600s for one pass of classic, else never)"),
 		joinTimeoutFlag(),

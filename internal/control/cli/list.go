@@ -6,21 +6,22 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"fabt/internal/control/machine"
+	"fabt/internal/result"
 	"fabt/internal/text"
 	"fabt/internal/work/suite"
 )
 
 // listed is a step in `fabtrun list --format json`.
 type listed struct {
-	ID      int    `json:"id"`
-	Name    string `json:"name"`
-	Iface   string `json:"iface,omitempty"`
-	Library string `json:"library,omitempty"`
+	ID   int    `json:"id"`
+	Name string `json:"name"`
+	result.Under
 }
 
 func list(c *cli.Context) error {
@@ -35,7 +36,7 @@ func list(c *cli.Context) error {
 	settings.Steps = steps.Steps
 	var rows []listed
 	for _, step := range machine.Listing(&settings) {
-		rows = append(rows, listed{step.ID, step.Name, step.Iface, step.Library})
+		rows = append(rows, listed{step.ID, step.Name, step.Under})
 	}
 	return buffered(os.Stdout, func(w io.Writer) error {
 		switch format {
@@ -45,7 +46,7 @@ func list(c *cli.Context) error {
 			return json.NewEncoder(w).Encode(rows)
 		}
 		for _, row := range rows {
-			fmt.Fprintf(w, "%2d  %s\n", row.ID, text.Line(strings.TrimSpace(row.Name+"  "+row.Iface+"  "+row.Library)))
+			fmt.Fprintf(w, "%2d  %s\n", row.ID, text.Line(strings.Join(slices.DeleteFunc([]string{row.Name, row.AskedProvider, row.Iface, row.Library}, func(s string) bool { return s == "" }), "  ")))
 		}
 		return nil
 	})

@@ -88,7 +88,8 @@ func (o *output) writeAll(doc *result.Document) error {
 		}
 		note(err)
 	}
-	if note(o.writeTo(os.Stdout, o.format, doc)); len(failures) > 0 {
+	note(o.writeTo(os.Stdout, o.format, doc))
+	if len(failures) > 0 {
 		return errors.New("cannot write the report: " + strings.Join(failures, "; "))
 	}
 	return nil

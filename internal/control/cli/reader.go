@@ -2,8 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"math"
 	"net"
 	"os"
 	"path/filepath"
@@ -17,6 +17,7 @@ import (
 	"fabt/internal/judge/compare"
 	"fabt/internal/text"
 	"fabt/internal/text/getopt"
+	"fabt/internal/work"
 )
 
 // reader reads the values of flags, and keeps the first that was wrong.
@@ -82,37 +83,29 @@ func (r *reader) duration(flag string, otherwise time.Duration) time.Duration {
 	return d
 }
 
-// limit is a duration for which zero makes no sense.
-func (r *reader) limit(flag string, otherwise time.Duration) time.Duration {
-	d := r.duration(flag, otherwise)
-	if d == 0 && r.given(flag) {
-		r.check(flag, errors.New("it must be more than 0"))
+// read sets a variable from a flag, if that is given.
+func (r *reader) read(flag string, value work.Value) {
+	if r.given(flag) {
+		r.check(flag, value.Set(r.String(flag)))
 	}
-	return d
 }
 
-func (r *reader) size(flag string) int64 {
-	if !r.given(flag) {
-		return 0
+// limit is a duration for which zero makes no sense.
+func (r *reader) limit(flag string, otherwise time.Duration) time.Duration {
+	r.read(flag, work.Span(&otherwise))
+	return otherwise
+}
+
+func (r *reader) size(flag string) (size int64) {
+	if r.given(flag) {
+		r.check(flag, work.Size(&size, math.MaxInt64).Set(strings.TrimSuffix(r.String(flag), "/s")))
 	}
-	size, err := text.ParseSize(strings.TrimSuffix(r.String(flag), "/s"))
-	if err == nil && size == 0 {
-		err = errors.New("it must be more than 0")
-	}
-	r.check(flag, err)
 	return size
 }
 
 // count is 0 when the flag is not given.
-func (r *reader) count(flag string, least, most int) int {
-	if !r.given(flag) {
-		return 0
-	}
-	n, err := strconv.Atoi(strings.TrimSpace(r.String(flag)))
-	if err != nil || n < least || n > most {
-		r.check(flag, fmt.Errorf("%q is not a whole number from %d to %d", r.String(flag), least, most))
-		return 0
-	}
+func (r *reader) count(flag string, least, most int) (n int) {
+	r.read(flag, work.Number(&n, least, most))
 	return n
 }
 

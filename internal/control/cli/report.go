@@ -30,7 +30,8 @@ func reportCommand(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.rejudge(doc); r.err != nil {
+	r.rejudge(doc)
+	if r.err != nil {
 		return r.err
 	}
 	return output.deliver(doc)

@@ -17,8 +17,8 @@ import (
 
 // session is this process's turn as a run's coordinator.
 type session struct {
-	plan  *machine.Plan
-	terms machine.Terms
+	plan    *machine.Plan
+	options machine.Options
 	// name is this node's.
 	name   string
 	output output
@@ -39,11 +39,11 @@ func (s *session) claim() (*store.Epoch, *machine.Machine, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	s.terms.LogDir = epoch.LogDir()
+	s.options.LogDir = epoch.LogDir()
 	if s.continues != nil {
-		return epoch, machine.Continue(s.continues.State, s.terms, s.rerun, time.Now()), nil
+		return epoch, machine.Continue(s.continues.State, s.options, s.rerun, time.Now()), nil
 	}
-	return epoch, machine.Begin(s.plan, s.terms, time.Now()), nil
+	return epoch, machine.Begin(s.plan, s.options, time.Now()), nil
 }
 
 // coordinate serves the run, and hands it to conclude before the agents are told
@@ -55,15 +55,15 @@ func (s *session) coordinate(ctx context.Context, show coordinator.Display, conc
 		return err
 	}
 	defer func() { _ = epoch.Close() }() // every record that counts has been synced
-	crew, err := coordinator.Assemble(s.dir, &s.terms, s.name)
+	agents, err := coordinator.StartAgents(s.dir, &s.options, s.name)
 	if err != nil {
 		return err
 	}
-	defer crew.Disband()
-	if crew.Invitation != "" && s.terms.Step == 0 {
-		say("%s", crew.Invitation)
+	defer agents.Close()
+	if agents.Invitation != "" && s.options.Step == 0 {
+		say("%s", agents.Invitation)
 	}
-	c := &coordinator.Coordinator{Machine: machine, Epoch: epoch, Hub: crew.Hub, Exits: crew.Exits, Display: show, Cancel: cancel}
+	c := &coordinator.Coordinator{Machine: machine, Epoch: epoch, Hub: agents.Hub, Exits: agents.Exits, Display: show, Cancel: cancel}
 	served := c.Serve(ctx)
 	err = conclude(machine, served)
 	if !errors.Is(served, coordinator.ErrReplaced) {
@@ -121,8 +121,8 @@ func (s *session) explainVerdict(doc *result.Document) error {
 }
 
 func (s *session) document(state *machine.State) (*result.Document, error) {
-	if s.terms.Step > 0 {
-		return state.StepDocument(s.dir.Path, s.terms.Step)
+	if s.options.Step > 0 {
+		return state.StepDocument(s.dir.Path, s.options.Step)
 	}
 	return state.Document(s.dir.Path)
 }
@@ -137,7 +137,7 @@ func (s *session) abandon(cause error) error {
 		return midRunError{cause}
 	}
 	recorded, err := dir.Load(s.plan.RunID)
-	if err != nil || recorded.Terms.Coordinator != s.terms.Coordinator {
+	if err != nil || recorded.Options.Coordinator != s.options.Coordinator {
 		return cause
 	}
 	if doc, err := s.document(recorded.State); err == nil {

@@ -15,6 +15,7 @@ import (
 
 	"fabt/internal/control/launch"
 	"fabt/internal/control/machine"
+	"fabt/internal/control/scenario"
 	"fabt/internal/judge/compare"
 	"fabt/internal/judge/expect"
 	"fabt/internal/judge/sweep"
@@ -34,14 +35,18 @@ func (r *reader) suite() *suite.Suite {
 	vars := map[string]string{}
 	for _, item := range r.list("var") {
 		name, value, ok := strings.Cut(item, "=")
-		if vars[name] = value; !ok {
+		vars[name] = value
+		if !ok {
 			r.check("var", fmt.Errorf("%q is not NAME=VALUE", item))
 		}
 	}
-	s, err := suite.Load(cmp.Or(r.String("suite"), suite.Classic), vars)
+	s, err := suite.Load(suite.Split(cmp.Or(r.String("suite"), suite.Classic)), vars)
 	if err != nil {
 		r.refuse("%w", err)
 		return &suite.Suite{}
+	}
+	for i := range s.Steps {
+		r.check("suite", scenario.Check(&s.Steps[i]))
 	}
 	r.check("only", s.Only(r.list("only")))
 	r.exclusive("bytes", "duration")
@@ -53,18 +58,41 @@ func (r *reader) suite() *suite.Suite {
 func (r *reader) fabric() machine.Settings {
 	ifaces, err := machine.ParseIfaces(r.list("iface"))
 	r.check("iface", err)
-	settings := machine.Settings{Provider: r.String("provider"), Ifaces: ifaces}
+	settings := machine.Settings{Ifaces: ifaces}
+	settings.Providers, settings.AllProviders = r.providers()
 	for _, folder := range r.list("libfabric") {
 		folder, err := libraryFolder(folder)
-		if r.check("libfabric", err); slices.Contains(settings.Libraries, folder) {
+		r.check("libfabric", err)
+		if slices.Contains(settings.Libraries, folder) {
 			r.check("libfabric", fmt.Errorf("%s is given twice; to compare a library with itself, give a copy or a link", folder))
 		}
 		settings.Libraries = append(settings.Libraries, folder)
 	}
-	if len(settings.Libraries) > 2 {
-		r.check("libfabric", errors.New("give it once, or twice to compare two libraries"))
-	}
 	return settings
+}
+
+// providers reads a name, a list of names, or all.
+func (r *reader) providers() (names []string, all bool) {
+	if !r.given("provider") {
+		return nil, false
+	}
+	for name := range strings.SplitSeq(r.String("provider"), ",") {
+		name = strings.TrimSpace(name)
+		switch {
+		case name == "":
+			r.check("provider", fmt.Errorf("%q has an empty name; write a list like tcp,shm", r.String("provider")))
+		case slices.ContainsFunc(names, func(known string) bool { return strings.EqualFold(known, name) }):
+			r.check("provider", fmt.Errorf("%s is given twice", name))
+		}
+		all, names = all || strings.EqualFold(name, "all"), append(names, name)
+	}
+	if !all {
+		return names, false
+	}
+	if len(names) > 1 {
+		r.check("provider", errors.New(`"all" cannot be combined with names`))
+	}
+	return nil, true
 }
 
 // libraryFolder also takes a prefix, or the library itself.
@@ -135,8 +163,8 @@ func (r *reader) sweep(settings *machine.Settings) {
 		}
 		return
 	}
-	if settings.Repeat > 1 || len(settings.Libraries) > 1 || r.given("step") {
-		r.refuse("a sweep chooses its own steps, so it takes no --repeat, --step or second --libfabric")
+	if settings.Repeat > 1 || len(settings.Libraries) > 1 || len(settings.Providers) > 1 || settings.AllProviders || r.given("step") {
+		r.refuse("a sweep chooses its own steps, so it takes no --repeat, --step, second --libfabric or second provider")
 	}
 	settings.Sweep = &sweep.Config{
 		Rounds: r.count("rounds", 1, maxUnits), MinBandwidth: float64(r.size("min-bandwidth")), MaxLatency: r.limit("max-latency", 0),
@@ -160,8 +188,8 @@ func (r *reader) baseline(settings *machine.Settings) {
 	base, err := loadDocument(r.String("baseline"), "")
 	if err == nil {
 		planned := &result.Document{Format: result.Format, Suite: settings.Suite, Steps: machine.Listing(settings)}
-		if settings.Ifaces.All {
-			planned.Steps = base.Steps // the devices are not known yet
+		if settings.Open() {
+			planned.Steps = base.Steps // the variants are not known yet
 		}
 		_, err = compare.Runs(base, planned, settings.Threshold)
 	}
@@ -190,11 +218,14 @@ func freshRunID() string {
 // repeatFlags are those that a command needs to run one of the steps again.
 func (r *reader) repeatFlags() []string {
 	var flags []string
-	if name := r.String("suite"); name != "" {
-		if !suite.IsBuiltin(name) {
-			name = r.path("suite")
+	if r.given("suite") {
+		names := suite.Split(r.String("suite"))
+		for i, name := range names {
+			if path, err := filepath.Abs(name); err == nil && !suite.IsBuiltin(name) {
+				names[i] = path
+			}
 		}
-		flags = append(flags, "--suite", name)
+		flags = append(flags, "--suite", strings.Join(names, ","))
 	}
 	for _, item := range r.list("var") {
 		flags = append(flags, "--var", item)

@@ -19,11 +19,11 @@ import (
 // start begins a run, or continues the unfinished one that the flags describe.
 func start(c *cli.Context, server bool) error {
 	r := withoutArgs(c)
-	s := &session{plan: r.plan(), terms: r.terms(machine.Terms{Topology: machine.Topology{Server: server}}), name: r.nodeName(), output: r.output()}
-	topology := &s.terms.Topology
-	s.terms.Step = r.count("step", 1, maxUnits)
+	s := &session{plan: r.plan(), options: r.options(machine.Options{Topology: machine.Topology{Server: server}}), name: r.nodeName(), output: r.output()}
+	topology := &s.options.Topology
+	s.options.Step = r.count("step", 1, maxUnits)
 	switch {
-	case server && !r.given("dir") && (topology.Listen == "" || s.terms.Step > 0):
+	case server && !r.given("dir") && (topology.Listen == "" || s.options.Step > 0):
 		r.refuse("fabtrun server needs --dir, or without --step, --listen")
 	case s.plan.Settings.Sweep != nil && topology.Size() < 2:
 		r.refuse("a sweep needs at least two nodes: give --launcher or --hosts, or use fabtrun server")
@@ -33,7 +33,7 @@ func start(c *cli.Context, server bool) error {
 	if r.err != nil {
 		return r.err
 	}
-	if s.terms.Step > 0 {
+	if s.options.Step > 0 {
 		if done, err := s.beyondLastStep(r); done {
 			return err
 		}
@@ -48,14 +48,14 @@ func start(c *cli.Context, server bool) error {
 func (s *session) beyondLastStep(r *reader) (bool, error) {
 	steps := len(machine.Listing(&s.plan.Settings))
 	switch {
-	case s.plan.Settings.Ifaces.All:
-		return true, errors.New("--step needs numbered steps, so name the devices instead of --iface all")
+	case s.plan.Settings.Open():
+		return true, errors.New("--step needs numbered steps, so name the providers and devices instead of all")
 	case suite.NeedsLaterSteps(s.plan.Settings.Steps):
 		return true, errors.New("--step goes through the steps in order, so put each after those that it needs")
-	case s.terms.Step <= steps:
+	case s.options.Step <= steps:
 		return false, nil
-	case s.terms.Step > steps+1:
-		return true, fmt.Errorf("--step %d: the suite has %d steps, and step %d prints the report", s.terms.Step, steps, steps+1)
+	case s.options.Step > steps+1:
+		return true, fmt.Errorf("--step %d: the suite has %d steps, and step %d prints the report", s.options.Step, steps, steps+1)
 	}
 	return true, s.output.deliverRun(r.String("dir"), s.plan.RunID)
 }
@@ -66,7 +66,7 @@ var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
 func (s *session) open(path string, seedGiven bool) (err error) {
 	named := s.plan.RunID != ""
 	s.plan.RunID = cmp.Or(s.plan.RunID, freshRunID())
-	switch topology := &s.terms.Topology; {
+	switch topology := &s.options.Topology; {
 	case path != "":
 	case topology.Server || topology.Launcher != "":
 		path = "fabtrun-" + unsafeInName.ReplaceAllString(s.plan.RunID, "_")
@@ -85,7 +85,7 @@ func (s *session) open(path string, seedGiven bool) (err error) {
 	} else if watched.Liveness == result.Alive {
 		return s.dir.Busy()
 	}
-	if named || s.terms.Step > 0 {
+	if named || s.options.Step > 0 {
 		return s.findUnfinished(named, seedGiven)
 	}
 	return nil
@@ -104,16 +104,16 @@ func (s *session) findUnfinished(named, seedGiven bool) error {
 		return fmt.Errorf("%w; to start afresh, give another --dir", err)
 	case !earlier.Unfinished():
 	case !earlier.Plan.Settings.Equal(&s.plan.Settings) || seedGiven && earlier.Plan.Seed != s.plan.Seed,
-		!earlier.Terms.Topology.Like(&s.terms.Topology):
+		!earlier.Options.Topology.Like(&s.options.Topology):
 		say("starting a new run, since the unfinished run %s has other settings", earlier.Plan.RunID)
-	case !named && (earlier.Terms.Step == 0 || earlier.StepDone(s.terms.Step)):
+	case !named && (earlier.Options.Step == 0 || earlier.StepDone(s.options.Step)):
 		// Without an id, only a script that is going through its steps continues a run.
 	default:
 		s.continues = earlier
-		if s.terms.Step == 0 {
+		if s.options.Step == 0 {
 			say("continuing the unfinished run %s", earlier.Plan.RunID)
-		} else if earlier.StepDone(s.terms.Step) {
-			say("step %d of run %s is on record, so it does not run again; fabtrun rerun repeats steps", s.terms.Step, earlier.Plan.RunID)
+		} else if earlier.StepDone(s.options.Step) {
+			say("step %d of run %s is on record, so it does not run again; fabtrun rerun repeats steps", s.options.Step, earlier.Plan.RunID)
 		}
 	}
 	return nil

@@ -26,13 +26,13 @@ func (t *target) revive(r *reader) (*session, error) {
 	if t.latest.Liveness == result.Alive {
 		return nil, t.dir.Busy()
 	}
-	before := t.Terms
+	before := t.Options
 	if t.Phase.State == result.RunTimedOut {
 		before.Timeout = -1 // that limit is known to be too short
 	}
-	s := &session{terms: r.terms(before), name: r.nodeName(), output: r.output(), dir: t.dir, continues: t.Run}
-	s.terms.Reinstate = true
-	if r.err == nil && t.Terms.Topology.Size() > 1 && s.terms.Topology.Size() == 1 {
+	s := &session{options: r.options(before), name: r.nodeName(), output: r.output(), dir: t.dir, continues: t.Run}
+	s.options.Reinstate = true
+	if r.err == nil && t.Options.Topology.Size() > 1 && s.options.Topology.Size() == 1 {
 		r.refuse("the run was across nodes, and cannot go on with only one")
 	}
 	return s, r.err
@@ -95,7 +95,7 @@ func cancel(c *cli.Context) error {
 		return t.dir.Busy()
 	}
 	// With no coordinator to do it, take the run over just to record its end.
-	s := &session{terms: t.Terms, dir: t.dir, continues: t.Run}
+	s := &session{options: t.Options, dir: t.dir, continues: t.Run}
 	epoch, machine, err := s.claim()
 	if err != nil {
 		return err

@@ -91,7 +91,7 @@ func (c *Coordinator) carryOut(request store.Request) {
 // An Advance visits every node, so in a large run it lingers for more.
 func (c *Coordinator) receive(message rendezvous.Message) {
 	began := time.Now()
-	linger := min(time.Duration(c.Machine.Terms.Topology.Size())*lingerPerNode, machine.Tick)
+	linger := min(time.Duration(c.Machine.Options.Topology.Size())*lingerPerNode, machine.Tick)
 	for more := true; more; message, more = c.nextBy(began.Add(linger)) {
 		// A message from another version may decode only in part, which is enough to name it.
 		if status, err := protocol.Decode[protocol.Status](message.Data); status.Hello.Name != "" && (err == nil || status.Version != protocol.Version) {

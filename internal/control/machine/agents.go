@@ -50,8 +50,8 @@ func (m *Machine) Receive(now time.Time, peer string, status *protocol.Status) {
 	} else if status.Seq <= a.heardSeq {
 		return
 	}
-	a.heard, a.heardSeq, a.gone = now, status.Seq, status.Gone
-	if a.node == nil || status.Coordinator != m.Terms.Coordinator || m.over {
+	a.heard, a.heardSeq, a.gone = m.now, status.Seq, status.Gone
+	if a.node == nil || status.Coordinator != m.Options.Coordinator || m.over {
 		return
 	}
 	if status.Survey != nil && a.survey == nil {
@@ -61,7 +61,7 @@ func (m *Machine) Receive(now time.Time, peer string, status *protocol.Status) {
 		m.Cancel(fmt.Sprintf("%s on %s", status.Cancel, a.node.name))
 	}
 	if x := a.node.holds; x != nil {
-		x.update(a.node, status, now)
+		x.update(a.node, status, m.now)
 	}
 }
 
@@ -72,8 +72,8 @@ func (m *Machine) watchAgents() {
 		case a.node == nil:
 		case a.gone:
 			m.lose(a, "its agent left")
-		case m.now.Sub(a.heard) > m.Terms.NodeTimeout:
-			m.lose(a, fmt.Sprintf("nothing was heard from it for %v", m.Terms.NodeTimeout))
+		case m.now.Sub(a.heard) > m.Options.NodeTimeout:
+			m.lose(a, fmt.Sprintf("nothing was heard from it for %v", m.Options.NodeTimeout))
 		case a.returning && a.survey != nil:
 			m.readmit(a)
 		}
@@ -86,7 +86,7 @@ func (m *Machine) watchAgents() {
 }
 
 func (m *Machine) silent(a *agent) bool {
-	return a.gone || m.now.Sub(a.heard) > m.Terms.NodeTimeout
+	return a.gone || m.now.Sub(a.heard) > m.Options.NodeTimeout
 }
 
 // lose gives an agent up for good. Only a new one can take its place.
@@ -97,7 +97,7 @@ func (m *Machine) lose(a *agent, reason string) {
 	m.notify("node %s is lost: %s", n.name, reason)
 	if m.gathering {
 		delete(m.roster, n.name)
-		if m.Terms.Topology.Launcher != "" {
+		if m.Options.Topology.Launcher != "" {
 			m.absent[n.name] = reason
 		}
 		return
@@ -116,7 +116,7 @@ func (m *Machine) mark(name string, state result.NodeState, reason string) {
 	}
 	node.State, node.Reason = state, reason
 	m.record(Record{Node: &node})
-	m.stirred = true
+	m.changed = true
 }
 
 func (a *agent) dismiss(final protocol.Final) {
@@ -140,7 +140,7 @@ func (m *Machine) Dismissed() bool {
 
 // dispatch sends the orders that have changed, and the others as a heartbeat.
 func (m *Machine) dispatch() {
-	heartbeat := protocol.Heartbeat(m.Terms.NodeTimeout)
+	heartbeat := protocol.Heartbeat(m.Options.NodeTimeout)
 	for _, a := range m.agents {
 		if a.stale || !m.silent(a) && m.now.Sub(a.sent) >= heartbeat {
 			a.stale, a.sent = false, m.now
@@ -152,7 +152,7 @@ func (m *Machine) dispatch() {
 
 func (m *Machine) orders(a *agent) protocol.Orders {
 	orders := protocol.Orders{
-		Version: protocol.Version, Coordinator: m.Terms.Coordinator, Seq: a.sentSeq, Patience: m.Terms.NodeTimeout,
+		Version: protocol.Version, Coordinator: m.Options.Coordinator, Seq: a.sentSeq, Patience: m.Options.NodeTimeout,
 	}
 	switch {
 	case a.final != nil:

@@ -41,8 +41,10 @@ func (s *State) StepDocument(dir string, id int) (*result.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc.Libraries = nil // one step has nothing to be compared with
-	judge.Run(doc, judge.Criteria{Expect: known})
+	if known != nil {
+		known.Apply(doc)
+	}
+	judge.Verdict(doc)
 	return doc, nil
 }
 
@@ -62,7 +64,12 @@ func (s *State) describe(dir string, steps []*step) *result.Document {
 		Seed: s.Plan.Seed, Strict: settings.Strict, CancelAfter: settings.CancelAfter.Seconds(), Libraries: settings.Libraries,
 	}
 	if s.ready != nil {
-		doc.Warnings = slices.Concat(s.ready.Warnings, s.absences)
+		doc.Warnings, doc.Unusable = slices.Concat(s.ready.Warnings, s.absences), s.ready.Unusable
+	}
+	if len(s.variants) > 1 {
+		for _, v := range s.variants {
+			doc.Variants = append(doc.Variants, v.under.Variant())
+		}
 	}
 	for i, st := range steps {
 		doc.Steps[i] = s.describeStep(st)
@@ -82,7 +89,8 @@ func (s *State) describeNodes() []result.Node {
 	}
 	nodes := make([]result.Node, len(s.nodes))
 	for i, node := range s.nodes {
-		if nodes[i] = *node; busy[node.Name] && node.State == result.Idle {
+		nodes[i] = *node
+		if busy[node.Name] && node.State == result.Idle {
 			nodes[i].State = result.Busy
 		}
 	}
@@ -102,7 +110,7 @@ func (s *step) verdict() (result.Result, *attempt) {
 			if own := u.failures(); len(own) > 0 {
 				last = own[len(own)-1]
 			}
-			if failed == nil || failed.end.Interrupted || last.end.Cause == result.Corrupt {
+			if failed == nil || failed.end.interrupted || last.end.Cause == result.Corrupt {
 				failed = last
 			}
 		case len(u.failures()) > 0:
@@ -129,28 +137,35 @@ func (s *step) verdict() (result.Result, *attempt) {
 func (s *State) describeStep(st *step) result.Step {
 	verdict, telling := st.verdict()
 	step := result.Step{
-		ID: st.id, Name: st.Name, Result: verdict, Nodes: []string{}, Samples: []result.Sample{},
-		Measure: st.Measure, Op: st.Workload.Op, Size: st.Workload.Size, Reference: st.Reference,
+		ID: st.id, Name: st.Name, Result: verdict, Nodes: []string{}, Samples: []result.Sample{}, Under: s.variant(st).under,
+		Scenario: st.ScenarioName(), Work: new(st.Work()), Side: st.Side,
+		Measure: st.Measure, Op: string(st.Spec.Op), Size: st.Spec.Size, Reference: st.Reference,
 	}
-	step.Iface, step.Library = s.variant(st)
 	if telling != nil {
 		step.Cause, step.Detail, step.Failure = telling.end.Cause, telling.end.Detail, s.describeFailure(telling)
 		ran := telling.unit.last()
-		step.Nodes, step.Provider, step.Device, step.Libfabric = ran.Nodes, ran.end.Provider, ran.end.Device, ran.end.Libfabric
+		step.Nodes, step.Provider, step.Device = ran.Nodes, ran.end.Provider, ran.end.Device
+		step.Libfabric, step.Loaded = ran.end.Libfabric, ran.end.Library
 	}
 	if step.Provider == "" && s.ready != nil {
-		step.Provider = cmp.Or(st.Provider, s.ready.Provider)
+		step.Provider = s.provider(st)
 	}
 	if verdict == result.NotRun {
 		step.Detail = s.whyNotRun(st)
 	}
 	earlier := slices.Clone(st.earlier)
 	for i := range st.units {
-		if u := &st.units[i]; u.last() != nil {
-			earlier = append(earlier, u.ended[:len(u.ended)-1]...)
-			if sample := u.last().end.Sample; sample != nil {
-				step.Samples = append(step.Samples, *sample)
-			}
+		u := &st.units[i]
+		if u.last() == nil {
+			continue
+		}
+		earlier = append(earlier, u.ended[:len(u.ended)-1]...)
+		step.Env = result.MergeEnv(step.Env, u.last().end.Env)
+		if sample := u.last().end.Sample; sample != nil {
+			step.Samples = append(step.Samples, *sample)
+		}
+		for _, a := range u.failures() {
+			s.addFailures(&step, a)
 		}
 	}
 	for _, a := range earlier {
@@ -161,23 +176,25 @@ func (s *State) describeStep(st *step) result.Step {
 	return step
 }
 
-// variant names the step's rail and library, each only where the run has several.
-func (s *State) variant(st *step) (iface, library string) {
-	if rails := s.rails(); len(rails) > 1 {
-		iface = rails[st.rail]
+// addFailures lists an attempt's findings. Of a step's many with one cause, only
+// the first quotes its log and has a command.
+func (s *State) addFailures(step *result.Step, a *attempt) {
+	for _, f := range a.end.findings {
+		if slices.ContainsFunc(step.Failures, func(known result.Finding) bool { return known.Cause == f.Cause }) {
+			f.LogTail = ""
+		} else {
+			f.Repeat = s.repeatCommand(a, f.Node)
+		}
+		step.Failures = append(step.Failures, f)
 	}
-	if libraries := s.Plan.Settings.Libraries; len(libraries) > 1 {
-		library = libraries[st.library]
-	}
-	return iface, library
 }
 
 func (s *State) describeFailure(a *attempt) *result.Failure {
-	if a.end.Failure == nil {
+	if a.end.Result != result.Fail {
 		return nil
 	}
-	failure := *a.end.Failure
-	failure.Repeat = s.repeatCommand(a)
+	failure := a.end.Failure
+	failure.Repeat = s.repeatCommand(a, failure.Node)
 	return &failure
 }
 

@@ -69,17 +69,18 @@ func (i *Ifaces) rails() []string {
 	return []string{""}
 }
 
-// device is the node's device on a rail, or "" to leave that to the provider.
-func (i *Ifaces) device(node string, rail int, rails []string) string {
+// device is the node's device on the rail with that number and label, or "" to
+// leave it to the provider.
+func (i *Ifaces) device(node string, rail int, label string) string {
 	for host, names := range i.Hosts {
 		if sameHost(host, node) {
 			return names[rail]
 		}
 	}
-	if len(i.Hosts) > 0 && len(i.Default) == 0 && len(rails) == 1 {
+	if len(i.Hosts) > 0 && len(i.Default) == 0 && len(i.rails()) == 1 {
 		return ""
 	}
-	return rails[rail]
+	return label
 }
 
 // checkHosts catches a mistyped HOST, whose node would quietly test another device.

@@ -19,7 +19,7 @@ const twinMark = "#"
 
 // admit gives an agent a place on the roster, or tells it why not.
 func (m *Machine) admit(a *agent) {
-	if a.hello.Launch != "" && a.hello.Launch != m.Terms.Coordinator {
+	if a.hello.Launch != "" && a.hello.Launch != m.Options.Coordinator {
 		a.dismiss(protocol.Final{Exit: 1, Message: "the coordinator that launched this agent has been replaced"})
 		return
 	}
@@ -56,7 +56,7 @@ func (m *Machine) readmit(a *agent) {
 
 // place finds the name that an agent goes by, or why there is no place for it.
 func (m *Machine) place(a *agent) (name, standby string) {
-	hello, topology := &a.hello, &m.Terms.Topology
+	hello, topology := &a.hello, &m.Options.Topology
 	name = hello.Name
 	if i := slices.IndexFunc(topology.Hosts, func(host string) bool { return sameHost(host, name) }); i >= 0 {
 		name = topology.Hosts[i]
@@ -64,8 +64,8 @@ func (m *Machine) place(a *agent) (name, standby string) {
 	switch {
 	case hello.RunID != "" && hello.RunID != m.Plan.RunID:
 		return "", fmt.Sprintf("the server's run is %q, not %q", m.Plan.RunID, hello.RunID)
-	case hello.Step != m.Terms.Step:
-		return "", fmt.Sprintf("the server is running %s, not %s", describeStepFlag(m.Terms.Step), describeStepFlag(hello.Step))
+	case hello.Step != m.Options.Step:
+		return "", fmt.Sprintf("the server is running %s, not %s", describeStepFlag(m.Options.Step), describeStepFlag(hello.Step))
 	case topology.Launcher != "" && hello.Launch == "":
 		return "", "the run takes only the agents that it launched"
 	case !m.gathering:
@@ -126,15 +126,15 @@ func (m *Machine) LaunchEnded(host, reason string) {
 
 // missingHosts lists the launched hosts that have no agent on the roster.
 func (m *Machine) missingHosts() []string {
-	if len(m.roster) >= m.Terms.Topology.Size() {
+	if len(m.roster) >= m.Options.Topology.Size() {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(m.Terms.Topology.Hosts), func(host string) bool { return m.roster[host] != nil })
+	return slices.DeleteFunc(slices.Clone(m.Options.Topology.Hosts), func(host string) bool { return m.roster[host] != nil })
 }
 
 // describeWait says, for the end of a sentence, who has not joined.
 func (m *Machine) describeWait() string {
-	topology := &m.Terms.Topology
+	topology := &m.Options.Topology
 	if missing := m.missingHosts(); len(missing) > 0 {
 		return " while waiting for " + someOf(missing)
 	}
@@ -152,7 +152,7 @@ func (m *Machine) describeWait() string {
 
 // gather starts the run once every node has answered, or has had its time.
 func (m *Machine) gather() {
-	topology := &m.Terms.Topology
+	topology := &m.Options.Topology
 	answered := len(m.absent)
 	for _, n := range m.roster {
 		if n.agent.survey != nil {
@@ -163,11 +163,11 @@ func (m *Machine) gather() {
 		return
 	}
 	if topology.Launcher == "" && len(m.roster) < topology.Size() {
-		m.refuse(fmt.Errorf("--join-timeout (%v) passed%s", m.Terms.JoinTimeout, m.describeWait()))
+		m.refuse(fmt.Errorf("--join-timeout (%v) passed%s", m.Options.JoinTimeout, m.describeWait()))
 		return
 	}
 	for _, host := range m.missingHosts() {
-		m.absent[host] = cmp.Or(m.absent[host], fmt.Sprintf("its agent did not join within %v", m.Terms.JoinTimeout))
+		m.absent[host] = cmp.Or(m.absent[host], fmt.Sprintf("its agent did not join within %v", m.Options.JoinTimeout))
 	}
 	m.enrol()
 }
@@ -182,8 +182,8 @@ type Surveyed struct {
 // and then its clients by name.
 func (m *Machine) Surveys() []Surveyed {
 	rank := map[string]int{}
-	for i, host := range m.Terms.Topology.Hosts {
-		rank[host] = i - len(m.Terms.Topology.Hosts)
+	for i, host := range m.Options.Topology.Hosts {
+		rank[host] = i - len(m.Options.Topology.Hosts)
 	}
 	var all []Surveyed
 	for name, reason := range m.absent {
@@ -212,11 +212,12 @@ func (m *Machine) enrol() {
 	var problems []string
 	nodes := make([]result.Node, len(surveys))
 	for i, s := range surveys {
-		if nodes[i] = m.standing(s, unfit[s.Name]); nodes[i].State != result.Idle {
+		nodes[i] = m.standing(s, unfit[s.Name])
+		if nodes[i].State != result.Idle {
 			problems = append(problems, s.Name+": "+nodes[i].Reason)
 		}
 	}
-	if len(surveys)-len(problems) < m.Terms.Topology.fewest() {
+	if len(surveys)-len(problems) < m.Options.Topology.fewest() {
 		m.refuse(errors.New(someOf(problems)))
 		return
 	}
@@ -257,7 +258,7 @@ func (m *Machine) standing(s Surveyed, problem string) result.Node {
 		node.State, node.Reason = result.Lost, problem
 	case problem != "":
 		node.State, node.Reason = result.Suspended, problem
-	case known != nil && known.State == result.Suspended && m.ready != nil && !m.Terms.Reinstate:
+	case known != nil && known.State == result.Suspended && m.ready != nil && !m.Options.Reinstate:
 		node.State, node.Reason = known.State, known.Reason
 	}
 	return node
@@ -271,7 +272,8 @@ func sameNode(a, b *result.Node) bool {
 // refuse ends a run that could not start. It stays pending, to be tried again, or
 // finished, if it was to be run again.
 func (m *Machine) refuse(err error) {
-	if m.err = err; m.found.State == result.RunFinished {
+	m.err = err
+	if m.found.State == result.RunFinished {
 		m.finish(result.RunFinished, "")
 		return
 	}

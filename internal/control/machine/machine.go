@@ -13,8 +13,10 @@ import (
 // commands, call Advance at least every Tick, and carry out what that returns.
 type Machine struct {
 	*State
-	now time.Time
-	out Output
+	// now runs only while the coordinator does. It lags the wall clock by stood.
+	now   time.Time
+	stood time.Duration
+	out   Output
 
 	agents []*agent
 	byPeer map[string]*agent
@@ -33,8 +35,8 @@ type Machine struct {
 	trials []*unit
 	// notBefore holds back the units that wait for a retry.
 	notBefore map[*unit]time.Time
-	// stirred means that something happened which may let a step start.
-	stirred bool
+	// changed means that something happened which may let a step start.
+	changed bool
 
 	deadline time.Time
 	limit    time.Duration
@@ -81,28 +83,28 @@ type Notice struct {
 }
 
 // Begin starts a new run.
-func Begin(plan *Plan, terms Terms, now time.Time) *Machine {
+func Begin(plan *Plan, options Options, now time.Time) *Machine {
 	m := &Machine{State: &State{}, now: now}
 	m.record(Record{Plan: plan})
-	m.takeOver(terms)
+	m.takeOver(options)
 	return m
 }
 
 // Continue takes over a run. Once its nodes have joined, it queues the given steps
 // and their dependants again.
-func Continue(state *State, terms Terms, rerun []int, now time.Time) *Machine {
+func Continue(state *State, options Options, rerun []int, now time.Time) *Machine {
 	m := &Machine{State: state, now: now, rerun: rerun, found: state.Phase}
-	m.takeOver(terms)
+	m.takeOver(options)
 	return m
 }
 
-func (m *Machine) takeOver(terms Terms) {
+func (m *Machine) takeOver(options Options) {
 	m.byPeer, m.roster, m.absent = map[string]*agent{}, map[string]*node{}, map[string]string{}
 	m.notBefore = map[*unit]time.Time{}
-	m.gathering, m.joinBy = true, m.now.Add(terms.JoinTimeout)
-	m.record(Record{Terms: &terms})
-	if terms.Timeout > 0 {
-		m.setLimit(terms.Timeout)
+	m.gathering, m.joinBy = true, m.now.Add(options.JoinTimeout)
+	m.record(Record{Options: &options})
+	if options.Timeout > 0 {
+		m.setLimit(options.Timeout)
 	}
 }
 
@@ -112,7 +114,7 @@ func (m *Machine) setLimit(limit time.Duration) {
 
 // record is the only way in which a Machine changes its State.
 func (m *Machine) record(r Record) {
-	r.At = ToMillis(m.now)
+	r.At = ToMillis(m.wall(m.now))
 	if err := m.Apply(&r); err != nil {
 		panic(fmt.Sprintf("the coordinator made a record that its own state refuses: %v", err))
 	}
@@ -120,8 +122,8 @@ func (m *Machine) record(r Record) {
 }
 
 func (m *Machine) enter(state result.State, reason string) {
-	m.record(Record{Phase: &Phase{State: state, Reason: reason, Deadline: ToMillis(m.deadline)}})
-	m.stirred = true
+	m.record(Record{Phase: &Phase{State: state, Reason: reason, Deadline: ToMillis(m.wall(m.deadline))}})
+	m.changed = true
 }
 
 func (m *Machine) notify(format string, args ...any) {
@@ -130,20 +132,24 @@ func (m *Machine) notify(format string, args ...any) {
 
 // setClock moves the time on. When the coordinator itself has stood still, it
 // heard nothing for a reason that is not the agents' fault.
-func (m *Machine) setClock(now time.Time) {
-	gap := now.Sub(m.now)
-	if gap > m.Terms.NodeTimeout/2 {
-		for _, a := range m.agents {
-			a.heard = a.heard.Add(gap)
-		}
-		for _, x := range m.active {
-			x.postpone(gap)
-		}
+func (m *Machine) setClock(wall time.Time) {
+	gap := wall.Sub(m.wall(m.now))
+	if gap > m.Options.NodeTimeout/2 {
+		m.stood += gap
+		return
 	}
 	if m.Phase.State == result.RunPaused && !m.deadline.IsZero() {
 		m.deadline = m.deadline.Add(gap)
 	}
-	m.now = now
+	m.now = m.now.Add(gap)
+}
+
+// wall is the time on the wall clock at one on the machine's own. Zero stays zero.
+func (m *Machine) wall(t time.Time) time.Time {
+	if t.IsZero() {
+		return t
+	}
+	return t.Add(m.stood)
 }
 
 // Advance acts on the time and on all that was received since the last call.
@@ -151,7 +157,7 @@ func (m *Machine) Advance(now time.Time) Output {
 	m.setClock(now)
 	if !m.over {
 		m.watchAgents()
-		if !m.deadline.IsZero() && !now.Before(m.deadline) {
+		if !m.deadline.IsZero() && !m.now.Before(m.deadline) {
 			m.stop(result.RunTimedOut, fmt.Sprintf("the run's time limit of %v passed", m.limit))
 		}
 		if m.gathering && m.ending == "" {
@@ -247,7 +253,7 @@ func (m *Machine) startSteps() {
 	m.fillQueue()
 	settings := &m.Plan.Settings
 	onePass := settings.Suite == suite.Classic && len(m.steps) == len(settings.Steps) && settings.Repeat <= 1
-	if m.deadline.IsZero() && onePass && m.Terms.Timeout == 0 {
+	if m.deadline.IsZero() && onePass && m.Options.Timeout == 0 {
 		m.setLimit(classicTimeout)
 	}
 	if m.Phase.State == result.RunPending {

@@ -11,7 +11,7 @@ import (
 
 	"fabt/internal/control/protocol"
 	"fabt/internal/result"
-	"fabt/internal/work/suite"
+	"fabt/internal/work"
 )
 
 func expectSummary(t *testing.T, doc *result.Document, want ...string) {
@@ -32,8 +32,8 @@ func expectText(t *testing.T, got, want string) {
 // them, as a real counterpart would.
 func failing(w *world, match func(node, step string) bool) {
 	w.ending = func(node string, params *protocol.Params) (result.Outcome, int) {
-		if match(node, params.Env["FI_STEP"]) {
-			return *failure(result.Crash, "simulated"), 0
+		if match(node, params.Role.Env["FI_STEP"]) {
+			return failed(result.Crash, "simulated"), 0
 		}
 		o, _ := passing(node, params)
 		return o, 6
@@ -51,24 +51,24 @@ func (w *world) starts() []string {
 }
 
 func TestTheFirstCauseIsReported(t *testing.T) {
-	lost, skip := failure(result.PeerLost, "gone"), &result.Outcome{Result: result.Skip, Cause: result.Unsupported}
+	lost, skip := new(failed(result.PeerLost, "gone")), &result.Outcome{Result: result.Skip, Cause: result.Unsupported}
 	ok := &result.Outcome{Result: result.OK, Provider: "tcp"}
 	for _, c := range []struct {
 		get, put *result.Outcome
 		want     string
 	}{
-		{lost, failure(result.Crash, ""), "a fail [n1 n2] crash on n2"},
-		{failure(result.Corrupt, ""), failure(result.Hang, ""), "a fail [n1 n2] corrupt on n1"},
+		{lost, new(failed(result.Crash, "")), "a fail [n1 n2] crash on n2"},
+		{new(failed(result.Corrupt, "")), new(failed(result.Hang, "")), "a fail [n1 n2] corrupt on n1"},
 		{lost, lost, "a fail [n1 n2] peer-lost on n1"},
 		{lost, skip, "a skip [n1 n2]"},
-		{skip, failure(result.Crash, ""), "a fail [n1 n2] crash on n2"},
+		{skip, new(failed(result.Crash, "")), "a fail [n1 n2] crash on n2"},
 		{&result.Outcome{Result: result.OK, Provider: "tcp", Bytes: 999}, ok, "a fail [n1 n2] corrupt on n2"},
 		{&result.Outcome{Result: result.OK, Provider: "udp"}, ok, "a fail [n1 n2] setup on n2"},
 		{&result.Outcome{Result: "fine"}, ok, "a fail [n1 n2] violation on n1"},
 	} {
 		w := newWorld(t, 1, 2, steps("a"))
 		w.ending = func(_ string, params *protocol.Params) (result.Outcome, int) {
-			if params.Program == suite.Get {
+			if params.Role.Program == work.Get {
 				return *c.get, 1 // it started a tick earlier, so the two end together
 			}
 			return *c.put, 0
@@ -209,7 +209,7 @@ func TestRepetitionsAndLibrariesTakeTurns(t *testing.T) {
 
 func TestPauseStopsTheClock(t *testing.T) {
 	w := newWorld(t, 1, 1, steps("a", "b"))
-	w.terms.Timeout = 20 * time.Second
+	w.options.Timeout = 20 * time.Second
 	w.coordinate()
 	w.untilRunning("a")
 	w.machine.Pause()
@@ -224,16 +224,16 @@ func TestPauseStopsTheClock(t *testing.T) {
 
 func TestATimedOutRunResumesWithItsUnfinishedSteps(t *testing.T) {
 	w := newWorld(t, 1, 2, steps("a", "slow", "c"))
-	w.terms.Timeout = 10 * time.Second
+	w.options.Timeout = 10 * time.Second
 	w.ending = func(node string, params *protocol.Params) (result.Outcome, int) {
 		o, ticks := passing(node, params)
-		if params.Env["FI_STEP"] == "slow" {
+		if params.Role.Env["FI_STEP"] == "slow" {
 			ticks = 60
 		}
 		return o, ticks
 	}
 	expectSummary(t, w.finish(), "timed-out fail", "a ok [n1 n2]", "slow fail [n1 n2] timeout on n1", "c not-run []")
-	w.terms.Timeout = 0
+	w.options.Timeout = 0
 	w.coordinate()
 	expectSummary(t, w.finish(), "finished pass", "a ok [n1 n2]", "slow ok [n1 n2]", "c ok [n1 n2]")
 	expectText(t, strings.Join(w.starts(), " "), "1 2 2 3")
@@ -249,7 +249,7 @@ func TestStepsThatStandStillAreStopped(t *testing.T) {
 
 func TestACancelDoesNotWaitForDeadAgents(t *testing.T) {
 	w := newWorld(t, 1, 2, steps("a"))
-	w.terms.NodeTimeout = time.Minute
+	w.options.NodeTimeout = time.Minute
 	failing(w, func(string, string) bool { return false })
 	w.coordinate()
 	w.untilRunning("a")
@@ -268,7 +268,7 @@ func TestRandomFailHitsAboutHalf(t *testing.T) {
 		names[i] = fmt.Sprint(i)
 	}
 	w := newWorld(t, 7, 1, steps(names...))
-	w.terms.RandomFail = true
+	w.options.RandomFail = true
 	if failed := strings.Count(strings.Join(summary(w.finish()), "\n"), "injected"); failed < 75 || failed > 125 {
 		t.Errorf("%d of 200 failed", failed)
 	}
@@ -296,7 +296,7 @@ func TestVetting(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			settings := steps("a")
-			settings.Provider = c.provider
+			settings.Providers = strings.Fields(c.provider)
 			w := newWorld(t, 1, len(c.nodes), settings)
 			w.survey = func(node string) result.Survey { return c.nodes[node[1]-'1'] }
 			failing(w, func(string, string) bool { return true })
@@ -309,7 +309,7 @@ func TestVetting(t *testing.T) {
 func TestIfaces(t *testing.T) {
 	ifaces, err := ParseIfaces([]string{"ib0,ib1", "n2=mlx0, n2=mlx1"})
 	rails := ifaces.rails()
-	if got := ifaces.device("n1", 1, rails) + " " + ifaces.device("n2.site", 1, rails); got != "ib1 mlx1" || err != nil {
+	if got := ifaces.device("n1", 1, rails[1]) + " " + ifaces.device("n2.site", 1, rails[1]); got != "ib1 mlx1" || err != nil {
 		t.Errorf("the second rail is %s (%v)", got, err)
 	}
 	for _, bad := range []string{"all,ib0", "ib0,ib1,n2=ib0", "n1=", "ib0,,ib1"} {
@@ -333,7 +333,7 @@ func TestNoNodeIsForgivenUnchecked(t *testing.T) {
 	want := []string{"finished fail", "a ok [n1 n2]", "b ok [n1 n2]", "n3 is suspended"}
 	expectSummary(t, w.finish(), want...)
 
-	w.agents, w.terms.Topology.Clients = w.agents[:2], 1
+	w.agents, w.options.Topology.Clients = w.agents[:2], 1
 	w.coordinate(2)
 	expectSummary(t, w.finish(), want...)
 }
@@ -343,7 +343,7 @@ func TestAReplacementAgentIsVetted(t *testing.T) {
 		"tcp": {"c ok [n1 n2 n3]"}, "udp": {"c ok [n1 n2]", "n3 is suspended"},
 	} {
 		w := newWorld(t, 1, 3, steps("a", "b", "c"))
-		w.plan.Settings.Provider = "tcp"
+		w.plan.Settings.Providers = []string{"tcp"}
 		failing(w, func(string, string) bool { return false })
 		w.coordinate()
 		w.untilRunning("a")
@@ -373,7 +373,7 @@ func TestASkipMakesUpForNoFailure(t *testing.T) {
 	w := newWorld(t, 1, 1, settings)
 	w.ending = func(string, *protocol.Params) (result.Outcome, int) {
 		if w.machine.attempts == 1 {
-			return *failure(result.Crash, "simulated"), 0
+			return failed(result.Crash, "simulated"), 0
 		}
 		return result.Outcome{Result: result.Skip, Cause: result.Unsupported}, 0
 	}
@@ -394,8 +394,9 @@ func TestTheRepeatCommandRepeatsThePayload(t *testing.T) {
 		settings.Repeat = repeat
 		w := newWorld(t, seed, 1, settings)
 		w.ending = func(node string, params *protocol.Params) (result.Outcome, int) {
-			if last = params.Seed; params.Program == suite.Put && w.machine.attempts == repeat*len(names) {
-				return *failure(result.Corrupt, "simulated"), 0
+			last = params.Role.Spec.Seed
+			if params.Role.Program == work.Put && w.machine.attempts == repeat*len(names) {
+				return failed(result.Corrupt, "simulated"), 0
 			}
 			return passing(node, params)
 		}

@@ -29,10 +29,12 @@ type Settings struct {
 	Steps []suite.Step  `json:"steps,omitempty"`
 	Sweep *sweep.Config `json:"sweep,omitempty"`
 
-	Provider  string   `json:"provider,omitempty"`
-	Ifaces    Ifaces   `json:"ifaces,omitzero"`
-	Libraries []string `json:"libraries,omitempty"`
-	CPUs      string   `json:"cpus,omitempty"`
+	// Providers is empty where the run takes the best, or AllProviders.
+	Providers    []string `json:"providers,omitempty"`
+	AllProviders bool     `json:"all_providers,omitempty"`
+	Ifaces       Ifaces   `json:"ifaces,omitzero"`
+	Libraries    []string `json:"libraries,omitempty"`
+	CPUs         string   `json:"cpus,omitempty"`
 	// Env is the fabric's variables where the run began. Others make another run.
 	Env map[string]string `json:"env,omitempty"`
 
@@ -51,18 +53,39 @@ type Settings struct {
 
 // Equal reports whether two runs would do the same.
 func (s *Settings) Equal(other *Settings) bool {
-	mine, err := json.Marshal(s)
-	theirs, otherErr := json.Marshal(other)
+	spell := func(s Settings) ([]byte, error) {
+		// A baseline's copy has the fields of the release that read it.
+		if base := s.Baseline; base != nil {
+			s.Baseline = &result.Document{RunID: base.RunID, Started: base.Started, Seconds: base.Seconds}
+		}
+		return json.Marshal(s)
+	}
+	mine, err := spell(*s)
+	theirs, otherErr := spell(*other)
 	return err == nil && otherErr == nil && bytes.Equal(mine, theirs)
 }
 
-// Units counts the repetitions of all steps, as far as the rails are known.
+// Units counts the repetitions of all steps, as far as the variants are known.
 func (s *Settings) Units() int {
 	units := 0
 	for i := range s.Steps {
 		units += s.repetitions(&s.Steps[i])
 	}
-	return units * len(s.libraries()) * len(s.Ifaces.rails())
+	return units * len(s.libraries()) * len(s.Ifaces.rails()) * len(s.plannedProviders())
+}
+
+// Open reports whether the variants, and so the steps' numbers, depend on what the nodes have.
+func (s *Settings) Open() bool { return s.AllProviders || s.Ifaces.All }
+
+func (s *Settings) plannedProviders() []Provider {
+	providers := make([]Provider, max(len(s.Providers), 1))
+	for i := range providers {
+		providers[i].Rails = s.Ifaces.rails()
+	}
+	for i, name := range s.Providers {
+		providers[i].Name = name
+	}
+	return providers
 }
 
 func (s *Settings) repetitions(step *suite.Step) int { return cmp.Or(s.Repeat, step.Samples, 1) }
@@ -75,8 +98,8 @@ func (s *Settings) libraries() []string {
 	return s.Libraries
 }
 
-// Terms is how one coordinator serves a run. A later one may bring others.
-type Terms struct {
+// Options is how one coordinator serves a run. A later one may bring others.
+type Options struct {
 	// Coordinator is unique to the process.
 	Coordinator string   `json:"coordinator"`
 	Topology    Topology `json:"topology,omitzero"`

@@ -16,10 +16,14 @@ type Progress struct {
 func (m *Machine) Progress() Progress {
 	var p Progress
 	p.Done, p.Total = m.count()
-	p.Left = m.timeLeft(p.Done, p.Total, ToMillis(m.now))
+	p.Left = m.timeLeft(p.Done, p.Total, ToMillis(m.wall(m.now)))
 	for _, x := range m.active {
 		p.Step = x.step.Name
-		p.Rate += x.server().status.Rate
+		for _, t := range x.tasks {
+			if t.peer == nil {
+				p.Rate += t.status.Rate
+			}
+		}
 	}
 	return p
 }
@@ -42,7 +46,8 @@ func (s *State) count() (done, total int) {
 	}
 	for _, st := range s.steps {
 		for i := range st.units {
-			if total++; st.units[i].done {
+			total++
+			if st.units[i].done {
 				done++
 			}
 		}

@@ -11,21 +11,22 @@ import (
 
 	"fabt/internal/judge/sweep"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // Record is one line of the journal. Exactly one field beside At is set.
 type Record struct {
 	At Millis `json:"at"`
 
-	Plan  *Plan        `json:"plan,omitempty"`
-	Terms *Terms       `json:"terms,omitempty"`
-	Node  *result.Node `json:"node,omitempty"`
-	Ready *Ready       `json:"ready,omitempty"`
-	Phase *Phase       `json:"phase,omitempty"`
-	Stage *sweep.Stage `json:"stage,omitempty"`
-	Start *Start       `json:"start,omitempty"`
-	End   *End         `json:"end,omitempty"`
-	Rerun *Rerun       `json:"rerun,omitempty"`
+	Plan    *Plan        `json:"plan,omitempty"`
+	Options *Options     `json:"options,omitempty"`
+	Node    *result.Node `json:"node,omitempty"`
+	Ready   *Ready       `json:"ready,omitempty"`
+	Phase   *Phase       `json:"phase,omitempty"`
+	Stage   *sweep.Stage `json:"stage,omitempty"`
+	Start   *Start       `json:"start,omitempty"`
+	End     *End         `json:"end,omitempty"`
+	Rerun   *Rerun       `json:"rerun,omitempty"`
 }
 
 // Millis is a time on the coordinator's clock, in milliseconds since 1970.
@@ -52,11 +53,25 @@ func (m Millis) seconds() float64 { return float64(m) / 1000 }
 // Ready records what was settled once the nodes had joined.
 type Ready struct {
 	// Nodes is the roster. The first that is fit serves.
-	Nodes    []string `json:"nodes"`
-	Provider string   `json:"provider"`
+	Nodes     []string   `json:"nodes"`
+	Providers []Provider `json:"providers"`
+	// Unusable lists those that --provider all left out.
+	Unusable []result.Refusal `json:"unusable,omitempty"`
+	Warnings []string         `json:"warnings,omitempty"`
+}
+
+// Provider is one that the steps run under.
+type Provider struct {
+	Name string `json:"name"`
 	// Rails has one label for each device that the steps repeat on.
-	Rails    []string `json:"rails"`
-	Warnings []string `json:"warnings,omitempty"`
+	Rails []string `json:"rails"`
+	Skips []Skip   `json:"skips,omitempty"`
+}
+
+// Skip is a variant of --provider all under which nothing can run.
+type Skip struct {
+	Variant work.Variant `json:"variant"`
+	Reason  string       `json:"reason"`
 }
 
 // Phase records a change of the run's state.
@@ -79,15 +94,8 @@ type Start struct {
 
 // End records how an attempt ended.
 type End struct {
-	Attempt   int             `json:"attempt"`
-	Result    result.Result   `json:"result"`
-	Cause     result.Cause    `json:"cause,omitempty"`
-	Detail    string          `json:"detail,omitempty"`
-	Provider  string          `json:"provider,omitempty"`
-	Device    string          `json:"device,omitempty"`
-	Libfabric string          `json:"libfabric,omitempty"`
-	Sample    *result.Sample  `json:"sample,omitempty"`
-	Failure   *result.Failure `json:"failure,omitempty"`
+	Number int `json:"attempt"`
+	result.Attempt
 	// Retry means that another attempt is due.
 	Retry bool `json:"retry,omitempty"`
 	// Interrupted means that the run was stopped under it, so resume repeats it.

@@ -14,27 +14,27 @@ import (
 
 // repeatCommand is a shell command that tries the attempt's step again, on the
 // same nodes with the same payload.
-func (s *State) repeatCommand(a *attempt) string {
-	st, settings := a.unit.step, &s.Plan.Settings
-	words := slices.Concat(s.repeatEnv(a), []string{"fabtrun"}, s.Plan.Flags, s.repeatPlace(a.Nodes))
-	if st.test == nil {
+func (s *State) repeatCommand(a *attempt, node string) string {
+	st, v := a.unit.step, s.variant(a.unit.step)
+	words := slices.Concat(s.repeatEnv(node), []string{"fabtrun"}, s.Plan.Flags, s.repeatPlace(a.Nodes))
+	if st.placed == nil {
 		words = append(words, "--only", st.Name)
 	}
-	if s.ready != nil {
-		words = append(words, "--provider", s.ready.Provider)
+	if v.Provider != "" {
+		words = append(words, "--provider", v.Provider)
 	}
 	if ifaces := s.repeatIfaces(a); ifaces != "" {
 		words = append(words, "--iface", ifaces)
 	}
-	if library := settings.libraries()[st.library]; library != "" {
-		words = append(words, "--libfabric", library)
+	if v.Library != "" {
+		words = append(words, "--libfabric", v.Library)
 	}
 	return shellescape.QuoteCommand(append(words, "--seed", strconv.FormatUint(s.seed(a), 10)))
 }
 
 // repeatEnv restores the fabric's variables as the failing node had them.
-func (s *State) repeatEnv(a *attempt) []string {
-	node := s.byName[a.end.Failure.Node]
+func (s *State) repeatEnv(name string) []string {
+	node := s.byName[name]
 	if node == nil {
 		return nil
 	}
@@ -51,7 +51,7 @@ func (s *State) repeatEnv(a *attempt) []string {
 }
 
 func (s *State) repeatPlace(nodes []string) []string {
-	topology := &s.Terms.Topology
+	topology := &s.Options.Topology
 	if topology.Launcher == "" && !topology.Server {
 		if topology.Clients > 1 {
 			return []string{"--clients", strconv.Itoa(topology.Clients)}
@@ -78,13 +78,13 @@ func (s *State) repeatPlace(nodes []string) []string {
 }
 
 func (s *State) repeatIfaces(a *attempt) string {
-	ifaces, rail := &s.Plan.Settings.Ifaces, a.unit.step.rail
+	ifaces, v := &s.Plan.Settings.Ifaces, s.variant(a.unit.step)
 	if len(ifaces.Hosts) == 0 {
-		return s.rails()[rail]
+		return v.Device
 	}
 	var items []string
 	for _, node := range a.Nodes {
-		if device := ifaces.device(node, rail, s.rails()); device != "" {
+		if device := ifaces.device(node, v.rail, v.Device); device != "" {
 			items = append(items, node+"="+device)
 		}
 	}

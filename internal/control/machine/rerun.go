@@ -8,12 +8,13 @@ import (
 	"fabt/internal/text"
 )
 
-// Named lists the steps with the given name or number: one for each rail and library.
+// Named lists the steps with the given name or number: one for each variant.
 func (s *State) Named(name string) ([]int, error) {
 	var ids []int
 	var names []string
 	for _, st := range s.allSteps() {
-		if names = append(names, st.Name); st.Name == name || strconv.Itoa(st.id) == name {
+		names = append(names, st.Name)
+		if st.Name == name || strconv.Itoa(st.id) == name {
 			ids = append(ids, st.id)
 		}
 	}

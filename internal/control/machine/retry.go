@@ -28,8 +28,7 @@ type strikes struct {
 
 // retries reports whether an attempt that ended so is followed by another.
 func (m *Machine) retries(u *unit, end *End) bool {
-	return end.Result == result.Fail && !end.Interrupted && end.Cause != result.Corrupt &&
-		len(u.failures()) < m.Plan.Settings.Retries
+	return !end.Interrupted && end.First().Cause != result.Corrupt && len(u.failures()) < m.Plan.Settings.Retries
 }
 
 func (m *Machine) backOff(u *unit) {
@@ -41,19 +40,17 @@ func (m *Machine) backOff(u *unit) {
 func (u *unit) blamed() []string {
 	var names []string
 	for _, a := range slices.Backward(u.failures()) {
-		if a.end.Failure != nil {
-			names = append(names, a.end.Failure.Node)
-		}
+		names = append(names, a.end.Node)
 	}
 	return names
 }
 
 // weigh notes what an attempt says about its nodes, and suspends the convicted.
-// A sweep does its own blaming, and an injected failure is nobody's fault.
+// An injected failure is nobody's fault.
 func (m *Machine) weigh(x *execution) {
 	end, u := x.attempt.end, x.attempt.unit
 	switch {
-	case m.sweeping != nil || end.Interrupted || end.Cause == result.Injected:
+	case x.step.placed != nil || end.interrupted || end.Cause == result.Injected:
 	case end.Result == result.OK:
 		for _, n := range x.nodes {
 			n.strike = strikes{}
@@ -70,7 +67,7 @@ func (m *Machine) weigh(x *execution) {
 		}
 	case end.Result == result.Fail && x.attempt.Without == "":
 		for _, n := range x.nodes {
-			if !x.passedOn(n) || n.name == end.Failure.Node {
+			if !x.passedOn(n) || n.name == end.Node {
 				n.strike.count++
 				m.convict(n)
 			}
@@ -118,7 +115,7 @@ func (m *Machine) suspect(u *unit) (*node, []string) {
 	if slices.ContainsFunc(last.Nodes, func(name string) bool { return !m.fit(name) }) {
 		return nil, nil // the failure has its explanation
 	}
-	for _, name := range append([]string{last.end.Failure.Node}, last.Nodes...) {
+	for _, name := range append([]string{last.end.Node}, last.Nodes...) {
 		n := m.roster[name]
 		if n == nil || n.strike.count < strikeLimit || n.strike.tried {
 			continue

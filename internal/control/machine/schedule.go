@@ -10,24 +10,25 @@ import (
 )
 
 // fillQueue orders the unfinished units. Repetitions take turns, so that drift
-// hits all steps alike, and the two libraries of an A/B run take turns to go first.
+// hits all steps alike, and a step's libraries go in the opposite order each time.
 func (m *Machine) fillQueue() {
 	m.queue = nil
 	for _, st := range m.steps {
 		for i := range st.units {
-			if u := &st.units[i]; !u.done && (m.Terms.Step == 0 || m.Terms.Step == st.id) {
+			if u := &st.units[i]; !u.done && (m.Options.Step == 0 || m.Options.Step == st.id) {
 				m.queue = append(m.queue, u)
 			}
 		}
 	}
 	slices.SortStableFunc(m.queue, func(a, b *unit) int {
+		first, second := m.variant(a.step).library, m.variant(b.step).library
 		return cmp.Or(
 			cmp.Compare(b.step.Priority, a.step.Priority),
 			cmp.Compare(a.repetition, b.repetition),
-			cmp.Compare(a.step.id-a.step.library, b.step.id-b.step.library),
-			cmp.Compare(a.step.library^a.repetition%2, b.step.library^b.repetition%2))
+			cmp.Compare(a.step.id-first, b.step.id-second),
+			cmp.Compare(first, second)*(1-a.repetition%2*2))
 	})
-	m.stirred = true
+	m.changed = true
 }
 
 // schedule starts what can start, and ends the run when nothing ever can.
@@ -35,16 +36,16 @@ func (m *Machine) schedule() {
 	for u, at := range m.notBefore {
 		if !m.now.Before(at) {
 			delete(m.notBefore, u)
-			m.stirred = true
+			m.changed = true
 		}
 	}
-	for m.stirred && !m.over {
-		m.stirred = false
+	for m.changed && !m.over {
+		m.changed = false
 		if m.scheduleTrial() {
 			continue
 		}
 		m.scheduleQueue()
-		if len(m.active) == 0 && len(m.notBefore) == 0 && !slices.ContainsFunc(m.agents, func(a *agent) bool { return a.returning }) {
+		if !m.changed && len(m.active) == 0 && len(m.notBefore) == 0 && !slices.ContainsFunc(m.agents, func(a *agent) bool { return a.returning }) {
 			m.exhausted()
 		}
 	}
@@ -63,10 +64,14 @@ func (m *Machine) scheduleQueue() {
 		}
 	}
 	for _, u := range m.queue {
-		if len(free) < m.Terms.Topology.fewest() {
+		if len(free) < m.Options.Topology.fewest() {
 			return
 		}
 		if _, resting := m.notBefore[u]; u.done || u.running != nil || resting || u.waiting() {
+			continue
+		}
+		if reason := m.whySkipped(u.step); reason != "" {
+			m.skip(u, reason)
 			continue
 		}
 		candidates := m.avoid(m.candidates(u.step), u.step, u.blamed())
@@ -83,7 +88,7 @@ func (m *Machine) scheduleQueue() {
 
 // wanted is the number of nodes that a step takes out of those it could use.
 func (m *Machine) wanted(st *step, candidates int) int {
-	if st.Clients == 0 || m.Terms.Topology.single() {
+	if st.Clients == 0 || m.Options.Topology.single() {
 		return candidates
 	}
 	return 1 + st.Clients
@@ -95,7 +100,8 @@ func (m *Machine) pick(st *step, candidates []string, free map[string]bool) []st
 	wanted := m.wanted(st, len(candidates))
 	for _, name := range candidates {
 		if free[name] {
-			if nodes = append(nodes, name); len(nodes) == wanted {
+			nodes = append(nodes, name)
+			if len(nodes) == wanted {
 				return nodes
 			}
 		}
@@ -106,7 +112,7 @@ func (m *Machine) pick(st *step, candidates []string, free map[string]bool) []st
 // avoid leaves out the shunned nodes, as far as enough others remain.
 func (m *Machine) avoid(candidates []string, st *step, shunned []string) []string {
 	for _, name := range shunned {
-		if len(candidates) > max(m.Terms.Topology.fewest(), 1+st.Clients) {
+		if len(candidates) > max(m.Options.Topology.fewest(), 1+st.Clients) {
 			candidates = slices.DeleteFunc(candidates, func(c string) bool { return c == name })
 		}
 	}
@@ -115,15 +121,10 @@ func (m *Machine) avoid(candidates []string, st *step, shunned []string) []strin
 
 // exhausted moves on when nothing is running and nothing queued can run.
 func (m *Machine) exhausted() {
-	if m.sweeping != nil {
-		if stage := m.sweeping.Next(m.State.out()); stage != nil {
-			m.record(Record{Stage: stage})
-			m.out.Notices = append(m.out.Notices, Notice{Text: "sweep: " + stage.Label, Routine: true})
-			m.fillQueue()
-			return
-		}
+	if m.nextStage() {
+		return
 	}
-	if done, total := m.count(); m.Terms.Step != 0 && done < total {
+	if done, total := m.count(); m.Options.Step != 0 && done < total {
 		m.finish(result.RunPaused, "the run is waiting for another --step")
 		return
 	}
@@ -133,7 +134,7 @@ func (m *Machine) exhausted() {
 // announce gives the line that fabtsuite prints as a step starts.
 func (m *Machine) announce(a *attempt) {
 	st := a.unit.step
-	if st.test != nil {
+	if st.placed != nil {
 		return
 	}
 	phase, set, grouped := strings.Cut(st.Name, "/")
@@ -141,12 +142,15 @@ func (m *Machine) announce(a *attempt) {
 		phase, set = m.Plan.Settings.Suite, st.Name
 	}
 	var notes []string
-	iface, library := m.variant(st)
-	if iface != "" {
-		notes = append(notes, "on "+iface)
+	under := m.variant(st).under
+	if under.AskedProvider != "" {
+		notes = append(notes, under.AskedProvider)
 	}
-	if library != "" {
-		notes = append(notes, "with "+library)
+	if under.Iface != "" {
+		notes = append(notes, "on "+under.Iface)
+	}
+	if under.Library != "" {
+		notes = append(notes, "with "+under.Library)
 	}
 	if len(st.units) > 1 {
 		notes = append(notes, fmt.Sprintf("%d of %d", a.Repetition+1, len(st.units)))

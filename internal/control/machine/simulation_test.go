@@ -11,7 +11,7 @@ import (
 
 	"fabt/internal/control/protocol"
 	"fabt/internal/result"
-	"fabt/internal/work/suite"
+	"fabt/internal/work"
 )
 
 const schedules = 10_000
@@ -44,11 +44,14 @@ func randomSettings(rng *rand.Rand) Settings {
 	for i := range settings.Steps {
 		step := &settings.Steps[i]
 		step.Clients, step.Priority = rng.IntN(2), rng.IntN(2)
+		if rng.IntN(3) == 0 {
+			step.Measure = work.Duration // so that several clients wait at a barrier
+		}
 		if i > 0 && rng.IntN(4) == 0 {
 			step.Needs = []string{settings.Steps[rng.IntN(i)].Name}
 		}
 		if rng.IntN(6) == 0 {
-			step.Modes = []suite.Mode{suite.Cancel}
+			step.Spec.Modes, step.Measure = work.Cancel, ""
 		}
 	}
 	return settings
@@ -66,7 +69,7 @@ type auditor struct {
 
 func (a *auditor) record(r *Record) {
 	switch {
-	case r.Terms != nil:
+	case r.Options != nil:
 		clear(a.open)
 		a.paused = false
 	case r.Node != nil:
@@ -77,14 +80,14 @@ func (a *auditor) record(r *Record) {
 	case r.Start != nil:
 		a.start(r.Start)
 	case r.End != nil:
-		start := a.open[r.End.Attempt]
-		if start == nil || a.ends[r.End.Attempt] {
-			a.t.Fatalf("seed %d: attempt %d ended twice", a.plan.Seed, r.End.Attempt)
+		start := a.open[r.End.Number]
+		if start == nil || a.ends[r.End.Number] {
+			a.t.Fatalf("seed %d: attempt %d ended twice", a.plan.Seed, r.End.Number)
 		}
-		delete(a.open, r.End.Attempt)
-		a.ends[r.End.Attempt] = true
-		a.seen[string(r.End.Cause)]++
-		if r.End.Retry && r.End.Cause == result.Corrupt {
+		delete(a.open, r.End.Number)
+		a.ends[r.End.Number] = true
+		a.seen[string(r.End.First().Cause)]++
+		if r.End.Retry && r.End.First().Cause == result.Corrupt {
 			a.t.Fatalf("seed %d: corruption is retried", a.plan.Seed)
 		}
 		if start.Without == "" && !r.End.Retry && !r.End.Interrupted {
@@ -122,9 +125,9 @@ func simulate(t *testing.T, seed uint64, seen map[string]int) {
 	w.ending = func(node string, params *protocol.Params) (result.Outcome, int) {
 		switch chance := rng.IntN(100); {
 		case chance == 0:
-			return *failure(result.Corrupt, "simulated"), 0
+			return failed(result.Corrupt, "simulated"), 0
 		case chance < 4 || node == broken:
-			return *failure(result.Crash, "simulated"), 0
+			return failed(result.Crash, "simulated"), 0
 		}
 		return passing(node, params)
 	}

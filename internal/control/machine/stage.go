@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -42,26 +43,20 @@ func (s *State) applyStage(stage *sweep.Stage) error {
 	for i, test := range stage.Tests {
 		def := w.Step(test)
 		w.steps++
-		s.steps[i] = newStep(w.steps, &def, 1)
-		s.steps[i].test, s.steps[i].rail = &test, test.Rail
+		st := newStep(w.steps, &def, 1)
+		st.variant, st.placed = test.Rail, []string{w.nodes[test.Server], w.nodes[test.Client]}
+		// A sweep expects dead links, and would pay the usual wait for each test of one.
+		st.joinTimeout = cmp.Or(def.StallTimeout, defaultStallTimeout)
+		st.observe = func(end *ending) {
+			seen := sweep.Observation{Result: end.Result, Cause: end.Cause, Detail: end.Detail, Node: end.Node}
+			if end.Sample != nil {
+				seen.Sample = *end.Sample
+			}
+			w.Observe(test, seen)
+		}
+		s.steps[i] = st
 	}
 	return nil
-}
-
-func (w *sweeping) pair(test *sweep.Test) []string {
-	return []string{w.nodes[test.Server], w.nodes[test.Client]}
-}
-
-func (w *sweeping) observe(u *unit) {
-	end := u.last().end
-	seen := sweep.Observation{Result: end.Result, Cause: end.Cause, Detail: end.Detail}
-	if end.Failure != nil {
-		seen.Node = end.Failure.Node
-	}
-	if end.Sample != nil {
-		seen.Sample = *end.Sample
-	}
-	w.Observe(*u.step.test, seen)
 }
 
 // allSteps lists the steps that are known whole.
@@ -81,4 +76,19 @@ func (s *State) out() map[string]string {
 		}
 	}
 	return out
+}
+
+// nextStage queues the steps that a sweep chooses next, and reports whether there are any.
+func (m *Machine) nextStage() bool {
+	if m.sweeping == nil {
+		return false
+	}
+	stage := m.sweeping.Next(m.State.out())
+	if stage == nil {
+		return false
+	}
+	m.record(Record{Stage: stage})
+	m.out.Notices = append(m.out.Notices, Notice{Text: "sweep: " + stage.Label, Routine: true})
+	m.fillQueue()
+	return true
 }

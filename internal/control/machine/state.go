@@ -11,14 +11,15 @@ import (
 
 // State is what a run's records add up to. The zero value awaits a Plan.
 type State struct {
-	Plan  *Plan
-	Terms Terms
-	Phase Phase
+	Plan    *Plan
+	Options Options
+	Phase   Phase
 
-	// ready is the latest; its provider and rails are those of the first.
-	ready  *Ready
-	nodes  []*result.Node
-	byName map[string]*result.Node
+	// ready is the latest; its providers are those of the first.
+	ready    *Ready
+	variants []variant
+	nodes    []*result.Node
+	byName   map[string]*result.Node
 	// outSince is the last attempt before each node that is out was left out, and
 	// absences tells of those that came back having missed some.
 	outSince map[string]int
@@ -39,15 +40,15 @@ func (s *State) Apply(r *Record) error {
 	if (s.Plan == nil) != (r.Plan != nil) {
 		return errors.New("a run has one plan, in its first record")
 	}
-	if r.Plan == nil && r.Terms == nil {
+	if r.Plan == nil && r.Options == nil {
 		s.elapsed += max(r.At-s.latest, 0)
 	}
 	s.latest = r.At
 	switch {
 	case r.Plan != nil:
 		s.applyPlan(r.Plan, r.At)
-	case r.Terms != nil:
-		s.applyTerms(r.Terms)
+	case r.Options != nil:
+		s.applyOptions(r.Options)
 	case r.Node != nil:
 		s.applyNode(*r.Node)
 	case r.Ready != nil:
@@ -73,12 +74,13 @@ func (s *State) applyPlan(plan *Plan, at Millis) {
 	s.Phase = Phase{State: result.RunPending}
 	s.byName, s.running = map[string]*result.Node{}, map[int]*attempt{}
 	s.outSince = map[string]int{}
-	s.steps = expand(&plan.Settings, len(s.rails()))
+	s.variants = s.listVariants()
+	s.steps = expand(&plan.Settings, len(s.variants))
 }
 
-// applyTerms starts a new coordinator. What the last one left running is unfinished.
-func (s *State) applyTerms(terms *Terms) {
-	s.Terms, s.Phase = *terms, Phase{State: result.RunPending}
+// applyOptions starts a new coordinator. What the last one left running is unfinished.
+func (s *State) applyOptions(options *Options) {
+	s.Options, s.Phase = *options, Phase{State: result.RunPending}
 	for _, a := range s.running {
 		a.unit.running = nil
 	}
@@ -87,11 +89,13 @@ func (s *State) applyTerms(terms *Terms) {
 
 func (s *State) applyNode(node result.Node) {
 	known := s.byName[node.Name]
-	switch since, wasOut := s.outSince[node.Name]; {
+	since, wasOut := s.outSince[node.Name]
+	switch {
 	case node.State != result.Idle && !wasOut:
 		s.outSince[node.Name] = s.attempts
 	case node.State == result.Idle && wasOut:
-		if delete(s.outSince, node.Name); s.attempts > since {
+		delete(s.outSince, node.Name)
+		if s.attempts > since {
 			s.absences = append(s.absences, fmt.Sprintf("%s missed steps while it was %s: %s", node.Name, known.State, known.Reason))
 		}
 	}
@@ -107,16 +111,17 @@ func (s *State) applyReady(ready *Ready) error {
 	if i := slices.IndexFunc(ready.Nodes, func(name string) bool { return s.byName[name] == nil }); i >= 0 {
 		return fmt.Errorf("node %q never joined", ready.Nodes[i])
 	}
-	settings, first := &s.Plan.Settings, s.ready == nil
-	if len(ready.Rails) == 0 || (!first || !settings.Ifaces.All) && !slices.Equal(ready.Rails, s.rails()) {
-		return errors.New("the devices are not those of the plan")
-	}
+	settings, first, planned := &s.Plan.Settings, s.ready == nil, len(s.variants)
 	s.ready = ready
+	s.variants = s.listVariants()
+	if len(s.variants) == 0 || len(s.variants) != planned && (!first || !settings.Open()) {
+		return errors.New("the providers and devices are not those of the plan")
+	}
 	switch {
 	case first && settings.Sweep != nil:
-		s.sweeping = &sweeping{Sweep: sweep.New(*settings.Sweep, s.Plan.Seed, ready.Nodes, ready.Rails), nodes: ready.Nodes}
-	case first && settings.Ifaces.All:
-		s.steps = expand(settings, len(ready.Rails))
+		s.sweeping = &sweeping{Sweep: sweep.New(*settings.Sweep, s.Plan.Seed, ready.Nodes, ready.Providers[0].Rails), nodes: ready.Nodes}
+	case len(s.variants) != planned:
+		s.steps = expand(settings, len(s.variants))
 	}
 	return nil
 }
@@ -136,20 +141,21 @@ func (s *State) applyStart(start *Start, at Millis) error {
 }
 
 func (s *State) applyEnd(end *End, at Millis) error {
-	a := s.running[end.Attempt]
+	a := s.running[end.Number]
 	if a == nil {
-		return fmt.Errorf("attempt %d ends although it is not running", end.Attempt)
+		return fmt.Errorf("attempt %d ends although it is not running", end.Number)
 	}
-	delete(s.running, end.Attempt)
+	delete(s.running, end.Number)
 	u := a.unit
-	a.end, a.ended, u.running = end, at, nil
+	a.end = &ending{Finding: end.First(), Digest: end.Digest(), findings: end.Findings, interrupted: end.Interrupted}
+	a.ended, u.running = at, nil
 	if a.Without != "" {
 		return nil
 	}
 	u.ended = append(u.ended, a)
 	u.done = !end.Retry && !end.Interrupted
-	if u.done && s.sweeping != nil {
-		s.sweeping.observe(u)
+	if u.done && u.step.observe != nil {
+		u.step.observe(a.end)
 	}
 	return nil
 }
@@ -172,13 +178,6 @@ func (s *State) step(id int) *step {
 	return s.steps[id-s.steps[0].id]
 }
 
-func (s *State) rails() []string {
-	if s.ready != nil {
-		return s.ready.Rails
-	}
-	return s.Plan.Settings.Ifaces.rails()
-}
-
 // fit reports whether a node may be given work.
 func (s *State) fit(name string) bool { return s.byName[name].State == result.Idle }
 
@@ -188,10 +187,10 @@ func (s *State) candidates(st *step) []string {
 	if s.ready == nil {
 		return nil
 	}
-	roster, needed := s.ready.Nodes, s.Terms.Topology.fewest()
-	if st.test != nil {
-		roster, needed = s.sweeping.pair(st.test), 2
-	} else if !s.Terms.Topology.single() {
+	roster, needed := s.ready.Nodes, s.Options.Topology.fewest()
+	if st.placed != nil {
+		roster, needed = st.placed, len(st.placed)
+	} else if !s.Options.Topology.single() {
 		needed = max(needed, 1+st.Clients)
 	}
 	var names []string
@@ -206,7 +205,7 @@ func (s *State) candidates(st *step) []string {
 	return names
 }
 
-// Steps is the number of steps, each rail and library counted.
+// Steps is the number of steps, each variant counted.
 func (s *State) Steps() int { return len(s.steps) }
 
 // StepDone reports whether the numbered step has its result.

@@ -34,8 +34,7 @@ func (s *State) Status(coordinator result.Liveness, now Millis) *result.Status {
 }
 
 func (s *State) stepStatus(st *step, now Millis) result.StepStatus {
-	status := result.StepStatus{ID: st.id, Name: st.Name, State: result.StepQueued}
-	status.Iface, status.Library = s.variant(st)
+	status := result.StepStatus{ID: st.id, Name: st.Name, State: result.StepQueued, Under: s.variant(st).under}
 	var latest *attempt
 	for i := range st.units {
 		u := &st.units[i]

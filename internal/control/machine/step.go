@@ -2,20 +2,24 @@ package machine
 
 import (
 	"slices"
+	"time"
 
-	"fabt/internal/judge/sweep"
 	"fabt/internal/result"
 	"fabt/internal/text"
 	"fabt/internal/work/suite"
 )
 
-// step is one of the suite's steps on one rail with one library.
+// step is one of the suite's steps under one variant.
 type step struct {
 	*suite.Step
-	id            int
-	rail, library int
-	// test fixes the nodes of a sweep's step.
-	test  *sweep.Test
+	id, variant int
+	// placed, if set, is the only nodes that the step can run on. It is then one of
+	// many that tell about those nodes, so a pass is kept compact and not announced,
+	// a failure is held against no node, and observe is told how it ended.
+	placed      []string
+	observe     func(*ending)
+	joinTimeout time.Duration
+
 	needs []*step
 	units []unit
 	// earlier holds the attempts from before a rerun.
@@ -37,7 +41,16 @@ type attempt struct {
 	Start
 	unit           *unit
 	started, ended Millis
-	end            *End
+	end            *ending
+}
+
+// ending is what is kept in memory of an End.
+type ending struct {
+	// Finding is the one that decides.
+	result.Finding
+	result.Digest
+	findings    []result.Finding
+	interrupted bool
 }
 
 func newStep(id int, def *suite.Step, repetitions int) *step {
@@ -48,17 +61,15 @@ func newStep(id int, def *suite.Step, repetitions int) *step {
 	return s
 }
 
-// expand numbers the steps. A step's rails and libraries stand together, so that
+// expand numbers the steps. A step's variants stand together, so that
 // the two sides of an A/B comparison run at nearly the same time.
-func expand(settings *Settings, rails int) []*step {
-	libraries := len(settings.libraries())
-	variants := rails * libraries
+func expand(settings *Settings, variants int) []*step {
 	steps := make([]*step, 0, len(settings.Steps)*variants)
 	for i := range settings.Steps {
 		def := &settings.Steps[i]
 		for v := range variants {
 			s := newStep(len(steps)+1, def, settings.repetitions(def))
-			s.rail, s.library = v/libraries, v%libraries
+			s.variant = v
 			steps = append(steps, s)
 		}
 	}
@@ -85,7 +96,7 @@ func (u *unit) last() *attempt {
 func (u *unit) failures() []*attempt {
 	var failed []*attempt
 	for _, a := range u.ended {
-		if a.end.Result == result.Fail && !a.end.Interrupted {
+		if a.end.Result == result.Fail && !a.end.interrupted {
 			failed = append(failed, a)
 		}
 	}

@@ -13,63 +13,113 @@ import (
 
 func (m *Machine) surveyRequest(node string) *protocol.SurveyRequest {
 	settings := &m.Plan.Settings
-	request := &protocol.SurveyRequest{Provider: m.wantedProvider(), Libraries: settings.libraries()}
+	request := &protocol.SurveyRequest{Providers: m.askedProviders(), Libraries: settings.libraries()}
 	if rails := settings.Ifaces.rails(); len(rails) == 1 {
-		request.Iface = settings.Ifaces.device(node, 0, rails)
+		request.Iface = settings.Ifaces.device(node, 0, rails[0])
 	}
 	return request
 }
 
-// wantedProvider is the user's, or the one that the run has already used.
-func (m *Machine) wantedProvider() string {
-	if m.ready != nil {
-		return m.ready.Provider
+// askedProviders lists what each node is probed for: the user's providers, or
+// those that the run has already used. "" asks for all that the node has.
+func (m *Machine) askedProviders() []string {
+	if m.Plan.Settings.AllProviders {
+		return []string{""}
 	}
-	return m.Plan.Settings.Provider
+	var names []string
+	for _, p := range m.providers() {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// candidate is a node, with each library's probe for the provider in question.
+type candidate struct {
+	Surveyed
+	probes []result.Probe
 }
 
 // vetting compares the nodes before the first step. Where they disagree, the
 // majority stands and the others are unfit.
 type vetting struct {
-	fit      []Surveyed
-	unfit    map[string]string
-	warnings []string
+	single    bool
+	libraries []string
+	fit       []candidate
+	unfit     map[string]string
+	warnings  []string
 }
 
-// vet settles the provider and the rails, and gives the reason and remedy for
+// vet settles the providers and their rails, and gives the reason and remedy for
 // each node that cannot take part.
 func (m *Machine) vet(surveys []Surveyed) (*Ready, map[string]string) {
-	libraries := len(m.Plan.Settings.libraries())
-	ready := &Ready{Provider: m.wantedProvider(), Rails: m.rails()}
+	settings, asked := &m.Plan.Settings, m.askedProviders()
+	v := &vetting{single: m.Options.Topology.single(), libraries: settings.libraries(), unfit: map[string]string{}}
+	ready := &Ready{}
 	for _, s := range surveys {
-		ready.Nodes = append(ready.Nodes, s.Name)
+		ready.Nodes, v.fit = append(ready.Nodes, s.Name), append(v.fit, candidate{Surveyed: s})
 	}
-	v := &vetting{fit: slices.Clone(surveys), unfit: map[string]string{}}
-	v.exclude(func(s *Surveyed) string { return unusable(&s.Survey, libraries) })
-	if len(v.fit) == 0 {
-		return ready, v.unfit
+	v.exclude(func(c *candidate) string { return unusable(&c.Survey, len(asked)*len(v.libraries)) })
+	for i, name := range asked {
+		if len(v.fit) == 0 {
+			return ready, v.unfit
+		}
+		for j := range v.fit {
+			c := &v.fit[j]
+			c.probes = c.Survey.Probes[i*len(v.libraries):][:len(v.libraries)]
+		}
+		v.settle(ready, name, settings)
 	}
-	single := m.Terms.Topology.single()
-	if ready.Provider == "" {
-		ready.Provider = v.chooseProvider(single)
-		v.warnOfSoftware(ready.Provider)
-	} else {
-		v.agreeOnForm(ready.Provider, libraries)
+	if m.ready != nil {
+		ready.Providers, ready.Unusable = m.ready.Providers, m.ready.Unusable
 	}
-	v.agreeOnVNI(ready.Provider)
+	v.agreeOnVNI(slices.ContainsFunc(ready.Providers, func(p Provider) bool { return p.Name == "cxi" }))
 	v.warnOfDifferences()
-	if m.ready == nil && m.Plan.Settings.Ifaces.All {
-		ready.Rails = v.devices(ready.Provider, single)
-	}
-	if single && m.Terms.Topology.Launcher != "" {
+	if v.single && m.Options.Topology.Launcher != "" {
 		v.warn("the run has only one node, so nothing crosses the network")
 	}
 	ready.Warnings = v.warnings
 	return ready, v.unfit
 }
 
-func (v *vetting) exclude(problem func(*Surveyed) string) {
-	v.fit = slices.DeleteFunc(v.fit, func(s Surveyed) bool {
+// settle adds the providers that one asked name stands for.
+func (v *vetting) settle(ready *Ready, asked string, settings *Settings) {
+	names := []string{asked}
+	switch {
+	case settings.AllProviders:
+		names = v.rankProviders()
+		ready.Unusable = v.refusals(names)
+	case asked == "":
+		names[0] = v.chooseProvider()
+		v.warnOfSoftware(names[0])
+	default:
+		v.agreeOnForm(asked)
+	}
+	for _, name := range names {
+		p := Provider{Name: name, Rails: settings.Ifaces.rails()}
+		if settings.Ifaces.All {
+			p.Rails = v.devices(name, asked != "")
+		}
+		if settings.AllProviders {
+			p.Skips = v.skips(&p, &settings.Ifaces)
+		}
+		ready.Providers = append(ready.Providers, p)
+	}
+}
+
+func unusable(survey *result.Survey, probes int) string {
+	if survey.Problem == "" && len(survey.Probes) != probes {
+		return "it did not probe every provider and library"
+	}
+	for _, probe := range survey.Probes {
+		if len(probe.Offers) == 0 {
+			return cmp.Or(probe.Problem, "libfabric offers no usable provider")
+		}
+	}
+	return survey.Problem
+}
+
+func (v *vetting) exclude(problem func(*candidate) string) {
+	v.fit = slices.DeleteFunc(v.fit, func(s candidate) bool {
 		if text := problem(&s); text != "" {
 			v.unfit[s.Name] = text
 		}
@@ -82,7 +132,7 @@ func (v *vetting) warn(format string, args ...any) {
 }
 
 // commonest returns the value that most nodes have; on a tie, the earliest node's.
-func (v *vetting) commonest(value func(*Surveyed) string) (common string, unanimous bool) {
+func (v *vetting) commonest(value func(*candidate) string) (common string, unanimous bool) {
 	counts := map[string]int{}
 	for i := range v.fit {
 		counts[value(&v.fit[i])]++
@@ -96,96 +146,21 @@ func (v *vetting) commonest(value func(*Surveyed) string) (common string, unanim
 	return common, len(counts) <= 1
 }
 
-func unusable(survey *result.Survey, libraries int) string {
-	if survey.Problem == "" && len(survey.Probes) != libraries {
-		return "it did not probe every library"
-	}
-	for _, probe := range survey.Probes {
-		if len(probe.Offers) == 0 {
-			return cmp.Or(probe.Problem, "libfabric offers no usable provider")
-		}
-	}
-	return survey.Problem
-}
-
-// offers reports whether each of the node's libraries has the provider.
-func (s *Surveyed) offers(provider string) bool {
-	return !slices.ContainsFunc(s.Survey.Probes, func(probe result.Probe) bool {
-		return !slices.ContainsFunc(probe.Offers, func(o result.Offer) bool { return o.Provider == provider })
-	})
-}
-
-func (s *Surveyed) providers() []string {
-	var names []string
-	for _, offer := range s.Survey.Probes[0].Offers {
-		if !slices.Contains(names, offer.Provider) {
-			names = append(names, offer.Provider)
-		}
-	}
-	return names
-}
-
-// chooseProvider takes the best that most nodes have. One node with a dead
-// adapter must not drag the others down to tcp.
-func (v *vetting) chooseProvider(single bool) string {
-	counts, ranks := map[string]int{}, map[string]int{}
-	for i := range v.fit {
-		names := v.fit[i].providers()
-		for rank, name := range names {
-			if v.fit[i].offers(name) {
-				counts[name]++
-			}
-			// Counting from the worst keeps a provider's place on nodes that lack better ones.
-			ranks[name] = max(ranks[name], len(names)-rank)
-		}
-	}
-	if _, ok := ranks["shm"]; ok && !single {
-		ranks["shm"] = 0
-	}
-	names := slices.SortedFunc(maps.Keys(ranks), func(a, b string) int {
-		return cmp.Or(cmp.Compare(ranks[b], ranks[a]), cmp.Compare(a, b))
-	})
-	chosen := names[max(slices.IndexFunc(names, func(name string) bool { return 2*counts[name] > len(v.fit) }), 0)]
-	v.exclude(func(s *Surveyed) string {
-		if s.offers(chosen) {
-			return ""
-		}
-		return fmt.Sprintf("it does not offer %s with every library, but %s; see fabtrun doctor, or pick one that all have with --provider",
-			chosen, strings.Join(s.providers(), ", "))
-	})
-	return chosen
-}
-
-// agreeOnForm catches a bare name that different versions layer differently.
-func (v *vetting) agreeOnForm(provider string, libraries int) {
-	for i := range libraries {
-		form := func(s *Surveyed) string { return s.Survey.Probes[i].Offers[0].Provider }
-		common, _ := v.commonest(form)
-		v.exclude(func(s *Surveyed) string {
-			if form(s) == common {
-				return ""
-			}
-			return fmt.Sprintf("%q means %s there and %s elsewhere; give --provider the full name, or use one libfabric everywhere",
-				provider, form(s), common)
-		})
-	}
-}
-
 // agreeOnVNI compares the first Slingshot VNI, the only one that cxi uses.
-func (v *vetting) agreeOnVNI(provider string) {
-	vni := func(s *Surveyed) string {
+func (v *vetting) agreeOnVNI(usesCXI bool) {
+	vni := func(s *candidate) string {
 		first, _, _ := strings.Cut(s.Survey.Env["SLINGSHOT_VNIS"], ",")
 		return cmp.Or(first, "unset")
 	}
 	common, _ := v.commonest(vni)
 	var problems []string
-	v.exclude(func(s *Surveyed) string {
+	v.exclude(func(s *candidate) string {
 		if vni(s) == common {
 			return ""
 		}
 		problem := fmt.Sprintf("its first VNI in SLINGSHOT_VNIS is %s and the others' %s, so cxi cannot connect them; "+
 			"start all nodes in one srun or mpiexec, as --launcher does", vni(s), common)
-		if provider == "cxi" {
+		if usesCXI {
 			return problem
 		}
 		problems = append(problems, s.Name+": "+problem)
@@ -210,7 +185,7 @@ func (v *vetting) warnOfSoftware(provider string) {
 
 func (v *vetting) warnOfDifferences() {
 	v.warnOfDifference("libfabric", "load one version everywhere, or name it with --libfabric",
-		func(s *Surveyed) string { return s.Survey.Probes[0].Libfabric })
+		func(s *candidate) string { return s.Survey.Probes[0].Libfabric })
 	names := map[string]bool{}
 	for _, s := range v.fit {
 		for name := range s.Survey.Env {
@@ -221,11 +196,11 @@ func (v *vetting) warnOfDifferences() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		v.warnOfDifference(name, "set it alike unless that is meant",
-			func(s *Surveyed) string { return cmp.Or(s.Survey.Env[name], "unset") })
+			func(s *candidate) string { return cmp.Or(s.Survey.Env[name], "unset") })
 	}
 }
 
-func (v *vetting) warnOfDifference(what, remedy string, value func(*Surveyed) string) {
+func (v *vetting) warnOfDifference(what, remedy string, value func(*candidate) string) {
 	common, unanimous := v.commonest(value)
 	if unanimous {
 		return
@@ -237,29 +212,4 @@ func (v *vetting) warnOfDifference(what, remedy string, value func(*Surveyed) st
 		}
 	}
 	v.warn("%s is %s, but %s elsewhere; %s", what, someOf(odd), common, remedy)
-}
-
-// devices lists the provider's devices on any node, so that a node which lacks
-// one fails on it instead of being spared.
-func (v *vetting) devices(provider string, single bool) []string {
-	found := map[string]bool{}
-	for _, s := range v.fit {
-		offers := s.Survey.Probes[0].Offers
-		form := provider
-		if !s.offers(provider) {
-			form = offers[0].Provider
-		}
-		for _, offer := range offers {
-			if offer.Provider == form {
-				found[offer.Device] = true
-			}
-		}
-	}
-	if !single && len(found) > 1 {
-		delete(found, "lo")
-	}
-	if len(found) == 0 {
-		return []string{""}
-	}
-	return slices.Sorted(maps.Keys(found))
 }

@@ -12,6 +12,7 @@ import (
 	"fabt/internal/control/protocol"
 	"fabt/internal/result"
 	"fabt/internal/text/version"
+	"fabt/internal/work"
 	"fabt/internal/work/suite"
 )
 
@@ -22,7 +23,7 @@ type world struct {
 	rng     *rand.Rand
 	now     time.Time
 	plan    *Plan
-	terms   Terms
+	options Options
 	machine *Machine
 	agents  []*simAgent
 	flights []flight
@@ -40,6 +41,9 @@ type world struct {
 	watch        func(*Record)
 	acknowledged func(taskID string)
 }
+
+// neverReady is the ticks of a process that hangs before its barrier.
+const neverReady = -2
 
 const simTick = 250 * time.Millisecond
 
@@ -72,6 +76,10 @@ func passing(string, *protocol.Params) (result.Outcome, int) {
 	return result.Outcome{Result: result.OK, Provider: "tcp"}, 1
 }
 
+func failed(cause result.Cause, detail string) result.Outcome {
+	return result.Outcome{Result: result.Fail, Cause: cause, Detail: detail}
+}
+
 func offering(providers ...string) result.Survey {
 	probe := result.Probe{Libfabric: "2.6"}
 	for _, provider := range providers {
@@ -84,13 +92,13 @@ func offering(providers ...string) result.Survey {
 func newWorld(t *testing.T, seed uint64, nodes int, settings Settings) *world {
 	w := &world{
 		t: t, rng: rand.New(rand.NewPCG(seed, 1)), now: time.Unix(1_700_000_000, 0),
-		plan:   &Plan{RunID: "sim", Seed: seed, Settings: settings},
-		terms:  Terms{JoinTimeout: time.Minute, NodeTimeout: 3 * time.Second},
-		ending: passing, survey: func(string) result.Survey { return offering("tcp") },
+		plan:    &Plan{RunID: "sim", Seed: seed, Settings: settings},
+		options: Options{JoinTimeout: time.Minute, NodeTimeout: 3 * time.Second},
+		ending:  passing, survey: func(string) result.Survey { return offering("tcp") },
 		watch: func(*Record) {}, acknowledged: func(string) {},
 	}
 	if nodes > 1 {
-		w.terms.Topology = Topology{Server: true, Clients: nodes - 1}
+		w.options.Topology = Topology{Server: true, Clients: nodes - 1}
 	}
 	for i := range nodes {
 		w.agents = append(w.agents, w.newAgent(fmt.Sprint("n", i+1), i == 0))
@@ -126,11 +134,11 @@ func (w *world) replay() *State {
 // coordinate starts a coordinator, in place of any other, and replaces dead agents.
 func (w *world) coordinate(rerun ...int) {
 	w.made++
-	w.terms.Coordinator = fmt.Sprint("coordinator", w.made)
+	w.options.Coordinator = fmt.Sprint("coordinator", w.made)
 	if len(w.journal) == 0 {
-		w.machine = Begin(w.plan, w.terms, w.now)
+		w.machine = Begin(w.plan, w.options, w.now)
 	} else {
-		w.machine = Continue(w.replay(), w.terms, rerun, w.now)
+		w.machine = Continue(w.replay(), w.options, rerun, w.now)
 	}
 	for i, a := range w.agents {
 		if a.dead {
@@ -140,7 +148,7 @@ func (w *world) coordinate(rerun ...int) {
 }
 
 func (w *world) post(f flight) {
-	f.coordinator = w.terms.Coordinator
+	f.coordinator = w.options.Coordinator
 	for copies := 0; copies == 0 || copies == 1 && w.rng.Float64() < w.trouble; copies++ {
 		if f.due = w.now; w.rng.Float64() < w.trouble {
 			f.due = w.now.Add(time.Duration(w.rng.IntN(8)) * simTick)
@@ -155,7 +163,7 @@ func (w *world) tick() {
 	w.now = w.now.Add(simTick)
 	for _, a := range w.agents {
 		if !a.dead {
-			a.work()
+			a.step()
 			w.post(flight{agent: a, status: a.status(w)})
 		}
 	}
@@ -181,9 +189,9 @@ func (w *world) deliver() {
 		switch {
 		case f.due.After(w.now):
 			return false
-		case f.status != nil && f.coordinator == w.terms.Coordinator:
+		case f.status != nil && f.coordinator == w.options.Coordinator:
 			w.machine.Receive(w.now, f.agent.peer, f.status)
-		case f.orders != nil && !f.agent.dead && f.coordinator == w.terms.Coordinator:
+		case f.orders != nil && !f.agent.dead && f.coordinator == w.options.Coordinator:
 			f.agent.obey(w, f.orders)
 		}
 		return true
@@ -234,7 +242,7 @@ func (a *simAgent) obey(w *world, orders *protocol.Orders) {
 		if i < 0 {
 			t := &simTask{status: protocol.TaskStatus{ID: task.ID}}
 			t.outcome, t.left = w.ending(a.name, &task.Params)
-			if slices.Contains(task.Params.Modes, suite.Cancel) && t.outcome.Result == result.OK {
+			if task.Params.Role.Spec.Modes.Has(work.Cancel) && t.outcome.Result == result.OK {
 				t.left = -1
 			}
 			i, a.tasks = len(a.tasks), append(a.tasks, t)
@@ -250,21 +258,23 @@ func (a *simAgent) obey(w *world, orders *protocol.Orders) {
 	a.tasks = held
 }
 
-// work lets each process take one step. One whose left is negative goes on until signalled.
-func (a *simAgent) work() {
+// step lets each process take one step. One whose left is negative goes on until signalled.
+func (a *simAgent) step() {
 	for _, t := range a.tasks {
 		switch s := &t.status; {
 		case s.Result != nil:
 		case t.Stop:
-			s.Result = &protocol.TaskResult{Outcome: *failure(result.Cancelled, "stopped"), Stopped: true}
+			s.Result = &protocol.TaskResult{Outcome: failed(result.Cancelled, "stopped"), Stopped: true}
+		case t.Params.Role.Barrier && !t.Release:
+			s.Ready = t.left != neverReady
 		case !s.Flowing:
 			s.Flowing, s.Address = true, "address"
 		case t.left == 0 || t.Interrupt != nil:
 			s.Interrupted = t.Interrupt != nil
 			if t.outcome.Result == result.OK && t.outcome.Bytes == 0 {
-				t.outcome.Bytes = 1000 * int64(max(t.Params.Own, 1))
-				if t.Params.Program == suite.Get {
-					t.outcome.Bytes = 1000 * int64(t.Params.Total)
+				t.outcome.Bytes = 1000 * int64(max(t.Params.Role.Spec.Sessions, 1))
+				if t.Params.Role.Program == work.Get {
+					t.outcome.Bytes = 1000 * int64(t.Params.Role.Total)
 				}
 			}
 			s.Result = &protocol.TaskResult{Outcome: t.outcome, Seconds: 1, Log: []byte("log of " + t.ID + "\n")}
@@ -278,7 +288,7 @@ func (a *simAgent) status(w *world) *protocol.Status {
 	a.seq++
 	status := &protocol.Status{
 		Version: protocol.Version, Seq: a.seq, Coordinator: a.orders.Coordinator, Seen: a.orders.Seq,
-		Hello: protocol.Hello{Name: a.name, Fabt: version.Number(), Serves: a.serves, Step: w.terms.Step},
+		Hello: protocol.Hello{Name: a.name, Fabt: version.Number(), Serves: a.serves, Step: w.options.Step},
 	}
 	if a.orders.Survey != nil {
 		status.Survey = new(w.survey(a.name))

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"fabt/internal/result"
-	"fabt/internal/work/suite"
+	"fabt/internal/work"
 )
 
 // Version changes when a build could misread another's messages.
-const Version = 1
+const Version = 2
 
 // Status goes from an agent to the coordinator. One without tasks asks for work.
 type Status struct {
@@ -72,9 +72,9 @@ type Final struct {
 
 // SurveyRequest asks an agent what its node can run.
 type SurveyRequest struct {
-	Provider string `json:"provider,omitempty"`
-	Iface    string `json:"iface,omitempty"`
-	// Libraries has one folder for each probe; "" is the node's own libfabric.
+	Iface string `json:"iface,omitempty"`
+	// Each provider is probed with each library. "" is any provider, or the node's own libfabric.
+	Providers []string `json:"providers"`
 	Libraries []string `json:"libraries"`
 }
 
@@ -82,6 +82,8 @@ type SurveyRequest struct {
 type Task struct {
 	ID     string `json:"id"`
 	Params Params `json:"params"`
+	// Release lets the process go from its barrier.
+	Release bool `json:"release,omitempty"`
 	// Interrupt, once it appears, is carried out once.
 	Interrupt *Interrupt `json:"interrupt,omitempty"`
 	// Stop ends the process early. Its result is still wanted.
@@ -90,21 +92,10 @@ type Task struct {
 
 // Params is all that a coordinator may ask of fabtget or fabtput.
 type Params struct {
-	Program  suite.Side        `json:"program"`
-	Address  string            `json:"address,omitempty"`
-	Modes    []suite.Mode      `json:"modes,omitempty"`
-	Env      map[string]string `json:"env,omitempty"`
-	Workload suite.Workload    `json:"workload,omitzero"`
-	Case     string            `json:"case,omitempty"`
-	Soak     bool              `json:"soak,omitempty"`
-	Seed     uint64            `json:"seed,omitempty"`
-	// Total counts the sessions of all clients, and Own this client's.
-	Total int `json:"total,omitempty"`
-	Own   int `json:"own,omitempty"`
-
-	Provider     string        `json:"provider,omitempty"`
-	Iface        string        `json:"iface,omitempty"`
-	Library      string        `json:"library,omitempty"`
+	Role    work.Role    `json:"role"`
+	Variant work.Variant `json:"variant"`
+	// Address is that of the role's peer.
+	Address      string        `json:"address,omitempty"`
 	CPUs         string        `json:"cpus,omitempty"`
 	StallTimeout time.Duration `json:"stall_timeout,omitempty"`
 	JoinTimeout  time.Duration `json:"join_timeout,omitempty"`
@@ -112,24 +103,15 @@ type Params struct {
 
 // Interrupt is a signal that is part of the test.
 type Interrupt struct {
-	Action Action        `json:"action"`
+	Signal result.Signal `json:"signal"`
 	After  time.Duration `json:"after"`
 }
-
-// Action is what an Interrupt does to a process.
-type Action string
-
-// The actions: SIGINT, SIGKILL and SIGSTOP.
-const (
-	Cancel Action = "cancel"
-	Kill   Action = "kill"
-	Freeze Action = "freeze"
-)
 
 // TaskStatus is how far a task has come.
 type TaskStatus struct {
 	ID      string `json:"id"`
 	Address string `json:"address,omitempty"`
+	Ready   bool   `json:"ready,omitempty"`
 	Flowing bool   `json:"flowing,omitempty"`
 	Bytes   int64  `json:"bytes,omitempty"`
 	// Rate is in bytes a second, by the agent's clock.
@@ -146,6 +128,8 @@ type TaskResult struct {
 	Outcome result.Outcome `json:"outcome"`
 	Seconds float64        `json:"seconds"`
 	// Stopped means that it ended only because it was told to.
-	Stopped bool   `json:"stopped,omitempty"`
-	Log     []byte `json:"log,omitempty"`
+	Stopped bool `json:"stopped,omitempty"`
+	// Env holds the fabric's variables as the process had them.
+	Env map[string]string `json:"env,omitempty"`
+	Log []byte            `json:"log,omitempty"`
 }

@@ -24,7 +24,7 @@ func begin(t *testing.T, path, id string) *Epoch {
 	t.Helper()
 	epoch := must(must(Create(path)).Claim(id, nil))
 	plan := &machine.Plan{RunID: id, Settings: machine.Settings{Steps: []suite.Step{{Name: "a"}, {Name: "b"}}}}
-	record(t, epoch, machine.Record{Plan: plan}, machine.Record{Terms: &machine.Terms{}})
+	record(t, epoch, machine.Record{Plan: plan}, machine.Record{Options: &machine.Options{}})
 	return epoch
 }
 
@@ -36,7 +36,11 @@ func record(t *testing.T, epoch *Epoch, records ...machine.Record) {
 }
 
 func attempt(step int, ending result.Result) []machine.Record {
-	return []machine.Record{{Start: &machine.Start{Attempt: step, Step: step}}, {End: &machine.End{Attempt: step, Result: ending}}}
+	end := &machine.End{Number: step}
+	if ending != result.OK {
+		end.Findings = []result.Finding{{Result: ending}}
+	}
+	return []machine.Record{{Start: &machine.Start{Attempt: step, Step: step}}, {End: end}}
 }
 
 func end(t *testing.T, epochs ...*Epoch) {
@@ -55,7 +59,7 @@ func TestAThawedCoordinatorHarmsNothing(t *testing.T) {
 
 	dir := must(Open(path))
 	successor := must(dir.Claim("r", must(dir.Load(""))))
-	record(t, successor, append([]machine.Record{{Terms: &machine.Terms{}}}, attempt(2, result.OK)...)...)
+	record(t, successor, append([]machine.Record{{Options: &machine.Options{}}}, attempt(2, result.OK)...)...)
 	record(t, frozen, attempt(2, result.Fail)...)
 	<-frozen.Replaced()
 	end(t, frozen, successor)

@@ -162,7 +162,7 @@ func (s *Sweep) check(stage *Stage) error {
 func (s *Sweep) Step(t Test) suite.Step {
 	step := suite.Step{
 		Measure:      work.Bandwidth,
-		Workload:     suite.Workload{Size: writeSize, Depth: writeDepth},
+		Spec:         work.Spec{Size: writeSize, Depth: writeDepth},
 		Clients:      1,
 		StallTimeout: s.cfg.StallTimeout,
 	}
@@ -170,11 +170,11 @@ func (s *Sweep) Step(t Test) suite.Step {
 	switch {
 	case t.Latency:
 		step.Measure = work.RoundTrip
-		step.Workload = suite.Workload{Latency: true, Duration: min(duration, latencyDuration)}
+		step.Spec = work.Spec{Latency: true, Duration: min(duration, latencyDuration)}
 	case s.cfg.Bytes > 0:
-		step.Workload.Bytes = s.cfg.Bytes
+		step.Spec.Bytes = s.cfg.Bytes
 	default:
-		step.Workload.Duration = duration
+		step.Spec.Duration = duration
 	}
 	step.Name = "sweep/" + s.nodes[t.Client] + "->" + s.nodes[t.Server] + "/" + string(step.Measure)
 	if t.Try > 0 {

@@ -11,7 +11,6 @@ import (
 
 	"fabt/internal/result"
 	"fabt/internal/work"
-	"fabt/internal/work/suite"
 )
 
 func touches(node int) func(Test) bool {
@@ -187,12 +186,12 @@ func TestOnlyAMeasuredPassIsGood(t *testing.T) {
 func TestStep(t *testing.T) {
 	s := New(Config{Bytes: 1 << 20, StallTimeout: time.Second}, 1, []string{"a", "b"}, []string{""})
 	got := s.Step(Test{Client: 1})
-	if want := (suite.Workload{Bytes: 1 << 20, Size: writeSize, Depth: writeDepth}); got.Name != "sweep/b->a/bandwidth" ||
-		got.Workload != want || got.StallTimeout != time.Second {
+	if want := (work.Spec{Bytes: 1 << 20, Size: writeSize, Depth: writeDepth}); got.Name != "sweep/b->a/bandwidth" ||
+		got.Spec != want || got.StallTimeout != time.Second {
 		t.Errorf("got %+v", got)
 	}
 	got = s.Step(Test{Server: 1, Latency: true, Try: 2})
-	if got.Name != "sweep/a->b/latency/retest-2" || got.Workload != (suite.Workload{Latency: true, Duration: latencyDuration}) {
+	if got.Name != "sweep/a->b/latency/retest-2" || got.Spec != (work.Spec{Latency: true, Duration: latencyDuration}) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"strings"
 	"time"
 
 	"fabt/internal/text"
@@ -26,17 +25,13 @@ var builtins = []builtin{
 	{"faults", faults}, {"soak", soak}, {Sweep, func() []Step { return nil }},
 }
 
+var ops = []work.Op{work.Write, work.Read}
+
 // withModes makes the step group/SET, where SET lists modes or is "default".
 func withModes(step Step, group, set string) Step {
-	step.Name, step.Measure = group+"/"+set, work.Duration
-	if set != "default" {
-		for mode := range strings.SplitSeq(set, ",") {
-			step.Modes = append(step.Modes, Mode(mode))
-		}
-	}
-	if step.Streams() {
-		step.Measure = ""
-	}
+	modes, _ := work.ParseModes(set)
+	step.Name, step.Spec.Modes = group+"/"+set, step.Spec.Modes|modes
+	step.Measure = step.usualMeasure()
 	return step
 }
 
@@ -44,21 +39,21 @@ func classic() []Step {
 	sets := []string{"default", "cancel", "cacheless", "reregister", "cacheless,reregister", "wait"}
 	var steps []Step
 	for _, set := range sets {
-		steps = append(steps, withModes(Step{Side: Get}, "get", set))
+		steps = append(steps, withModes(Step{Side: work.Get}, "get", set))
 	}
 	for _, set := range append(sets, "contiguous", "contiguous,reregister", "contiguous,reregister,cacheless") {
-		steps = append(steps, withModes(Step{Side: Put}, "put", set))
+		steps = append(steps, withModes(Step{Side: work.Put}, "put", set))
 	}
 	return steps
 }
 
 func sessions() []Step {
-	workload := Workload{Bytes: 760_000}
+	const bytes = 760_000
 	var steps []Step
 	for _, shape := range []Step{
-		{Name: "sessions", Sessions: 16, Workload: workload},
-		{Name: "threads", Sessions: 8, Workload: workload, Modes: []Mode{Pinned}},
-		{Name: "clients", Sessions: 2, Processes: 4, Workload: workload},
+		{Name: "sessions", Spec: work.Spec{Sessions: 16, Bytes: bytes}},
+		{Name: "threads", Spec: work.Spec{Sessions: 8, Bytes: bytes, Modes: work.Pinned}},
+		{Name: "clients", Spec: work.Spec{Sessions: 2, Bytes: bytes}, Processes: 4},
 	} {
 		for _, set := range []string{"default", "wait", "reregister"} {
 			steps = append(steps, withModes(shape, shape.Name, set))
@@ -72,21 +67,20 @@ func perf() []Step {
 	for _, series := range []struct {
 		group   string
 		measure work.Measure
-		ops     []string
 		sizes   []int64
 	}{
-		{"bandwidth", work.Bandwidth, []string{"write", "read"}, []int64{4 << 10, 64 << 10, 1 << 20, 4 << 20}},
-		{"rate", work.MessageRate, []string{"write", "read"}, []int64{8, 64, 512}},
-		{"latency", work.RoundTrip, []string{"write", "read"}, []int64{8, 4 << 10, 64 << 10}},
+		{"bandwidth", work.Bandwidth, []int64{4 << 10, 64 << 10, 1 << 20, 4 << 20}},
+		{"rate", work.MessageRate, []int64{8, 64, 512}},
+		{"latency", work.RoundTrip, []int64{8, 4 << 10, 64 << 10}},
 	} {
-		for _, op := range series.ops {
+		for _, op := range ops {
 			for _, size := range series.sizes {
 				step := Step{
-					Name: series.group + "/" + op + "/" + text.FormatSize(size), Measure: series.measure, Samples: 3,
-					Workload: Workload{Op: op, Size: size, Duration: 100 * time.Millisecond, Latency: series.measure == work.RoundTrip},
+					Name: series.group + "/" + string(op) + "/" + text.FormatSize(size), Measure: series.measure, Samples: 3,
+					Spec: work.Spec{Op: op, Size: size, Duration: 100 * time.Millisecond, Latency: series.measure == work.RoundTrip},
 				}
 				if series.measure == work.MessageRate {
-					step.Modes = []Mode{Contiguous} // or one operation would carry several messages
+					step.Spec.Modes = work.Contiguous // or one operation would carry several messages
 				}
 				steps = append(steps, step)
 			}
@@ -98,18 +92,18 @@ func perf() []Step {
 func conformance() []Step {
 	var steps []Step
 	for _, c := range catalog.Cases() {
-		steps = append(steps, Step{Name: c.Name, Case: c.Name, Reference: c.Reference, Clients: 1})
+		steps = append(steps, Step{Name: c.Name, Spec: work.Spec{Case: c.Name}, Reference: c.Reference, Clients: 1})
 	}
 	return steps
 }
 
 func faults() []Step {
 	var steps []Step
-	for _, op := range []string{"write", "read"} {
+	for _, op := range ops {
 		for _, fault := range Faults {
 			steps = append(steps, Step{
-				Name: "faults/" + string(fault) + "/" + op, Fault: fault, Clients: 1,
-				Workload: Workload{Op: op, Size: 64 << 10}, StallTimeout: 2 * time.Second,
+				Name: "faults/" + string(fault) + "/" + string(op), Fault: fault, Clients: 1,
+				Spec: work.Spec{Op: op, Size: 64 << 10}, StallTimeout: 2 * time.Second,
 			})
 		}
 	}
@@ -117,5 +111,5 @@ func faults() []Step {
 }
 
 func soak() []Step {
-	return []Step{{Name: "soak/churn", Soak: true, Clients: 1, Workload: Workload{Duration: time.Minute}}}
+	return []Step{{Name: "soak/churn", Clients: 1, Spec: work.Spec{Soak: true, Duration: time.Minute}}}
 }

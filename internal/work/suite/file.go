@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"fabt/internal/text"
 	"fabt/internal/text/yamlfile"
 	"fabt/internal/work"
 )
@@ -60,7 +58,7 @@ func readFile(path string, overrides map[string]string) (*Suite, error) {
 	if err := r.readSteps(top["steps"]); err != nil {
 		return nil, err
 	}
-	suite.Steps = r.steps
+	suite.Steps, suite.vars = r.steps, slices.Collect(maps.Keys(r.vars))
 	return suite, r.resolveNeeds()
 }
 
@@ -88,11 +86,6 @@ func (r *fileReader) readVars(node *yaml.Node, overrides map[string]string) erro
 			v.items = []string{s}
 		}
 		r.vars[entry.Key.Value] = v
-	}
-	for _, name := range slices.Sorted(maps.Keys(overrides)) {
-		if _, known := r.vars[name]; !known {
-			return fmt.Errorf("--var: %s has no variable %q%s", r.Name, name, text.Suggest(name, slices.Sorted(maps.Keys(r.vars))))
-		}
 	}
 	return nil
 }
@@ -185,11 +178,12 @@ func (r *fileReader) setField(step *Step, f *field, chosen map[string]value, key
 			return err
 		}
 	}
-	if v.isList && !f.isList {
+	bound := f.bind(step)
+	if v.isList && !bound.IsList {
 		return r.Errorf(v.node, "%s takes one value; for a step with each, put the list under matrix", f.key)
 	}
 	for _, text := range v.items {
-		if err := f.set(step, strings.TrimSpace(text)); err != nil {
+		if err := bound.Set(strings.TrimSpace(text)); err != nil {
 			return r.Errorf(v.node, "%s: %v", f.key, err)
 		}
 	}

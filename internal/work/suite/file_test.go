@@ -19,12 +19,12 @@ func loadText(t *testing.T, text string, vars map[string]string) (*Suite, error)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return Load(path, vars)
+	return Load([]string{path}, vars)
 }
 
 func TestBuiltinSuitesReadBack(t *testing.T) {
 	for _, name := range Names() {
-		builtin, _ := Load(name, nil)
+		builtin, _ := Load([]string{name}, nil)
 		if name == Sweep {
 			continue
 		}
@@ -33,7 +33,7 @@ func TestBuiltinSuitesReadBack(t *testing.T) {
 			t.Fatal(err)
 		}
 		read, err := loadText(t, text.String(), nil)
-		if diff := cmp.Diff(builtin, read); err != nil || diff != "" {
+		if diff := cmp.Diff(builtin.Steps, read.Steps); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}
@@ -71,14 +71,14 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 	warn := map[string]string{"FI_LOG_LEVEL": "warn"}
 	ping := func(name string, size int64) Step {
 		return Step{
-			Name: "ping/" + name, Workload: Workload{Size: size, Latency: true, Unverified: true}, Measure: work.RoundTrip,
+			Name: "ping/" + name, Spec: work.Spec{Size: size, Latency: true, Unverified: true}, Measure: work.RoundTrip,
 			Needs: []string{"smoke/default", "smoke/wait,reregister"}, Nodes: []string{"gpu*"}, Timeout: 2 * time.Minute,
 			Env: map[string]string{"FI_LOG_LEVEL": "warn", "FI_TAG": "is " + name},
 		}
 	}
 	want := &Suite{Name: "my", Steps: []Step{
 		{Name: "smoke/default", Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: work.Duration},
-		{Name: "smoke/wait,reregister", Modes: []Mode{Wait, Reregister}, Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: work.Duration},
+		{Name: "smoke/wait,reregister", Spec: work.Spec{Modes: work.Wait | work.Reregister}, Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: work.Duration},
 		ping("8", 8), ping("1MiB", 1<<20),
 		{Name: "again/tcp;ofi_rxm", Provider: "tcp;ofi_rxm", Priority: 2, Timeout: 90 * time.Second, Env: warn, Measure: work.Duration},
 	}}
@@ -87,7 +87,7 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 		"UTF-16": "\xff\xfe" + strings.Join(strings.Split(example, ""), "\x00") + "\x00",
 	} {
 		got, err := loadText(t, text, nil)
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		if diff := cmp.Diff(want, got, cmp.AllowUnexported(Suite{})); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", form, err, diff)
 		}
 	}
@@ -95,7 +95,7 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 	if err == nil {
 		err = got.Only([]string{"ping/*"})
 	}
-	if err != nil || len(got.Steps) != 3 || got.Steps[2].Workload.Size != 65536 {
+	if err != nil || len(got.Steps) != 3 || got.Steps[2].Spec.Size != 65536 {
 		t.Errorf("with --var and --only: %v, %+v", err, got)
 	}
 }
@@ -103,9 +103,9 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 func TestAKeyBuildsOnItsMatrix(t *testing.T) {
 	got, err := loadText(t, `steps: [{name: a, size: "${size}k", modes: [wait, "${modes}"], matrix: {size: [4], modes: [pinned]}}]`, nil)
 	want := &Suite{Name: "my", Steps: []Step{
-		{Name: "a/4/pinned", Modes: []Mode{Wait, Pinned}, Workload: Workload{Size: 4096}, Measure: work.Bandwidth},
+		{Name: "a/4/pinned", Spec: work.Spec{Modes: work.Wait | work.Pinned, Size: 4096}, Measure: work.Bandwidth},
 	}}
-	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(Suite{})); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
 }
@@ -113,25 +113,26 @@ func TestAKeyBuildsOnItsMatrix(t *testing.T) {
 func TestMistakesAreLocated(t *testing.T) {
 	hundred := "[" + strings.Repeat("1,", 100) + "]"
 	for text, want := range map[string]string{
-		"":                                  "my.yaml is empty",
-		"format: 2\nfuture: 1":              "my.yaml:1: the file has format 2",
-		"step: []":                          `my.yaml:1: unknown key "step"; did you mean "steps"?`,
-		"steps: []":                         `my.yaml:1: a suite needs "steps"`,
-		"steps:\n- size: 1":                 "my.yaml:2: the step needs a name",
-		"steps:\n- name: a\n\tsize: 1":      "indent with spaces",
-		"steps:\n- name: a\n  szie: 1":      `my.yaml:3: unknown key "szie"; did you mean "size"?`,
-		"steps:\n- name: a\n  name: b":      `my.yaml:3: "name" is given twice, first at line 2`,
-		"steps:\n- name: a\n- name: a":      `my.yaml:3: the name "a" is taken by the step at line 2`,
-		"steps:\n- name: a\n  size:":        "my.yaml:3: a value is missing",
-		"steps:\n- name: a\n  size: 2g":     "my.yaml:3: size: \"2g\" is not from 1B to 1GiB",
-		"steps:\n- name: a\n  size: [1, 2]": "my.yaml:3: size takes one value",
-		"steps:\n- name: a\n  modes: wiat":  `did you mean "wait"?`,
-		"steps:\n- name: a\n  soak: maybe":  `my.yaml:3: soak: "maybe" is neither yes nor no`,
-		"steps:\n- name: ${nope}":           `my.yaml:2: there is no variable "nope"`,
-		"steps:\n- {name: a, needs: b}":     `my.yaml:2: needs: no step matches "b"`,
-		"steps:\n- {name: a, needs: a}":     "cycle (a needs a)",
-		"steps: &s\n- *s":                   "refer to themselves",
-		"steps:\n- name: a\n---\nsteps: []": "a second document starts here",
+		"":                                    "my.yaml is empty",
+		"format: 2\nfuture: 1":                "my.yaml:1: the file has format 2",
+		"step: []":                            `my.yaml:1: unknown key "step"; did you mean "steps"?`,
+		"steps: [{name: a, scenario: fault}]": "the scenario fault needs its own key",
+		"steps: []":                           `my.yaml:1: a suite needs "steps"`,
+		"steps:\n- size: 1":                   "my.yaml:2: the step needs a name",
+		"steps:\n- name: a\n\tsize: 1":        "indent with spaces",
+		"steps:\n- name: a\n  szie: 1":        `my.yaml:3: unknown key "szie"; did you mean "size"?`,
+		"steps:\n- name: a\n  name: b":        `my.yaml:3: "name" is given twice, first at line 2`,
+		"steps:\n- name: a\n- name: a":        `my.yaml:3: the name "a" is taken by the step at line 2`,
+		"steps:\n- name: a\n  size:":          "my.yaml:3: a value is missing",
+		"steps:\n- name: a\n  size: 2g":       "my.yaml:3: size: \"2g\" is above the limit of 1GiB",
+		"steps:\n- name: a\n  size: [1, 2]":   "my.yaml:3: size takes one value",
+		"steps:\n- name: a\n  modes: wiat":    `did you mean "wait"?`,
+		"steps:\n- name: a\n  soak: maybe":    `my.yaml:3: soak: "maybe" is neither yes nor no`,
+		"steps:\n- name: ${nope}":             `my.yaml:2: there is no variable "nope"`,
+		"steps:\n- {name: a, needs: b}":       `my.yaml:2: needs: no step matches "b"`,
+		"steps:\n- {name: a, needs: a}":       "cycle (a needs a)",
+		"steps: &s\n- *s":                     "refer to themselves",
+		"steps:\n- name: a\n---\nsteps: []":   "a second document starts here",
 		"steps:\n- {name: a, needs: b}\n- {name: b, needs: c}\n- {name: c, needs: b}":                             "my.yaml:3: the needs go round in a cycle (b needs c needs b)",
 		"steps:\n- {name: a, env: {LD_PRELOAD: x}}":                                                               `not "LD_PRELOAD"`,
 		"steps:\n- {name: a, nodes: 'n[1-16]'}":                                                                   "is a host list, not a glob",
@@ -147,6 +148,27 @@ func TestMistakesAreLocated(t *testing.T) {
 	} {
 		if _, err := loadText(t, text, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q:\n got %v\nwant %s", text, err, want)
+		}
+	}
+}
+
+func TestAListOfSuites(t *testing.T) {
+	odd := filepath.Join(t.TempDir(), "a,b.yaml")
+	if err := os.WriteFile(odd, []byte("vars: {n: 1}\nsteps: [{name: 'mine/${n}'}]"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if names := Split(odd); len(names) != 1 {
+		t.Errorf("a file with a comma in its name is split into %q", names)
+	}
+	both, err := Load(append(Split("classic, soak"), odd), map[string]string{"n": "2"})
+	if err != nil || both.Name != "classic,soak,a,b" || len(both.Steps) != 17 || both.Steps[16].Name != "mine/2" {
+		t.Errorf("got %+v, %v", both, err)
+	}
+	for list, want := range map[string]string{
+		"classic,classic": `both have a step "get/default"`, "perf,sweep": "cannot be in a list", "classic,": `"" is neither`,
+	} {
+		if _, err := Load(Split(list), nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", list, err, want)
 		}
 	}
 }

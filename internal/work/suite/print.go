@@ -39,10 +39,11 @@ func (s Step) node() *yaml.Node {
 	node := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{scalar("name"), scalar(s.Name)}}
 	for _, f := range fields {
 		list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-		for _, text := range f.get(&s) {
+		value := f.bind(&s)
+		for _, text := range value.Get() {
 			list.Content = append(list.Content, scalar(text))
 		}
-		if len(list.Content) > 0 && f.isList {
+		if len(list.Content) > 0 && value.IsList {
 			node.Content = append(node.Content, scalar(f.key), list)
 		} else if len(list.Content) > 0 {
 			node.Content = append(node.Content, scalar(f.key), list.Content[0])

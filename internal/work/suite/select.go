@@ -1,7 +1,9 @@
 package suite
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -25,12 +27,52 @@ func Names() []string {
 	return names
 }
 
-// Load returns the built-in suite of that name, or else the suite in that file,
-// whose variables vars overrides.
-func Load(name string, vars map[string]string) (*Suite, error) {
-	if i := slices.Index(Names(), name); i >= 0 && len(vars) > 0 {
-		return nil, fmt.Errorf("the built-in suite %s has no variables", name)
-	} else if i >= 0 {
+// Split reads the value of --suite: names or files, with commas between them. A
+// file whose own name has a comma is taken whole.
+func Split(list string) []string {
+	if _, err := os.Stat(list); err == nil {
+		return []string{list}
+	}
+	names := strings.Split(list, ",")
+	for i := range names {
+		names[i] = strings.TrimSpace(names[i])
+	}
+	return names
+}
+
+// Load returns the steps of each named suite in turn: a built-in one, or else the
+// file of that name, whose variables vars overrides.
+func Load(names []string, vars map[string]string) (*Suite, error) {
+	all, owners := &Suite{}, map[string]string{}
+	var titles, known []string
+	for _, name := range names {
+		if name == Sweep && len(names) > 1 {
+			return nil, errors.New("a sweep chooses its own steps, so it cannot be in a list of suites")
+		}
+		s, err := loadOne(name, vars)
+		if err != nil {
+			return nil, err
+		}
+		for _, step := range s.Steps {
+			if owner, taken := owners[step.Name]; taken {
+				return nil, fmt.Errorf("the suites %s and %s both have a step %q", owner, name, step.Name)
+			}
+			owners[step.Name] = name
+		}
+		titles, known, all.Steps = append(titles, s.Name), append(known, s.vars...), append(all.Steps, s.Steps...)
+	}
+	all.Name = strings.Join(titles, ",")
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		if !slices.Contains(known, name) {
+			slices.Sort(known)
+			return nil, fmt.Errorf("--var: %s has no variable %q%s", strings.Join(names, ","), name, text.Suggest(name, known))
+		}
+	}
+	return all, nil
+}
+
+func loadOne(name string, vars map[string]string) (*Suite, error) {
+	if i := slices.Index(Names(), name); i >= 0 {
 		return &Suite{Name: name, Steps: builtins[i].steps()}, nil
 	}
 	if _, err := os.Stat(name); err != nil {
@@ -51,7 +93,8 @@ func (s *Suite) Only(patterns []string) error {
 		if keep[i] {
 			return
 		}
-		if keep[i] = true; needs != nil {
+		keep[i] = true
+		if needs != nil {
 			for _, need := range needs[i] {
 				mark(need)
 			}
@@ -104,14 +147,14 @@ func (s *Suite) suggest(pattern string) string {
 func (s *Suite) Resize(bytes int64, duration time.Duration) {
 	for i := range s.Steps {
 		switch step := &s.Steps[i]; {
-		case step.Streams() || step.Case != "":
+		case step.streams() || step.Spec.Case != "":
 		case duration > 0:
-			step.Workload.Bytes, step.Workload.Duration = 0, duration
+			step.Spec.Bytes, step.Spec.Duration = 0, duration
 			if step.Measure == work.Duration {
 				step.Measure = work.Bandwidth // a set time says nothing about speed
 			}
-		case bytes > 0 && !step.Soak:
-			step.Workload.Bytes, step.Workload.Duration = bytes, 0
+		case bytes > 0 && !step.Spec.Soak:
+			step.Spec.Bytes, step.Spec.Duration = bytes, 0
 		}
 	}
 }

@@ -3,7 +3,7 @@
 package suite
 
 import (
-	"slices"
+	"cmp"
 	"time"
 
 	"fabt/internal/work"
@@ -13,34 +13,32 @@ import (
 type Suite struct {
 	Name  string
 	Steps []Step
+	// vars names the variables that its file has.
+	vars []string
 }
 
-// Step is one fabtget with its fabtput processes. The journal stores it, so the
-// JSON names are part of that format.
+// Step is one test. Its scenario turns it into roles. The journal stores it, so
+// the JSON names are part of that format.
 type Step struct {
-	Name string `json:"name"`
-	// Side gets the modes and Env, and is the one timed. Cancel goes to both.
-	Side  Side              `json:"side,omitempty"`
-	Modes []Mode            `json:"modes,omitempty"`
-	Env   map[string]string `json:"env,omitempty"`
-
-	Workload Workload `json:"workload,omitzero"`
-	Provider string   `json:"provider,omitempty"`
+	Name string    `json:"name"`
+	Spec work.Spec `json:"spec,omitzero"`
+	// Side, if set, alone gets the modes and Env, and is the one timed. Cancel goes to both.
+	Side     work.Program      `json:"side,omitempty"`
+	Env      map[string]string `json:"env,omitempty"`
+	Provider string            `json:"provider,omitempty"`
 
 	// Nodes holds patterns for the eligible nodes; none means all.
 	Nodes []string `json:"nodes,omitempty"`
 	// Clients is the number of client nodes; 0 means every eligible one.
 	Clients int `json:"clients,omitempty"`
-	// Processes counts fabtput processes on each client node, and Sessions the
-	// sessions in each of them. Both default to 1.
+	// Processes counts fabtput processes on each client node, and defaults to 1.
 	Processes int `json:"processes,omitempty"`
-	Sessions  int `json:"sessions,omitempty"`
 
-	// Case names a conformance case, and Reference the manual page behind it.
-	Case      string `json:"case,omitempty"`
+	// Scenario is needed only for one that the other fields do not imply.
+	Scenario work.Scenario `json:"scenario,omitempty"`
+	Fault    Fault         `json:"fault,omitempty"`
+	// Reference cites the manual page behind a case.
 	Reference string `json:"reference,omitempty"`
-	Fault     Fault  `json:"fault,omitempty"`
-	Soak      bool   `json:"soak,omitempty"`
 
 	Measure work.Measure `json:"measure,omitempty"`
 	// Samples is the number of repetitions when --repeat is not given.
@@ -52,44 +50,6 @@ type Step struct {
 	// Needs names the steps that must not have failed.
 	Needs []string `json:"needs,omitempty"`
 }
-
-// Workload is what fabtput is asked to move. The zero value is the classic one.
-type Workload struct {
-	// Bytes is for each session.
-	Bytes      int64         `json:"bytes,omitempty"`
-	Duration   time.Duration `json:"duration,omitempty"`
-	Size       int64         `json:"size,omitempty"`
-	Depth      int           `json:"depth,omitempty"`
-	Op         string        `json:"op,omitempty"`
-	Unverified bool          `json:"unverified,omitempty"`
-	Latency    bool          `json:"latency,omitempty"`
-}
-
-// Side is one of the two programs, or both.
-type Side string
-
-// The sides. With Both, fabtput is the one timed.
-const (
-	Both Side = ""
-	Get  Side = "get"
-	Put  Side = "put"
-)
-
-// Mode changes how a program does its work.
-type Mode string
-
-// The modes.
-const (
-	Cancel     Mode = "cancel"
-	Cacheless  Mode = "cacheless"
-	Contiguous Mode = "contiguous"
-	Reregister Mode = "reregister"
-	Wait       Mode = "wait"
-	Pinned     Mode = "pinned"
-)
-
-// Modes lists every mode.
-var Modes = []Mode{Cancel, Cacheless, Contiguous, Reregister, Wait, Pinned}
 
 // Fault is what befalls one process in mid-transfer.
 type Fault string
@@ -106,17 +66,32 @@ const (
 // Faults lists every fault.
 var Faults = []Fault{KillClient, FreezeClient, RestartClient, KillServer, FreezeServer}
 
-// HitsServer reports whether fabtget is the victim.
-func (f Fault) HitsServer() bool { return f == KillServer || f == FreezeServer }
+// ScenarioName names the step's scenario.
+func (s *Step) ScenarioName() work.Scenario {
+	switch {
+	case s.Spec.Case != "":
+		return work.CaseScenario
+	case s.Spec.Soak:
+		return work.SoakScenario
+	case s.Fault != "":
+		return work.FaultScenario
+	case s.Spec.Modes.Has(work.Cancel):
+		return work.CancelScenario
+	}
+	return cmp.Or(s.Scenario, work.TransferScenario)
+}
 
-// Freezes reports whether the victim is stopped, not killed.
-func (f Fault) Freezes() bool { return f == FreezeClient || f == FreezeServer }
+// streams reports whether the step moves data until it is signalled.
+func (s *Step) streams() bool { return s.Spec.Modes.Has(work.Cancel) || s.Fault != "" }
 
-// Has reports whether the step has the mode, on whichever side.
-func (s *Step) Has(mode Mode) bool { return slices.Contains(s.Modes, mode) }
-
-// Streams reports whether the step moves data until it is signalled.
-func (s *Step) Streams() bool { return s.Has(Cancel) || s.Fault != "" }
-
-// Applies reports whether the step's modes and variables go to the given side.
-func (s *Step) Applies(side Side) bool { return s.Side == Both || s.Side == side }
+// Work is the step's Spec as it runs, with every default filled in.
+func (s *Step) Work() work.Spec {
+	spec := s.Spec
+	if !s.streams() {
+		return spec.WithDefaults()
+	}
+	spec.Modes |= work.Cancel
+	spec = spec.WithDefaults()
+	spec.Duration = 0 // a signal ends it
+	return spec
+}

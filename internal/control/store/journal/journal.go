@@ -9,18 +9,19 @@ package journal
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"os"
 	"path/filepath"
 
+	"github.com/segmentio/encoding/json"
+
 	"fabt/internal/control/machine"
 )
 
 // Format is the version that this build writes, and the newest that it reads.
-const Format = 1
+const Format = 2
 
 // Header is a segment's first line.
 type Header struct {

@@ -17,12 +17,12 @@ import (
 // passingRun is the records of a run whose steps all passed.
 func passingRun(steps int) []machine.Record {
 	plan := &machine.Plan{RunID: "r"}
-	records := []machine.Record{{Plan: plan}, {Terms: &machine.Terms{}}}
+	records := []machine.Record{{Plan: plan}, {Options: &machine.Options{}}}
 	for i := 1; i <= steps; i++ {
 		plan.Settings.Steps = append(plan.Settings.Steps, suite.Step{Name: fmt.Sprint("step/", i)})
 		records = append(records,
 			machine.Record{Start: &machine.Start{Attempt: i, Step: i, Nodes: []string{"n1"}}},
-			machine.Record{End: &machine.End{Attempt: i, Result: result.OK, Sample: &result.Sample{Seconds: 1.5}}})
+			machine.Record{End: &machine.End{Number: i, Attempt: result.Attempt{Tasks: []result.Task{{Seconds: 1.5}}}}})
 	}
 	return records
 }

@@ -22,11 +22,12 @@ import (
 
 // reader yields a segment's checked lines.
 type reader struct {
-	path  string
-	in    *bufio.Reader
-	crc   uint32
-	line  int
-	bytes int64
+	path   string
+	in     *bufio.Reader
+	format int
+	crc    uint32
+	line   int
+	bytes  int64
 }
 
 func (r *reader) damaged(line int, what error) error {
@@ -123,9 +124,11 @@ func Replay(path string, limit int64, state *machine.State) (int64, error) {
 		in = io.LimitReader(file, limit)
 	}
 	r := &reader{path: path, in: bufio.NewReaderSize(in, 1<<20)}
-	if _, err := r.header(); err != nil {
+	header, err := r.header()
+	if err != nil {
 		return 0, err
 	}
+	r.format = header.Format
 	batches := make(chan *batch, 64) // decoding goes on while a long plan holds up the rest
 	group, ctx := errgroup.WithContext(context.Background())
 	group.Go(func() error { return r.split(ctx, batches) })
@@ -152,7 +155,8 @@ func (r *reader) split(ctx context.Context, batches chan<- *batch) error {
 			if err != nil {
 				return err
 			}
-			if more = data != nil; more {
+			more = data != nil
+			if more {
 				b.text.Write(data)
 				b.text.WriteByte('\n')
 			}
@@ -174,7 +178,7 @@ func (r *reader) decode(b *batch) {
 	var line []byte
 	for i, rest := 0, b.text.Bytes(); i < len(b.records); i++ {
 		line, rest, _ = bytes.Cut(rest, []byte("\n"))
-		if err := json.Unmarshal(line, &b.records[i]); err != nil {
+		if err := r.decodeLine(line, &b.records[i]); err != nil {
 			b.err = r.damaged(b.firstLine+i, err)
 			return
 		}
@@ -183,7 +187,8 @@ func (r *reader) decode(b *batch) {
 
 func (r *reader) apply(batches <-chan *batch, state *machine.State) error {
 	for b := range batches {
-		if <-b.decoded; b.err != nil {
+		<-b.decoded
+		if b.err != nil {
 			return b.err
 		}
 		for i := range b.records {
@@ -193,4 +198,11 @@ func (r *reader) apply(batches <-chan *batch, state *machine.State) error {
 		}
 	}
 	return nil
+}
+
+func (r *reader) decodeLine(line []byte, record *machine.Record) error {
+	if r.format == 1 {
+		return decodeFormat1(line, record)
+	}
+	return json.Unmarshal(line, record)
 }

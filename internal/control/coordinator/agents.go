@@ -19,15 +19,15 @@ import (
 	"fabt/internal/text/version"
 )
 
-// Crew is a run's agents and the way to reach them.
-type Crew struct {
+// Agents is a run's agents and the way to reach them.
+type Agents struct {
 	Hub   rendezvous.Hub
 	Exits <-chan launch.Exit
 	// Invitation tells the operator how clients can join, where they must start them.
 	Invitation string
 
-	dir   *store.Dir
-	terms *machine.Terms
+	dir     *store.Dir
+	options *machine.Options
 	// join is how an agent elsewhere finds the hub.
 	join       []string
 	secret     []byte
@@ -36,11 +36,11 @@ type Crew struct {
 	undo []func()
 }
 
-// Assemble opens the rendezvous that the terms call for, and starts this node's
+// StartAgents opens the rendezvous that the options call for, and starts this node's
 // agent or launches one on every host. name is this node's.
-func Assemble(dir *store.Dir, terms *machine.Terms, name string) (*Crew, error) {
-	c := &Crew{dir: dir, terms: terms}
-	topology := &terms.Topology
+func StartAgents(dir *store.Dir, options *machine.Options, name string) (*Agents, error) {
+	c := &Agents{dir: dir, options: options}
+	topology := &options.Topology
 	var err error
 	if topology.Server || topology.Launcher != "" {
 		err = c.listen()
@@ -53,14 +53,14 @@ func Assemble(dir *store.Dir, terms *machine.Terms, name string) (*Crew, error) 
 		c.serveLocally(name)
 	}
 	if err != nil {
-		c.Disband()
+		c.Close()
 		return nil, err
 	}
 	return c, nil
 }
 
-// Disband ends every agent that was started here, and closes the rendezvous.
-func (c *Crew) Disband() {
+// Close ends every agent that was started here, and closes the rendezvous.
+func (c *Agents) Close() {
 	for i := len(c.undo) - 1; i >= 0; i-- {
 		c.undo[i]()
 	}
@@ -69,8 +69,8 @@ func (c *Crew) Disband() {
 	}
 }
 
-func (c *Crew) listen() error {
-	topology := &c.terms.Topology
+func (c *Agents) listen() error {
+	topology := &c.options.Topology
 	if topology.Listen == "" {
 		hub, err := rendezvous.ListenDir(c.dir.Mail())
 		if err == nil {
@@ -118,8 +118,8 @@ func GivenSecret(file string) ([]byte, error) {
 
 // findSecret takes the user's, or else the directory's, which stays the same for
 // each --step and each resume.
-func (c *Crew) findSecret() (err error) {
-	c.secretFile = c.terms.Topology.SecretFile
+func (c *Agents) findSecret() (err error) {
+	c.secretFile = c.options.Topology.SecretFile
 	if c.secret, err = GivenSecret(c.secretFile); err != nil || c.secret != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func (c *Crew) findSecret() (err error) {
 	return err
 }
 
-func (c *Crew) serveLocally(name string) {
+func (c *Agents) serveLocally(name string) {
 	local := rendezvous.NewMemory()
 	if c.Hub == nil {
 		c.Hub = local
@@ -144,15 +144,15 @@ func (c *Crew) serveLocally(name string) {
 	go func() {
 		defer close(done)
 		_, _ = agent.Serve(ctx, local.Link(), agent.Config{ // all it could tell, the coordinator told it
-			Hello:   protocol.Hello{Name: name, Fabt: version.Number(), Serves: true, Step: c.terms.Step},
+			Hello:   protocol.Hello{Name: name, Fabt: version.Number(), Serves: true, Step: c.options.Step},
 			Starter: &agent.Programs{},
 		})
 	}()
 	c.undo = append(c.undo, func() { cancel(); <-done })
 }
 
-func (c *Crew) launch() error {
-	topology := &c.terms.Topology
+func (c *Agents) launch() error {
+	topology := &c.options.Topology
 	launcher, err := launch.New(topology.Launcher, topology.Hosts, topology.LauncherArgs)
 	if err != nil {
 		return err
@@ -161,7 +161,7 @@ func (c *Crew) launch() error {
 	if spec.Program, err = os.Executable(); err != nil {
 		return err
 	}
-	logs := filepath.Join(c.dir.Path, c.terms.LogDir)
+	logs := filepath.Join(c.dir.Path, c.options.LogDir)
 	if c.secret != nil && c.secretFile == "" && topology.Launcher == "pbs" {
 		spec.SecretFile = filepath.Join(filepath.Dir(logs), "secret")
 		c.undo = append(c.undo, func() { _ = os.Remove(spec.SecretFile) })
@@ -175,7 +175,7 @@ func (c *Crew) launch() error {
 	}
 	c.undo = append(c.undo, func() { _ = log.Close() })
 	spec.Log = log
-	spec.Args = append([]string{"agent", "--launch", c.terms.Coordinator, "--join-timeout", c.terms.JoinTimeout.String()}, c.join...)
+	spec.Args = append([]string{"agent", "--launch", c.options.Coordinator, "--join-timeout", c.options.JoinTimeout.String()}, c.join...)
 	job, err := launcher.Start(spec)
 	if err != nil {
 		return err

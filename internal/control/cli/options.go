@@ -20,25 +20,25 @@ const (
 	defaultNodeTimeout       = 10 * time.Second
 )
 
-// terms reads how this coordinator serves its run. A revived run keeps the nodes and
+// options reads how this coordinator serves its run. A revived run keeps the nodes and
 // the limits that it had before, except on the wait for nodes, unless flags change them.
-func (r *reader) terms(before machine.Terms) machine.Terms {
-	terms := machine.Terms{Coordinator: rand.Text(), Topology: r.topology(before.Topology), Timeout: before.Timeout}
+func (r *reader) options(before machine.Options) machine.Options {
+	options := machine.Options{Coordinator: rand.Text(), Topology: r.topology(before.Topology), Timeout: before.Timeout}
 	joinTimeout := defaultJoinTimeout
-	if !terms.Topology.Server {
+	if !options.Topology.Server {
 		joinTimeout = defaultLaunchJoinTimeout
 	}
-	terms.JoinTimeout = r.limit("join-timeout", joinTimeout)
-	terms.NodeTimeout = r.limit("node-timeout", cmp.Or(before.NodeTimeout, defaultNodeTimeout))
-	if terms.NodeTimeout < 10*machine.Tick {
+	options.JoinTimeout = r.limit("join-timeout", joinTimeout)
+	options.NodeTimeout = r.limit("node-timeout", cmp.Or(before.NodeTimeout, defaultNodeTimeout))
+	if options.NodeTimeout < 10*machine.Tick {
 		r.check("node-timeout", errors.New("it must be at least "+(10*machine.Tick).String()))
 	}
 	if r.given("timeout") {
-		terms.Timeout = cmp.Or(r.duration("timeout", 0), -1)
+		options.Timeout = cmp.Or(r.duration("timeout", 0), -1)
 	}
 	randomFail := os.Getenv("FABTSUITE_RANDOM_FAIL")
-	terms.RandomFail = randomFail != "" && randomFail != "no"
-	return terms
+	options.RandomFail = randomFail != "" && randomFail != "no"
+	return options
 }
 
 func (r *reader) topology(t machine.Topology) machine.Topology {
@@ -75,7 +75,8 @@ func (r *reader) launcher(t *machine.Topology) {
 		return
 	}
 	name = cmp.Or(name, "auto")
-	if r.check("launcher", oneOf(name, launch.Names)); r.err != nil {
+	r.check("launcher", oneOf(name, launch.Names))
+	if r.err != nil {
 		return
 	}
 	launcher, err := launch.New(name, hosts, t.LauncherArgs)
@@ -94,7 +95,8 @@ func (r *reader) launcher(t *machine.Topology) {
 
 func (r *reader) hosts() (hosts []string) {
 	var err error
-	switch r.exclusive("hosts", "hostfile"); {
+	r.exclusive("hosts", "hostfile")
+	switch {
 	case r.given("hosts"):
 		hosts, err = hostlist.Parse(r.String("hosts"))
 		r.check("hosts", err)

@@ -1,0 +1,104 @@
+package machine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"fabt/internal/result"
+)
+
+func (x *execution) records() []result.Task {
+	tasks := make([]result.Task, len(x.tasks))
+	for i, t := range x.tasks {
+		tasks[i] = t.record()
+	}
+	return tasks
+}
+
+// judge asks the scenario about the tasks that have ended.
+func (x *execution) judge() []result.Finding {
+	if x.judged < len(x.ended) {
+		x.found, x.judged = x.scenario.Judge(x.records()), len(x.ended)
+	}
+	return x.found
+}
+
+// findings lists what went wrong, leaving out what only followed from it. Messages
+// from different nodes may overtake each other, so what a failure is counts for
+// more than when it came.
+func (x *execution) findings() []result.Finding {
+	found := slices.Clone(x.judge())
+	slices.SortStableFunc(found, func(a, b result.Finding) int {
+		return cmp.Or(cmp.Compare(gravity(b), gravity(a)), slices.Index(x.ended, x.task(a.Role))-slices.Index(x.ended, x.task(b.Role)))
+	})
+	if x.reason != nil {
+		// Once the coordinator has stopped a step, only corruption is news.
+		found = slices.DeleteFunc(found, func(f result.Finding) bool { return f.Cause != result.Corrupt })
+		reason := *x.reason
+		reason.Role = x.tasks[max(slices.IndexFunc(x.tasks, func(t *task) bool { return t.Stop }), 0)].Params.Role.Name
+		found = append(found, reason)
+	}
+	if len(found) == 0 {
+		return x.unfinished()
+	}
+	x.blameStraggler(&found[0])
+	return append(found[:1], slices.DeleteFunc(found[1:], func(f result.Finding) bool {
+		return f.Result == result.Skip || f.Cause == result.PeerLost || f.Cause == result.Cancelled
+	})...)
+}
+
+func gravity(f result.Finding) int {
+	switch {
+	case f.Cause == result.Corrupt:
+		return 3
+	case f.Cause == result.PeerLost:
+		return 0
+	case f.Result == result.Skip:
+		return 1
+	}
+	return 2
+}
+
+// unfinished keeps an attempt from passing with a role that was never played out.
+func (x *execution) unfinished() []result.Finding {
+	for _, t := range x.tasks {
+		if !t.ended() || t.status.Result.Stopped && !t.status.Interrupted {
+			finding := failure(result.Setup, "%s did not run to its end", t)
+			finding.Role = t.Params.Role.Name
+			return []result.Finding{*finding}
+		}
+	}
+	return nil
+}
+
+// blameStraggler moves the blame for a wait to the task that never got going although
+// another node's did. The one that waited has then shown that it works.
+func (x *execution) blameStraggler(f *result.Finding) {
+	if f.Cause != result.Timeout && f.Cause != result.Hang && f.Cause != result.PeerLost {
+		return
+	}
+	waiter := x.task(f.Role)
+	peers := slices.DeleteFunc(slices.Clone(x.tasks), func(t *task) bool { return !t.due || t.peer != waiter })
+	moved := func(t *task) bool { return t.status.Flowing || t.ended() && t.status.Result.Outcome.Bytes > 0 }
+	for _, t := range peers {
+		switch {
+		case t.Params.Role.Barrier && !t.status.Ready && slices.ContainsFunc(peers, func(o *task) bool { return o.status.Ready }):
+			f.Detail += fmt.Sprintf("; %s never became ready, while other clients did", t)
+		case !moved(t) && slices.ContainsFunc(peers, func(o *task) bool { return o.node != t.node && moved(o) }):
+			f.Detail += fmt.Sprintf("; %s moved nothing, while other clients did", t)
+		default:
+			continue
+		}
+		f.Role = t.Params.Role.Name
+		return
+	}
+}
+
+// passedOn reports whether the node's own tasks all ended well.
+func (x *execution) passedOn(n *node) bool {
+	return !slices.ContainsFunc(x.tasks, func(t *task) bool {
+		return t.node == n && (!t.ended() || t.status.Result.Stopped ||
+			slices.ContainsFunc(x.found, func(f result.Finding) bool { return f.Role == t.Params.Role.Name }))
+	})
+}

@@ -1,0 +1,92 @@
+// Package scenario owns what each kind of step does: which roles it has, when
+// they are started and signalled, and what their outcomes must be. It is pure.
+package scenario
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"fabt/internal/result"
+	"fabt/internal/text"
+	"fabt/internal/work"
+	"fabt/internal/work/suite"
+)
+
+// Scenario runs one attempt at a step. Tasks are in the order of its roles.
+type Scenario interface {
+	// Roles places the processes on the nodes that the step was given. It is called first, and once.
+	Roles(nodes []string) []work.Role
+	// Advance is called while the attempt goes well. An action that was already taken has no effect.
+	Advance(now time.Time, tasks []TaskView) []Action
+	// Judge finds what is wrong with the tasks that have ended. Any finding stops the others.
+	Judge(tasks []result.Task) []result.Finding
+}
+
+var scenarios = map[work.Scenario]func(Setting) Scenario{
+	work.TransferScenario: func(s Setting) Scenario { return transfer{s} },
+	work.CancelScenario:   func(s Setting) Scenario { return cancel{s} },
+	work.FaultScenario:    func(s Setting) Scenario { return &fault{Setting: s} },
+	work.SoakScenario:     func(s Setting) Scenario { return soak{s} },
+	work.CaseScenario:     func(s Setting) Scenario { return conformanceCase{s} },
+}
+
+// Setting is a step, with what the run adds to it.
+type Setting struct {
+	*suite.Step
+	// LocalClients is how many clients one node stands for when it plays both parts.
+	LocalClients int
+	Seed         uint64
+	// CancelAfter is the delay of a cancel, and Stall and Join are the programs' time limits.
+	CancelAfter, Stall, Join time.Duration
+}
+
+// Check refuses a step whose scenario does not exist.
+func Check(step *suite.Step) error {
+	if scenarios[step.ScenarioName()] != nil {
+		return nil
+	}
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(scenarios)) {
+		names = append(names, string(name))
+	}
+	return fmt.Errorf("step %s: there is no scenario %q; there are %s", step.Name, step.ScenarioName(), text.Names(names))
+}
+
+// New makes the scenario of a step that has passed Check.
+func New(s Setting) Scenario { return scenarios[s.ScenarioName()](s) }
+
+// TaskView is how far a role's process has come.
+type TaskView struct {
+	Role *work.Role
+	// CanStart means that the role has no peer, or that its peer's address is known.
+	CanStart bool
+	// Ready means that it waits at the barrier, and Flowing that it has moved payload.
+	Started, Ready, Flowing, Signalled, Ended bool
+}
+
+// Verb is what an Action does.
+type Verb int
+
+// The verbs.
+const (
+	Start Verb = iota
+	// Release lets a task go from the barrier.
+	Release
+	// Signal has the task's agent send Action.Signal, Action.After from now.
+	Signal
+	// Stop ends a task that has served its purpose.
+	Stop
+	// Fail ends the attempt with Action.Finding.
+	Fail
+)
+
+// Action is one thing for the coordinator to do.
+type Action struct {
+	Verb    Verb
+	Task    int
+	Signal  result.Signal
+	After   time.Duration
+	Finding *result.Finding
+}
