@@ -127,7 +127,7 @@ func checkEachStepRanOnce(t *testing.T, dir string) {
 					t.Errorf("%s starts step %d, which had finished", path, entry.Data.Start.Step)
 				}
 			case entry.Data.End != nil:
-				ended[stepOf[entry.Data.End.Attempt]]++
+				ended[stepOf[entry.Data.End.Number]]++
 			}
 		}
 	}

@@ -14,7 +14,6 @@ import (
 	"fabt/internal/control/rendezvous"
 	"fabt/internal/result"
 	"fabt/internal/work"
-	"fabt/internal/work/suite"
 )
 
 // impostor puts a script in fabtget's place. It is a double for endings that the
@@ -62,10 +61,10 @@ func TestWhatAProcessSaysMustAgreeWithHowItEnds(t *testing.T) {
 func TestOnlyOurProgramsAndVariablesRun(t *testing.T) {
 	impostor(t, "says ok")
 	for want, params := range map[string]protocol.Params{
-		"there is no program":    {Program: "get/../../bin/sh"},
-		"may not set the variab": {Program: suite.Get, Env: map[string]string{"LD_PRELOAD": "x.so"}},
+		"there is no program":    {Role: work.Role{Program: "get/../../bin/sh"}},
+		"may not set the variab": {Role: work.Role{Program: work.Get, Env: map[string]string{"LD_PRELOAD": "x.so"}}},
 	} {
-		if o := new(Programs).Run(t.Context(), params, nil, nil).Outcome; o.Cause != result.Setup || !strings.Contains(o.Detail, want) {
+		if o := new(Programs).Run(t.Context(), params, Controls{}, nil).Outcome; o.Cause != result.Setup || !strings.Contains(o.Detail, want) {
 			t.Errorf("%+v gives %+v", params, o)
 		}
 	}
@@ -112,7 +111,7 @@ func TestATaskRunsOnceHoweverOftenItIsOrdered(t *testing.T) {
 			}
 		}
 	}
-	task := protocol.Orders{Tasks: []protocol.Task{{ID: "1.0", Params: protocol.Params{Program: suite.Get}}}}
+	task := protocol.Orders{Tasks: []protocol.Task{{ID: "1.0", Params: protocol.Params{Role: work.Role{Program: work.Get}}}}}
 	ended := func(s *protocol.Status) bool { return len(s.Tasks) == 1 && s.Tasks[0].Result != nil }
 	idle := func(s *protocol.Status) bool { return len(s.Tasks) == 0 }
 	order(1, task, ended)

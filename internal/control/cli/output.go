@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 
 	"fabt/internal/report"
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 // output is where a report goes: to stdout, and to any number of files.
@@ -82,23 +82,21 @@ func (o *output) writeAll(doc *result.Document) error {
 		}
 	}
 	for _, f := range o.files {
-		file, err := os.Create(f.path)
-		if err == nil {
-			err = cmp.Or(o.writeTo(file, f.format, doc), file.Close())
-		}
-		note(err)
+		note(text.ReplaceFile(f.path, 0o666, func(w io.Writer) error {
+			return o.write(w, f.format, doc, report.Options{History: o.history})
+		}))
 	}
-	note(o.writeTo(os.Stdout, o.format, doc))
+	note(o.print(doc))
 	if len(failures) > 0 {
 		return errors.New("cannot write the report: " + strings.Join(failures, "; "))
 	}
 	return nil
 }
 
-func (o *output) writeTo(file *os.File, format string, doc *result.Document) error {
-	columns, _, _ := term.GetSize(int(file.Fd())) // 0 for what is not a terminal
-	return buffered(file, func(w io.Writer) error {
-		return o.write(w, format, doc, report.Options{Color: decorated(file), Columns: columns, History: o.history})
+func (o *output) print(doc *result.Document) error {
+	columns, _, _ := term.GetSize(int(os.Stdout.Fd())) // 0 for what is not a terminal
+	return buffered(os.Stdout, func(w io.Writer) error {
+		return o.write(w, o.format, doc, report.Options{Color: decorated(os.Stdout), Columns: columns, History: o.history})
 	})
 }
 

@@ -87,7 +87,7 @@ func TestEveryChangedByteIsNamed(t *testing.T) {
 func TestOtherDamageIsNamed(t *testing.T) {
 	path, text := write(t, passingRun(3))
 	lines := bytes.SplitAfter(text, []byte("\n"))
-	_, unfounded := write(t, append(passingRun(1), machine.Record{End: &machine.End{Attempt: 1}}))
+	_, unfounded := write(t, append(passingRun(1), machine.Record{End: &machine.End{Number: 1}}))
 	for want, c := range map[string]struct {
 		text  []byte
 		limit int64
@@ -97,7 +97,7 @@ func TestOtherDamageIsNamed(t *testing.T) {
 		"line 2: the run's plan is missing":                 {text: lines[0]},
 		"line 6: attempt 1 ends although it is not running": {text: unfounded},
 		"where the next coordinator found":                  {text: text[:len(text)-1], limit: int64(len(text))},
-		"has format 2, and this fabt reads up to format 1;": {text: bytes.Replace(text, []byte(`"format":1`), []byte(`"format":2`), 1)},
+		"has format 3, and this fabt reads up to format 2;": {text: bytes.Replace(text, []byte(`"format":2`), []byte(`"format":3`), 1)},
 	} {
 		if _, err := replay(t, path, c.text, c.limit); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

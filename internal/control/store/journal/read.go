@@ -55,24 +55,25 @@ func (r *reader) next() ([]byte, error) {
 		return nil, r.damaged(r.line, errors.New("it is not a journal line"))
 	}
 	data := line[dataOffset : len(line)-len(lineSuffix)]
-	if r.line == 1 {
-		if err := r.checkFormat(data); err != nil {
-			return nil, err
-		}
-	}
 	r.crc = crc32.Update(r.crc, castagnoli, data)
-	if stated, err := strconv.ParseUint(string(line[len(linePrefix):][:8]), 16, 32); err != nil || uint32(stated) != r.crc {
+	stated, err := strconv.ParseUint(string(line[len(linePrefix):][:8]), 16, 32)
+	intact := err == nil && uint32(stated) == r.crc
+	switch newer := r.checkFormat(data); {
+	case newer != nil && intact:
+		return nil, fmt.Errorf("the journal %s %w", r.path, newer)
+	case newer != nil: // a newer format may have another checksum too
+		return nil, r.damaged(r.line, fmt.Errorf("its checksum is wrong, unless it %w", newer))
+	case !intact:
 		return nil, r.damaged(r.line, errors.New("its checksum is wrong, so it was changed or a line before it is missing"))
 	}
 	r.bytes += int64(len(line))
 	return data, nil
 }
 
-// checkFormat comes before all else, since a newer format may differ in any way.
 func (r *reader) checkFormat(data []byte) error {
 	var header struct{ Format int }
-	if json.Unmarshal(data, &header) == nil && header.Format > Format {
-		return fmt.Errorf("the journal %s has format %d, and this fabt reads up to format %d; use a newer fabt", r.path, header.Format, Format)
+	if r.line == 1 && json.Unmarshal(data, &header) == nil && header.Format > Format {
+		return fmt.Errorf("has format %d, and this fabt reads up to format %d; use a newer fabt", header.Format, Format)
 	}
 	return nil
 }
