@@ -126,6 +126,12 @@ type Step struct {
 	// Loaded the file that they loaded libfabric from.
 	Env    map[string]string `json:"env,omitempty"`
 	Loaded string            `json:"loaded_library,omitempty"`
+	// Changed holds the settings that fabt itself changed for them. Its variables are in Env too.
+	Changed map[string]string `json:"changed_settings,omitempty"`
+	// Unchecked names each check that did not happen in a step that passed, and why.
+	Unchecked []string `json:"unchecked,omitempty"`
+	// Retaken counts the attempts that were taken again because a pause fell into them.
+	Retaken int `json:"retaken,omitempty"`
 	// Objection says why the step fails the run. Only package judge sets it.
 	Objection string `json:"objection,omitempty"`
 	// Measure says which figure of a sample tells the step's speed.

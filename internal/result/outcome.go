@@ -54,6 +54,10 @@ type Outcome struct {
 	Released bool     `json:"released,omitempty"`
 	Sessions Sessions `json:"sessions,omitzero"`
 	Stats    Stats    `json:"stats,omitzero"`
+	// Paused is how long the process stood still, in seconds, as when its job was suspended.
+	Paused float64 `json:"paused_seconds,omitempty"`
+	// Changed holds the settings that the program itself changed, such as malloc's.
+	Changed map[string]string `json:"changed_settings,omitempty"`
 	// Shares splits fabtget's rate by client, when it served several.
 	Shares []Share `json:"shares,omitempty"`
 }
@@ -89,6 +93,8 @@ type Stats struct {
 
 	CPUSeconds float64 `json:"cpu_seconds,omitempty"`
 	PeakMemory int64   `json:"peak_memory_bytes,omitempty"`
+	// Unchecked names each check that could not be made, and why.
+	Unchecked []string `json:"unchecked,omitempty"`
 	// Notes name what was asked for but could not be exercised, such as scatter.
 	Notes []string `json:"notes,omitempty"`
 }

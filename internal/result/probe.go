@@ -23,6 +23,8 @@ type Offer struct {
 	// Device is a value for --iface. It is empty where that flag is ignored.
 	Device   string `json:"device,omitempty"`
 	Software bool   `json:"software,omitempty"`
+	// OneNode means that the provider cannot reach another node.
+	OneNode bool `json:"one_node,omitempty"`
 	// Lacks gives the reason for each mode that cannot run or cannot be
 	// exercised here, by mode name: "wait", "gather" or "scatter".
 	Lacks map[string]string `json:"lacks,omitempty"`

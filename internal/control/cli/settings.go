@@ -17,12 +17,10 @@ import (
 	"fabt/internal/control/machine"
 	"fabt/internal/control/scenario"
 	"fabt/internal/judge/compare"
-	"fabt/internal/judge/expect"
 	"fabt/internal/judge/sweep"
 	"fabt/internal/result"
 	"fabt/internal/text"
 	"fabt/internal/text/version"
-	"fabt/internal/text/yamlfile"
 	"fabt/internal/work"
 	"fabt/internal/work/suite"
 )
@@ -139,19 +137,6 @@ func (r *reader) plan() *machine.Plan {
 	settings.Expect = r.expectations()
 	r.baseline(&settings)
 	return &machine.Plan{RunID: r.runID(), Fabt: version.String(), Seed: r.seed(), Settings: settings, Flags: r.repeatFlags()}
-}
-
-// expectations checks the file and returns its text. It reads once, since it may be a pipe.
-func (r *reader) expectations() []byte {
-	if !r.given("expect") {
-		return nil
-	}
-	text, err := yamlfile.Read(r.String("expect"))
-	if err == nil {
-		_, err = expect.Parse(r.String("expect"), text)
-	}
-	r.check("expect", err)
-	return text
 }
 
 func (r *reader) sweep(settings *machine.Settings) {

@@ -1,0 +1,70 @@
+package agent
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"fabt/internal/control/protocol"
+	"fabt/internal/result"
+	"fabt/internal/work"
+)
+
+// result squares what the process said with how it ended.
+func (c *process) result(at time.Time) protocol.TaskResult {
+	ended := protocol.TaskResult{Outcome: c.ending(), Seconds: at.Sub(c.started).Seconds(), Env: work.FabricVariables(c.cmd.Env)}
+	if own := c.outcome; own != nil {
+		o := &ended.Outcome
+		o.Provider, o.Device, o.Libfabric, o.Library = own.Provider, own.Device, own.Libfabric, own.Library
+	}
+	if ended.Outcome.Result != result.OK {
+		removeSharedMemory(c.cmd.Process.Pid)
+	}
+	switch cause := ended.Outcome.Cause; {
+	case !c.stopping:
+	case ended.Outcome.Result == result.OK:
+		ended.Stopped = ended.Outcome.Sessions.Cancelled > 0 && !c.status.Interrupted
+	default:
+		ended.Stopped = cause == result.Cancelled || cause == result.PeerLost
+	}
+	return ended
+}
+
+func (c *process) ending() result.Outcome {
+	status, _ := c.cmd.ProcessState.Sys().(syscall.WaitStatus)
+	line, sig := tellingLine(c.log.bytes()), status.Signal()
+	switch own := c.outcome; {
+	case own != nil && own.Result == result.Fail && own.Cause != result.PeerLost && own.Cause != result.Cancelled:
+		return *own // what went wrong first, whatever came after
+	case own != nil && status.Exited() && status.ExitStatus() <= 1 && (status.ExitStatus() == 0) == (own.Result == result.OK):
+		return *own
+	case sig == syscall.SIGKILL && c.killed:
+		return failure(result.Cancelled, "%s was killed, having ignored SIGTERM for %v", c.name, termGrace)
+	case sig == syscall.SIGTERM || sig == syscall.SIGINT || sig == syscall.SIGHUP:
+		return failure(result.Cancelled, "%s was ended by %s", c.name, unix.SignalName(sig))
+	case status.Signaled():
+		return failure(result.Crash, "%s was killed by %s", c.name, unix.SignalName(sig))
+	case status.ExitStatus() == loaderFailure:
+		return failure(result.Setup, "%s could not start: %s", c.name, line)
+	}
+	return failure(result.Crash, "%s ended with status %d: %s", c.name, status.ExitStatus(), cmp.Or(line, "it gave no reason"))
+}
+
+// loaderFailure is the status with which the dynamic loader gives up.
+const loaderFailure = 127
+
+// removeSharedMemory removes the regions that a process left, which are named for its id.
+func removeSharedMemory(pid int) {
+	entries, _ := os.ReadDir("/dev/shm")
+	for _, entry := range entries {
+		if rest, ours := strings.CutPrefix(entry.Name(), strconv.Itoa(pid)); ours && strings.IndexAny(rest, ":_") == 0 {
+			_ = os.Remove(filepath.Join("/dev/shm", entry.Name()))
+		}
+	}
+}
