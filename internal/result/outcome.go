@@ -101,10 +101,10 @@ type Stats struct {
 
 // Latency holds percentiles of whole round trips.
 type Latency struct {
-	RoundTrips int64   `json:"round_trips"`
-	P50        float64 `json:"p50_seconds"`
-	P99        float64 `json:"p99_seconds"`
-	P999       float64 `json:"p999_seconds"`
+	RoundTrips int64   `json:"round_trips,omitempty"`
+	P50        float64 `json:"p50_seconds,omitempty"`
+	P99        float64 `json:"p99_seconds,omitempty"`
+	P999       float64 `json:"p999_seconds,omitempty"`
 }
 
 // Because joins a cause and its detail, either of which may be empty.

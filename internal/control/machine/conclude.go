@@ -28,6 +28,7 @@ func (m *Machine) conclude(x *execution) {
 	}
 	if x.step.placed != nil && len(end.Findings) == 0 {
 		digest := end.Digest()
+		digest.Library, digest.Env = "", nil // the nodes' own records have these
 		digest.Sample.Get, digest.Sample.Put = result.Stats{}, result.Stats{}
 		end.Attempt = result.Attempt{Compact: &digest}
 	}
