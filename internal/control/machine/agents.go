@@ -36,7 +36,9 @@ type node struct {
 	name  string
 	agent *agent
 	// holds is the one step that has the node.
-	holds  *execution
+	holds *execution
+	// free is scratch for a walk of the queue: no step has the node, or has reserved it.
+	free   bool
 	strike strikes
 }
 
@@ -92,7 +94,7 @@ func (m *Machine) silent(a *agent) bool {
 // lose gives an agent up for good. Only a new one can take its place.
 func (m *Machine) lose(a *agent, reason string) {
 	n := a.node
-	a.node, n.agent, a.returning = nil, nil, false
+	a.node, n.agent, n.free, a.returning = nil, nil, false, false
 	a.dismiss(protocol.Final{Exit: 1, Message: "the coordinator gave this node up: " + reason})
 	m.notify("node %s is lost: %s", n.name, reason)
 	if m.gathering {

@@ -57,14 +57,17 @@ func (m *Machine) scheduleQueue() {
 	for len(m.queue) > 0 && m.queue[0].done {
 		m.queue = m.queue[1:]
 	}
-	free := map[string]bool{}
-	for name, n := range m.roster {
-		if n.holds == nil && m.fit(name) {
-			free[name] = true
+	free := 0
+	for _, a := range m.agents {
+		if n := a.node; n != nil {
+			n.free = n.holds == nil && m.fit(n.name)
+			if n.free {
+				free++
+			}
 		}
 	}
 	for _, u := range m.queue {
-		if len(free) < m.Options.Topology.fewest() {
+		if free < m.Options.Topology.fewest() {
 			return
 		}
 		if _, resting := m.notBefore[u]; u.done || u.running != nil || resting || u.waiting() {
@@ -76,12 +79,15 @@ func (m *Machine) scheduleQueue() {
 		}
 		candidates := m.avoid(m.candidates(u.step), u.step, u.blamed())
 		taken := candidates
-		if nodes := m.pick(u.step, candidates, free); nodes != nil {
+		if nodes := m.pick(u.step, candidates); nodes != nil {
 			m.launch(u, nodes, "")
 			taken = nodes
 		}
 		for _, name := range taken {
-			delete(free, name)
+			if n := m.roster[name]; n != nil && n.free {
+				n.free = false
+				free--
+			}
 		}
 	}
 }
@@ -95,11 +101,11 @@ func (m *Machine) wanted(st *step, candidates int) int {
 }
 
 // pick chooses free nodes for a step, the server first, or returns nil.
-func (m *Machine) pick(st *step, candidates []string, free map[string]bool) []string {
+func (m *Machine) pick(st *step, candidates []string) []string {
 	var nodes []string
 	wanted := m.wanted(st, len(candidates))
 	for _, name := range candidates {
-		if free[name] {
+		if n := m.roster[name]; n != nil && n.free {
 			nodes = append(nodes, name)
 			if len(nodes) == wanted {
 				return nodes

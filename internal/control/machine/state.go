@@ -193,7 +193,7 @@ func (s *State) candidates(st *step) []string {
 	} else if !s.Options.Topology.single() {
 		needed = max(needed, 1+st.Clients)
 	}
-	var names []string
+	names := make([]string, 0, needed)
 	for _, name := range roster {
 		if s.fit(name) && st.admits(name) {
 			names = append(names, name)
