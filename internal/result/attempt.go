@@ -66,8 +66,10 @@ type Digest struct {
 	Libfabric string            `json:"libfabric,omitempty"`
 	Library   string            `json:"library,omitempty"`
 	Env       map[string]string `json:"env,omitempty"`
-	// Sample is set for a pass.
-	Sample *Sample `json:"sample,omitempty"`
+	Changed   map[string]string `json:"changed,omitempty"`
+	// Unchecked and Sample are set for a pass.
+	Unchecked []string `json:"unchecked,omitempty"`
+	Sample    *Sample  `json:"sample,omitempty"`
 }
 
 // First is the finding that decides the attempt. For a pass it says only OK.
@@ -91,10 +93,11 @@ func (a *Attempt) Digest() Digest {
 			timed = t.Role.Timed
 			d.Provider, d.Device, d.Libfabric, d.Library = o.Provider, o.Device, o.Libfabric, o.Library
 		}
-		d.Env = MergeEnv(d.Env, t.Env)
+		d.Env, d.Changed = MergeEnv(d.Env, t.Env), MergeEnv(d.Changed, t.Outcome.Changed)
 	}
 	if len(a.Findings) == 0 {
 		d.Sample = sampleOf(a.Tasks)
+		d.Unchecked = Union(slices.Clone(d.Sample.Get.Unchecked), d.Sample.Put.Unchecked)
 	}
 	return d
 }
@@ -186,9 +189,15 @@ func (s *Stats) add(more *Stats) {
 	if more.Latency.P50 > s.Latency.P50 {
 		s.Latency = more.Latency
 	}
-	for _, note := range more.Notes {
-		if !slices.Contains(s.Notes, note) {
-			s.Notes = append(s.Notes, note)
+	s.Notes, s.Unchecked = Union(s.Notes, more.Notes), Union(s.Unchecked, more.Unchecked)
+}
+
+// Union appends to list what it lacks of more.
+func Union(list, more []string) []string {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
 		}
 	}
+	return list
 }

@@ -12,6 +12,7 @@ import (
 
 	"fabt/internal/control/protocol"
 	"fabt/internal/control/rendezvous"
+	"fabt/internal/control/suspend"
 	"fabt/internal/result"
 	"fabt/internal/work"
 )
@@ -38,6 +39,10 @@ type Config struct {
 	JoinTimeout time.Duration
 	// Cancel yields a reason when the operator wants the run cancelled.
 	Cancel <-chan string
+	// Suspending yields true before the process is stopped, and false after.
+	Suspending <-chan bool
+	// Waiting, if set, is told why the coordinator has no place for the agent yet.
+	Waiting func(reason string)
 }
 
 // ErrNotJoined marks the errors of an agent that never took part in a run.
@@ -69,6 +74,7 @@ type agent struct {
 	status  protocol.Status
 	orders  protocol.Orders
 	heard   time.Time
+	pauses  int
 	joined  bool
 	former  map[string]bool
 	jobs    map[*job]bool
@@ -85,7 +91,7 @@ type agent struct {
 func Serve(ctx context.Context, link rendezvous.Link, config Config) (protocol.Final, error) {
 	background, cancel := context.WithCancel(ctx)
 	a := &agent{
-		Config: config, link: link, heard: time.Now(), background: background,
+		Config: config, link: link, heard: suspend.Now(), background: background,
 		status: protocol.Status{Version: protocol.Version, Hello: config.Hello},
 		former: map[string]bool{}, jobs: map[*job]bool{}, updates: make(chan jobUpdate),
 	}
@@ -107,7 +113,7 @@ func Serve(ctx context.Context, link rendezvous.Link, config Config) (protocol.F
 }
 
 func (a *agent) loop(ctx context.Context) (protocol.Final, error) {
-	joinBy := time.Now().Add(a.JoinTimeout)
+	joinBy := suspend.Now().Add(a.JoinTimeout)
 	heartbeat := time.NewTimer(0)
 	defer heartbeat.Stop()
 	for {
@@ -128,6 +134,7 @@ func (a *agent) loop(ctx context.Context) (protocol.Final, error) {
 			if a.orders.Final != nil {
 				return *a.orders.Final, nil
 			}
+		case a.status.Suspended = <-a.Suspending:
 		case update := <-a.updates:
 			news = a.note(update)
 		case survey := <-a.surveys:
@@ -158,13 +165,21 @@ func (a *agent) checkPatience(joinBy time.Time) error {
 	if err := a.link.Err(); err != nil {
 		why = ": " + err.Error()
 	}
+	patience := a.orders.Patience
+	if a.orders.Suspended {
+		patience = protocol.SuspendedPatience
+	}
+	// The nodes of a job are not stopped and continued at one instant.
+	if pauses := suspend.Pauses(); pauses != a.pauses {
+		a.pauses, a.heard = pauses, suspend.Now()
+	}
 	switch {
 	case a.Hello.Serves:
-	case a.joined && time.Since(a.heard) > a.orders.Patience:
-		return fmt.Errorf("the coordinator is gone: nothing was heard from it for %v%s", a.orders.Patience, why)
-	case !a.joined && time.Now().After(joinBy) && a.orders.Standby != "":
+	case a.joined && suspend.Now().Sub(a.heard) > patience:
+		return fmt.Errorf("the coordinator is gone: nothing was heard from it for %v%s", patience, why)
+	case !a.joined && suspend.Now().After(joinBy) && a.orders.Standby != "":
 		return fmt.Errorf("the server had no place for this client within %v: %s", a.JoinTimeout, a.orders.Standby)
-	case !a.joined && time.Now().After(joinBy):
+	case !a.joined && suspend.Now().After(joinBy):
 		return fmt.Errorf("no server answered within %v%s", a.JoinTimeout, why)
 	}
 	return nil
@@ -187,7 +202,10 @@ func (a *agent) receive(data []byte) bool {
 		orders.Survey, orders.Tasks = nil, nil // the coordinator will name the mismatch
 	}
 	fresh := orders.Coordinator != a.orders.Coordinator
-	a.orders, a.heard = orders, time.Now()
+	if orders.Standby != "" && orders.Standby != a.orders.Standby && a.Waiting != nil {
+		a.Waiting(orders.Standby)
+	}
+	a.orders, a.heard = orders, suspend.Now()
 	a.joined = a.joined || orders.Standby == ""
 	a.status.Coordinator, a.status.Seen = orders.Coordinator, orders.Seq
 	if orders.Survey == nil {
@@ -247,10 +265,12 @@ func (a *agent) start(task protocol.Task) *job {
 	a.jobs[j], j.streams = true, task.Params.Role.Spec.Modes.Has(work.Cancel)
 	go func() {
 		var latest protocol.TaskStatus
+		pauses := suspend.Pauses()
 		result := a.Starter.Run(ctx, task.Params, Controls{j.release, j.interrupt}, func(status protocol.TaskStatus) {
 			latest = status
 			a.updates <- jobUpdate{j, status}
 		})
+		result.Paused = suspend.Pauses() != pauses
 		latest.Result = &result
 		a.updates <- jobUpdate{j, latest}
 	}()

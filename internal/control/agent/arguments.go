@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -86,10 +87,39 @@ func (p *Programs) variables(params *protocol.Params) ([]string, error) {
 	return env, nil
 }
 
-// libraryEnv loads libfabric from a folder. It also keeps the PSM libraries from
-// taking over signals as they load, and from leaving backtrace files behind.
+// noBacktraces keeps the PSM libraries from taking over signals as they load, and
+// from leaving backtrace files behind.
+var noBacktraces = []string{"IPATH_NO_BACKTRACE=1", "HFI_NO_BACKTRACE=1"}
+
+// noteChanges adds the agent's own settings to those that the process reported,
+// and the variables among those to its environment.
+func noteChanges(ended *protocol.TaskResult, params *protocol.Params) {
+	if ended.Env == nil {
+		return // it never started
+	}
+	changed := map[string]string{}
+	set := noBacktraces
+	if params.Role.Spec.Modes.Has(work.Cacheless) {
+		set = slices.Concat(set, cacheless)
+	}
+	for _, variable := range set {
+		name, value, _ := strings.Cut(variable, "=")
+		if _, own := params.Role.Env[name]; !own {
+			changed[name] = value
+		}
+	}
+	for name, value := range ended.Outcome.Changed {
+		changed[name] = value
+		if work.IsFabricVariable(name) {
+			ended.Env[name] = value
+		}
+	}
+	ended.Outcome.Changed = changed
+}
+
+// libraryEnv loads libfabric from a folder.
 func libraryEnv(folder string) []string {
-	env := []string{"IPATH_NO_BACKTRACE=1", "HFI_NO_BACKTRACE=1"}
+	env := slices.Clone(noBacktraces)
 	if folder == "" {
 		return env
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -34,6 +35,8 @@ type process struct {
 	outcome *result.Outcome
 	// barrier is the standard input of a process that waits for its end.
 	barrier io.Closer
+	// frozen means that it stood still when it was to be ended.
+	frozen bool
 	// stopping and killed say how far the agent went to end it.
 	stopping, killed bool
 	started, counted time.Time
@@ -59,7 +62,8 @@ func (p *Programs) Run(ctx context.Context, params protocol.Params, controls Con
 	if err != nil {
 		ended.Outcome = failure(result.Setup, "%v", err)
 	}
-	ended.Log = c.log.bytes()
+	ended.Log, ended.Frozen = c.log.bytes(), c.frozen
+	noteChanges(&ended, &params)
 	return ended
 }
 
@@ -149,6 +153,7 @@ func (c *process) watch(ctx context.Context, pipe *os.File, controls Controls, u
 			update(c.status)
 		case <-stop:
 			stop, strike, controls, escalate = nil, nil, Controls{}, time.After(termGrace)
+			c.frozen = standsStill(c.cmd.Process.Pid)
 			c.stopping = c.signal(syscall.SIGTERM)
 			c.signal(syscall.SIGCONT)
 		case <-escalate:
@@ -193,4 +198,11 @@ func (c *process) hear(event result.Event) bool {
 		c.status.Bytes, c.counted = event.Bytes, now
 	}
 	return event.Outcome == nil
+}
+
+// standsStill reports whether a process is stopped, by a signal or a debugger.
+func standsStill(pid int) bool {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	state := bytes.TrimSpace(stat[bytes.LastIndexByte(stat, ')')+1:])
+	return bytes.HasPrefix(bytes.ToUpper(state), []byte("T"))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"fabt/internal/control/protocol"
+	"fabt/internal/control/suspend"
 	"fabt/internal/result"
 	"fabt/internal/work"
 )
@@ -41,6 +43,9 @@ func (p *Programs) Survey(ctx context.Context, request protocol.SurveyRequest) r
 			survey.Probes = append(survey.Probes, probe)
 		}
 	}
+	for _, device := range request.Devices {
+		survey.Devices = append(survey.Devices, p.deviceProblem(ctx, &request, device))
+	}
 	return survey
 }
 
@@ -59,22 +64,49 @@ func (p *Programs) probe(ctx context.Context, v work.Variant) (result.Probe, err
 	case v.Provider != "" && len(p.Providers) > 0 && !slices.ContainsFunc(p.Providers, func(own string) bool { return sameCore(own, v.Provider) }):
 		return probe, fmt.Errorf("it was given --provider %s and the server %s; give both the same", strings.Join(p.Providers, ","), v.Provider)
 	}
-	ctx, cancel := context.WithTimeout(ctx, probeLimit)
+	pauses := suspend.Pauses()
+	limited, cancel := context.WithTimeout(ctx, probeLimit)
 	defer cancel()
 	args := flagList{"--probe"}
 	args.text("--provider", v.Provider)
 	args.text("--iface", cmp.Or(p.Iface, v.Device))
 	var stdout bytes.Buffer
 	var stderr logBuffer
-	cmd := command(ctx, path, args, libraryEnv(v.Library))
+	cmd := command(limited, path, args, libraryEnv(v.Library))
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := onLockedThread(cmd.Run); err != nil || json.Unmarshal(stdout.Bytes(), &probe) != nil {
-		if ctx.Err() != nil {
+		if limited.Err() != nil && ctx.Err() == nil && suspend.Pauses() != pauses {
+			return p.probe(ctx, v)
+		}
+		if limited.Err() != nil {
 			return probe, fmt.Errorf("%s --probe did not end within %v", path, probeLimit)
 		}
 		return probe, fmt.Errorf("%s --probe failed (%v): %s", path, cmd.ProcessState, cmp.Or(tellingLine(stderr.bytes()), fmt.Sprint(err)))
 	}
 	return probe, checkLibrary(v.Library, probe.Library)
+}
+
+// deviceProblem says why none of the providers can use a device, or is empty.
+func (p *Programs) deviceProblem(ctx context.Context, request *protocol.SurveyRequest, device string) (problem string) {
+	for _, provider := range request.Providers {
+		probe, err := p.probe(ctx, work.Variant{Provider: provider, Device: device, Library: p.library(request.Libraries[0])})
+		if err == nil && len(probe.Offers) > 0 {
+			return ""
+		}
+		problem = cmp.Or(probe.Problem, fmt.Sprint(err))
+	}
+	return problem
+}
+
+// Host tells this machine's kernel and network from every other's, whatever its name.
+// It is empty where /proc does not say.
+func Host() string {
+	boot, bootErr := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	network, networkErr := os.Readlink("/proc/self/ns/net")
+	if bootErr != nil || networkErr != nil {
+		return ""
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256(append(boot, network...)))
 }
 
 func sameCore(a, b string) bool {

@@ -36,6 +36,9 @@ func Main(args []string) int {
 	// Or a closed pipe would end the process before it has dismissed its agents.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	err := getopt.Run(App(), args)
+	if usage, ok := errors.AsType[*getopt.UsageError](err); ok {
+		reportRefusal(err, usage.Values("output"), usage.Value)
+	}
 	if err != nil && !errors.Is(err, errFailed) {
 		say("%v", err)
 	}

@@ -15,6 +15,7 @@ import (
 	"fabt/internal/control/protocol"
 	"fabt/internal/control/rendezvous"
 	"fabt/internal/control/store"
+	"fabt/internal/control/suspend"
 	"fabt/internal/text/version"
 )
 
@@ -29,7 +30,7 @@ func client(c *cli.Context) error {
 		say("a client takes one name for --iface; the server's list applies")
 	}
 	config := agent.Config{
-		Hello:   protocol.Hello{RunID: r.String("run-id"), Step: r.count("step", 1, maxUnits)},
+		Hello:   protocol.Hello{RunID: r.String("run-id"), Step: r.count("step", 1, machine.MaxUnits)},
 		Starter: programs, JoinTimeout: r.limit("join-timeout", defaultJoinTimeout),
 	}
 	if timeout := r.duration("timeout", 0); timeout > 0 {
@@ -92,6 +93,15 @@ func launchedAgent(c *cli.Context) error {
 func (r *reader) serve(config agent.Config) error {
 	ctx, cancel := onSignal(r.Context.Context)
 	config.Hello.Name, config.Hello.Fabt, config.Cancel = r.nodeName(), version.Number(), cancel
+	config.Hello.Host, config.Suspending = agent.Host(), suspend.Catch()
+	if config.Hello.Launch == "" && config.Hello.Step <= 1 {
+		where := "in " + r.path("dir")
+		if r.given("connect") {
+			where = "at " + r.String("connect")
+		}
+		say("waiting up to %v for the server %s", config.JoinTimeout, where)
+		config.Waiting = func(reason string) { say("waiting for a place: %s", reason) }
+	}
 	link, err := r.dial(config.JoinTimeout, cancel)
 	if err != nil {
 		return err
@@ -137,7 +147,7 @@ func (r *reader) dial(limit time.Duration, cancel <-chan string) (rendezvous.Lin
 
 // awaitSecret lets a client start before the server that generates the secret.
 func awaitSecret(path string, limit time.Duration, cancel <-chan string) ([]byte, error) {
-	for end := time.Now().Add(limit); time.Now().Before(end); {
+	for end := suspend.Now().Add(limit); suspend.Now().Before(end); {
 		if _, err := os.Stat(path); err == nil {
 			break
 		}
@@ -147,5 +157,5 @@ func awaitSecret(path string, limit time.Duration, cancel <-chan string) ([]byte
 		case <-time.After(100 * time.Millisecond):
 		}
 	}
-	return rendezvous.ReadSecret(path)
+	return rendezvous.ReadOwnSecret(path)
 }

@@ -21,7 +21,7 @@ fabtrun COMMAND --help`,
 		Description: "The report goes to stdout and progress to stderr. The exit status is 0 for a pass,\n" +
 			"1 for a failure, and 2 when the run could not start or its input could not be read.",
 		Flags:    slices.Concat(runFlags(), launchFlags(), listenFlags()),
-		Action:   func(c *cli.Context) error { return start(c, false) },
+		Action:   reportingRefusal(func(c *cli.Context) error { return start(c, false) }),
 		Commands: slices.Concat(runCommands(), steeringCommands(), readingCommands()),
 	}
 }
@@ -32,7 +32,7 @@ func runCommands() []*cli.Command {
 		UsageText: `fabtrun server --dir /shared/run1        # with: fabtrun client --dir /shared/run1
 fabtrun server --listen :7300 --secret-file ~/.fabt-secret`,
 		Flags:  slices.Concat(runFlags(), listenFlags(), []cli.Flag{stepFlag(), nameFlag()}),
-		Action: func(c *cli.Context) error { return start(c, true) },
+		Action: reportingRefusal(func(c *cli.Context) error { return start(c, true) }),
 	}, {
 		Name: "client", Usage: "join a server's run",
 		UsageText: `fabtrun client --dir /shared/run1
@@ -76,7 +76,7 @@ func steeringCommands() []*cli.Command {
 		UsageText: "fabtrun resume /shared/run1\nfabtrun resume /shared/run1 --launcher ssh --hosts 'n[5-8]'",
 		Description: "Only unfinished steps run, and suspended nodes get another chance. A revived run finds its\n" +
 			"nodes as it did before, unless these flags say otherwise.",
-		Flags: revival(), Action: resume,
+		Flags: revival(), Action: reportingRefusal(resume),
 	}, {
 		Name: "cancel", Usage: "stop a run",
 		UsageText: "fabtrun cancel /shared/run1", Flags: []cli.Flag{whichRunFlag()}, Action: cancel,
@@ -86,7 +86,7 @@ func steeringCommands() []*cli.Command {
 		Flags: revival(
 			switchFlag("", "failed", "repeat only the failed steps and those that need them"),
 			textFlag("", "from", "repeat the `STEP` with this name or number, and all after it")),
-		Action: rerun,
+		Action: reportingRefusal(rerun),
 	}}
 }
 
@@ -102,12 +102,12 @@ func readingCommands() []*cli.Command {
 		Flags: slices.Concat(outputFlags(), judgingFlags(), []cli.Flag{
 			listFlag(reporting, "history", "show an earlier `RUN` in the HTML trend; repeat it, oldest first"), whichRunFlag(),
 		}),
-		Action: reportCommand,
+		Action: reportingRefusal(reportCommand),
 	}, {
 		Name: "compare", Usage: "list what broke or slowed between two runs",
 		UsageText:   "fabtrun compare base.json new.json\nfabtrun compare last-week.json /shared/run1 --format markdown",
 		Description: "The first run is the base. The exit status is 1 for a regression, and otherwise 0.",
 		Flags:       append(outputFlags(), thresholdFlag(), switchFlag(judging, "strict", "also fail on a newly skipped or missing step")),
-		Action:      compareCommand,
+		Action:      reportingRefusal(compareCommand),
 	}}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -59,6 +60,7 @@ func doctorCommand(c *cli.Context) error {
 func examine(surveys []machine.Surveyed, format string) error {
 	nodes := make([]doctor.Node, len(surveys))
 	for i, s := range surveys {
+		s.Survey.Problem = cmp.Or(s.Survey.Problem, cmp.Or(s.Survey.Devices...))
 		nodes[i] = doctor.Node{Name: s.Name, Survey: s.Survey}
 	}
 	findings := doctor.Examine(nodes)

@@ -3,11 +3,8 @@ package cli
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -15,7 +12,6 @@ import (
 
 	"fabt/internal/report"
 	"fabt/internal/result"
-	"fabt/internal/text"
 )
 
 // output is where a report goes: to stdout, and to any number of files.
@@ -26,38 +22,15 @@ type output struct {
 	write   func(io.Writer, string, *result.Document, report.Options) error
 }
 
-type outputFile struct{ format, path string }
-
 // output checks the files now, so that a typing error does not cost a run.
 func (r *reader) output() output {
 	o := output{format: r.format(report.Formats...), write: report.Write}
 	for _, value := range r.list("output") {
-		format, path, named := strings.Cut(value, "=")
-		if !named || !slices.Contains(report.Formats, format) {
-			byEnding, err := report.FormatOf(value)
-			if err != nil && named {
-				err = oneOf(format, report.Formats)
-			}
-			r.check("output", err)
-			format, path = byEnding, value
-		}
-		r.check("output", writable(path))
-		o.files = append(o.files, outputFile{format, path})
+		file, err := parseOutput(value, r.String)
+		r.check("output", err)
+		o.files = append(o.files, file)
 	}
 	return o
-}
-
-func writable(path string) error {
-	target := path
-	if info, err := os.Stat(path); err != nil {
-		target = filepath.Dir(path)
-	} else if info.IsDir() {
-		return fmt.Errorf("%s is a directory", path)
-	}
-	if err := unix.Access(target, unix.W_OK); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
 }
 
 // decorated reports whether colour, progress bars and redrawing suit a stream.
@@ -82,8 +55,8 @@ func (o *output) writeAll(doc *result.Document) error {
 		}
 	}
 	for _, f := range o.files {
-		note(text.ReplaceFile(f.path, 0o666, func(w io.Writer) error {
-			return o.write(w, f.format, doc, report.Options{History: o.history})
+		note(f.write(func(w io.Writer, format string) error {
+			return o.write(w, format, doc, report.Options{History: o.history})
 		}))
 	}
 	note(o.print(doc))

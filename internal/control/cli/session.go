@@ -11,6 +11,7 @@ import (
 	"fabt/internal/control/machine"
 	"fabt/internal/control/protocol"
 	"fabt/internal/control/store"
+	"fabt/internal/control/suspend"
 	"fabt/internal/judge"
 	"fabt/internal/result"
 )
@@ -63,7 +64,7 @@ func (s *session) coordinate(ctx context.Context, show coordinator.Display, conc
 	if agents.Invitation != "" && s.options.Step == 0 {
 		say("%s", agents.Invitation)
 	}
-	c := &coordinator.Coordinator{Machine: machine, Epoch: epoch, Hub: agents.Hub, Exits: agents.Exits, Display: show, Cancel: cancel}
+	c := &coordinator.Coordinator{Machine: machine, Epoch: epoch, Hub: agents.Hub, Exits: agents.Exits, Display: show, Cancel: cancel, Suspending: suspend.Catch()}
 	served := c.Serve(ctx)
 	err = conclude(machine, served)
 	if !errors.Is(served, coordinator.ErrReplaced) {

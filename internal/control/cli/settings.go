@@ -25,8 +25,8 @@ import (
 	"fabt/internal/work/suite"
 )
 
-// maxUnits bounds the steps of a run times their repetitions.
-const maxUnits = 1_000_000
+// mostOfAKind bounds the providers, the devices and the libraries of a run, each of which every node probes.
+const mostOfAKind = 64
 
 // suite reads the flags that choose the steps.
 func (r *reader) suite() *suite.Suite {
@@ -65,6 +65,9 @@ func (r *reader) fabric() machine.Settings {
 			r.check("libfabric", fmt.Errorf("%s is given twice; to compare a library with itself, give a copy or a link", folder))
 		}
 		settings.Libraries = append(settings.Libraries, folder)
+	}
+	if max(len(settings.Providers), len(ifaces.Default), len(settings.Libraries)) > mostOfAKind {
+		r.refuse("a run takes at most %d providers, and as many devices and libraries", mostOfAKind)
 	}
 	return settings
 }
@@ -125,12 +128,12 @@ func (r *reader) cpus() string {
 func (r *reader) plan() *machine.Plan {
 	steps, settings := r.suite(), r.fabric()
 	settings.Suite, settings.Steps, settings.CPUs = steps.Name, steps.Steps, r.cpus()
-	settings.Repeat, settings.Retries = r.count("repeat", 1, maxUnits), r.count("retries", 0, 100)
+	settings.Repeat, settings.Retries = r.count("repeat", 1, machine.MaxUnits), r.count("retries", 0, 100)
 	settings.CancelAfter = r.duration("cancel-after", 2*time.Second)
 	settings.StepTimeout, settings.StallTimeout = r.limit("step-timeout", 0), r.limit("stall-timeout", 0)
 	settings.Strict, settings.Threshold = r.Bool("strict"), r.threshold()
-	if r.err == nil && settings.Units() > maxUnits {
-		r.refuse("the steps and their repetitions come to %d, and the limit is %d", settings.Units(), maxUnits)
+	if err := settings.Check(); err != nil {
+		r.refuse("%w", err)
 	}
 	settings.Env = work.FabricVariables(os.Environ())
 	r.sweep(&settings)
@@ -152,7 +155,7 @@ func (r *reader) sweep(settings *machine.Settings) {
 		r.refuse("a sweep chooses its own steps, so it takes no --repeat, --step, second --libfabric or second provider")
 	}
 	settings.Sweep = &sweep.Config{
-		Rounds: r.count("rounds", 1, maxUnits), MinBandwidth: float64(r.size("min-bandwidth")), MaxLatency: r.limit("max-latency", 0),
+		Rounds: r.count("rounds", 1, machine.MaxUnits), MinBandwidth: float64(r.size("min-bandwidth")), MaxLatency: r.limit("max-latency", 0),
 		Duration: r.limit("duration", 0), Bytes: r.size("bytes"), StallTimeout: settings.StallTimeout,
 	}
 }

@@ -21,7 +21,7 @@ func start(c *cli.Context, server bool) error {
 	r := withoutArgs(c)
 	s := &session{plan: r.plan(), options: r.options(machine.Options{Topology: machine.Topology{Server: server}}), name: r.nodeName(), output: r.output()}
 	topology := &s.options.Topology
-	s.options.Step = r.count("step", 1, maxUnits)
+	s.options.Step = r.count("step", 1, machine.MaxUnits)
 	switch {
 	case server && !r.given("dir") && (topology.Listen == "" || s.options.Step > 0):
 		r.refuse("fabtrun server needs --dir, or without --step, --listen")

@@ -127,7 +127,7 @@ func (c *Agents) findSecret() (err error) {
 	if _, err = os.Lstat(c.secretFile); errors.Is(err, os.ErrNotExist) {
 		c.secret, err = rendezvous.NewSecret(c.secretFile)
 	} else {
-		c.secret, err = rendezvous.ReadSecret(c.secretFile)
+		c.secret, err = rendezvous.ReadOwnSecret(c.secretFile)
 	}
 	return err
 }
@@ -144,7 +144,7 @@ func (c *Agents) serveLocally(name string) {
 	go func() {
 		defer close(done)
 		_, _ = agent.Serve(ctx, local.Link(), agent.Config{ // all it could tell, the coordinator told it
-			Hello:   protocol.Hello{Name: name, Fabt: version.Number(), Serves: true, Step: c.options.Step},
+			Hello:   protocol.Hello{Name: name, Fabt: version.Number(), Host: agent.Host(), Serves: true, Step: c.options.Step},
 			Starter: &agent.Programs{},
 		})
 	}()

@@ -12,6 +12,7 @@ import (
 	"fabt/internal/control/protocol"
 	"fabt/internal/control/rendezvous"
 	"fabt/internal/control/store"
+	"fabt/internal/control/suspend"
 )
 
 // farewellLimit is how long the agents get to confirm that they heard the verdict.
@@ -40,9 +41,13 @@ type Coordinator struct {
 	Exits <-chan launch.Exit
 	// Cancel yields a reason when the operator wants the run cancelled.
 	Cancel <-chan string
+	// Suspending yields true before the process is stopped, and false after.
+	Suspending <-chan bool
 
 	// requests holds those that take effect with the next records.
 	requests []store.Request
+	// pauses counts those that the machine has been told of.
+	pauses int
 }
 
 // Serve runs the machine until it is over. An error means that it had to be
@@ -62,6 +67,8 @@ func (c *Coordinator) Serve(ctx context.Context) error {
 			return ErrReplaced
 		case reason := <-c.Cancel:
 			c.Machine.Cancel(reason)
+		case stopping := <-c.Suspending:
+			c.Machine.Suspending(stopping)
 		case request := <-c.Epoch.Requests():
 			c.carryOut(request)
 		case exit := <-c.Exits:
@@ -121,9 +128,19 @@ func (c *Coordinator) nextBy(deadline time.Time) (rendezvous.Message, bool) {
 	return rendezvous.Message{}, false
 }
 
+// now tells the machine of any pause first, so that nothing is judged without knowing of it.
+func (c *Coordinator) now() time.Time {
+	now := time.Now()
+	if pauses := suspend.Pauses(); pauses != c.pauses {
+		c.pauses = pauses
+		c.Machine.WasStopped()
+	}
+	return now
+}
+
 // advance records first and sends afterwards, since orders acknowledge results.
 func (c *Coordinator) advance() error {
-	out := c.Machine.Advance(time.Now())
+	out := c.Machine.Advance(c.now())
 	if err := c.Epoch.Write(out.Logs, out.Records); err != nil {
 		return err
 	}
@@ -151,14 +168,12 @@ func (c *Coordinator) send(orders []machine.Dispatch) error {
 // Dismiss tells the agents how the run ended, and waits a little for them to leave.
 func (c *Coordinator) Dismiss(final protocol.Final) {
 	c.Machine.Dismiss(final)
-	limit := time.After(farewellLimit)
-	for c.send(c.Machine.Advance(time.Now()).Orders) == nil && !c.Machine.Dismissed() {
+	limit := suspend.Now().Add(farewellLimit)
+	for c.send(c.Machine.Advance(c.now()).Orders) == nil && !c.Machine.Dismissed() && suspend.Now().Before(limit) {
 		select {
 		case message := <-c.Hub.Messages():
 			c.receive(message)
 		case <-time.After(machine.Tick):
-		case <-limit:
-			return
 		}
 	}
 }

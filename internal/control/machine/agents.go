@@ -27,6 +27,8 @@ type agent struct {
 	survey  *result.Survey
 	final   *protocol.Final
 	gone    bool
+	// suspended means that it said that it was about to be stopped.
+	suspended bool
 	// returning means that it has taken a lost node's place, and is yet to be vetted.
 	returning bool
 }
@@ -52,7 +54,7 @@ func (m *Machine) Receive(now time.Time, peer string, status *protocol.Status) {
 	} else if status.Seq <= a.heardSeq {
 		return
 	}
-	a.heard, a.heardSeq, a.gone = m.now, status.Seq, status.Gone
+	a.heard, a.heardSeq, a.gone, a.suspended = m.now, status.Seq, status.Gone, status.Suspended
 	if a.node == nil || status.Coordinator != m.Options.Coordinator || m.over {
 		return
 	}
@@ -69,13 +71,20 @@ func (m *Machine) Receive(now time.Time, peer string, status *protocol.Status) {
 
 // watchAgents gives up the silent agents and finds places for the new ones.
 func (m *Machine) watchAgents() {
+	m.suspendedAgents = 0
 	for _, a := range m.agents {
+		if a.suspended && a.node != nil {
+			m.suspendedAgents++
+			if x := a.node.holds; x != nil {
+				x.paused = true
+			}
+		}
 		switch {
 		case a.node == nil:
 		case a.gone:
 			m.lose(a, "its agent left")
-		case m.now.Sub(a.heard) > m.Options.NodeTimeout:
-			m.lose(a, fmt.Sprintf("nothing was heard from it for %v", m.Options.NodeTimeout))
+		case m.now.Sub(a.heard) > m.patience(a):
+			m.lose(a, fmt.Sprintf("nothing was heard from it for %v", m.patience(a)))
 		case a.returning && a.survey != nil:
 			m.readmit(a)
 		}
@@ -88,7 +97,7 @@ func (m *Machine) watchAgents() {
 }
 
 func (m *Machine) silent(a *agent) bool {
-	return a.gone || m.now.Sub(a.heard) > m.Options.NodeTimeout
+	return a.gone || m.now.Sub(a.heard) > m.patience(a)
 }
 
 // lose gives an agent up for good. Only a new one can take its place.
@@ -105,6 +114,9 @@ func (m *Machine) lose(a *agent, reason string) {
 		return
 	}
 	m.mark(n.name, result.Lost, reason)
+	if m.Options.Topology.Server {
+		m.replaceBy = m.now.Add(m.Options.NodeTimeout)
+	}
 	if n.holds != nil {
 		n.holds.abandon(n, reason)
 	}
@@ -137,7 +149,7 @@ func (m *Machine) Dismiss(final protocol.Final) {
 
 // Dismissed reports whether every node has said that it is leaving.
 func (m *Machine) Dismissed() bool {
-	return !slices.ContainsFunc(m.agents, func(a *agent) bool { return a.node != nil && !m.silent(a) })
+	return !slices.ContainsFunc(m.agents, func(a *agent) bool { return a.node != nil && !a.suspended && !m.silent(a) })
 }
 
 // dispatch sends the orders that have changed, and the others as a heartbeat.
@@ -154,7 +166,7 @@ func (m *Machine) dispatch() {
 
 func (m *Machine) orders(a *agent) protocol.Orders {
 	orders := protocol.Orders{
-		Version: protocol.Version, Coordinator: m.Options.Coordinator, Seq: a.sentSeq, Patience: m.Options.NodeTimeout,
+		Version: protocol.Version, Coordinator: m.Options.Coordinator, Seq: a.sentSeq, Patience: m.Options.NodeTimeout, Suspended: m.suspending,
 	}
 	switch {
 	case a.final != nil:

@@ -24,11 +24,12 @@ func (m *Machine) conclude(x *execution) {
 	if first := end.First(); first.Result == result.Fail {
 		m.locate(x, end.Findings)
 		end.Interrupted = m.ending != "" && (first.Cause == result.Cancelled || first.Detail == m.endingReason().Detail)
-		end.Retry = x.attempt.Without == "" && m.retries(u, end)
 	}
+	end.Retake = m.retakes(x, end)
+	end.Retry = !end.Retake && x.attempt.Without == "" && m.retries(u, end)
 	if x.step.placed != nil && len(end.Findings) == 0 {
 		digest := end.Digest()
-		digest.Library, digest.Env = "", nil // the nodes' own records have these
+		digest.Library, digest.Env, digest.Changed = "", nil, nil // the nodes' own records have these
 		digest.Sample.Get, digest.Sample.Put = result.Stats{}, result.Stats{}
 		end.Attempt = result.Attempt{Compact: &digest}
 	}
@@ -45,7 +46,11 @@ func (m *Machine) conclude(x *execution) {
 	if end.Retry {
 		m.backOff(u)
 	}
-	m.weigh(x)
+	if end.Retake {
+		m.notify("%s is taken again, since a pause fell into it", x.step.Name)
+	} else {
+		m.weigh(x)
+	}
 	m.changed = true
 }
 

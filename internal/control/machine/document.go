@@ -156,11 +156,14 @@ func (s *State) describeStep(st *step) result.Step {
 	earlier := slices.Clone(st.earlier)
 	for i := range st.units {
 		u := &st.units[i]
+		step.Retaken += u.retaken
 		if u.last() == nil {
 			continue
 		}
 		earlier = append(earlier, u.ended[:len(u.ended)-1]...)
 		step.Env = result.MergeEnv(step.Env, u.last().end.Env)
+		step.Changed = result.MergeEnv(step.Changed, u.last().end.Changed)
+		step.Unchecked = result.Union(step.Unchecked, u.last().end.Unchecked)
 		if sample := u.last().end.Sample; sample != nil {
 			step.Samples = append(step.Samples, *sample)
 		}
@@ -183,7 +186,7 @@ func (s *State) addFailures(step *result.Step, a *attempt) {
 		if slices.ContainsFunc(step.Failures, func(known result.Finding) bool { return known.Cause == f.Cause }) {
 			f.LogTail = ""
 		} else {
-			f.Repeat = s.repeatCommand(a, f.Node)
+			f.Repeat = s.repeatCommand(a)
 		}
 		step.Failures = append(step.Failures, f)
 	}
@@ -194,7 +197,7 @@ func (s *State) describeFailure(a *attempt) *result.Failure {
 		return nil
 	}
 	failure := a.end.Failure
-	failure.Repeat = s.repeatCommand(a, failure.Node)
+	failure.Repeat = s.repeatCommand(a)
 	return &failure
 }
 

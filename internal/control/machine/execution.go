@@ -22,6 +22,8 @@ type execution struct {
 	// changed means that the scenario has yet to see some news, which it last did at advanced.
 	changed  bool
 	advanced time.Time
+	// paused means that the coordinator or an agent was stopped under it.
+	paused bool
 	// found is the scenario's judgement of the first judged tasks that ended.
 	found  []result.Finding
 	judged int
@@ -165,6 +167,8 @@ func (m *Machine) windBack(x *execution) {
 		case !t.running():
 		case m.ending != "" && m.now.After(m.endBy):
 			x.end(t, m.endingReason())
+		case t.node.agent != nil && t.node.agent.suspended:
+			x.stopBy = m.now.Add(windBackLimit)
 		case m.now.After(x.stopBy) && t.node.agent != nil:
 			m.lose(t.node.agent, fmt.Sprintf("it could not end %s within %v", t.Params.Role.Program.Command(), windBackLimit))
 		}

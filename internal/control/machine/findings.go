@@ -2,7 +2,6 @@ package machine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"fabt/internal/result"
@@ -33,8 +32,10 @@ func (x *execution) findings() []result.Finding {
 		return cmp.Or(cmp.Compare(gravity(b), gravity(a)), slices.Index(x.ended, x.task(a.Role))-slices.Index(x.ended, x.task(b.Role)))
 	})
 	if x.reason != nil {
-		// Once the coordinator has stopped a step, only corruption is news.
-		found = slices.DeleteFunc(found, func(f result.Finding) bool { return f.Cause != result.Corrupt })
+		// Once the coordinator has stopped a step, only corruption and a crash of its own are news.
+		found = slices.DeleteFunc(found, func(f result.Finding) bool {
+			return f.Cause != result.Corrupt && (f.Cause != result.Crash || x.task(f.Role).Stop)
+		})
 		reason := *x.reason
 		reason.Role = x.tasks[max(slices.IndexFunc(x.tasks, func(t *task) bool { return t.Stop }), 0)].Params.Role.Name
 		found = append(found, reason)
@@ -42,7 +43,7 @@ func (x *execution) findings() []result.Finding {
 	if len(found) == 0 {
 		return x.unfinished()
 	}
-	x.blameStraggler(&found[0])
+	x.blame(&found[0])
 	return append(found[:1], slices.DeleteFunc(found[1:], func(f result.Finding) bool {
 		return f.Result == result.Skip || f.Cause == result.PeerLost || f.Cause == result.Cancelled
 	})...)
@@ -51,6 +52,8 @@ func (x *execution) findings() []result.Finding {
 func gravity(f result.Finding) int {
 	switch {
 	case f.Cause == result.Corrupt:
+		return 4
+	case f.Cause == result.Crash: // the others' errors and hangs most likely follow from it
 		return 3
 	case f.Cause == result.PeerLost:
 		return 0
@@ -70,29 +73,6 @@ func (x *execution) unfinished() []result.Finding {
 		}
 	}
 	return nil
-}
-
-// blameStraggler moves the blame for a wait to the task that never got going although
-// another node's did. The one that waited has then shown that it works.
-func (x *execution) blameStraggler(f *result.Finding) {
-	if f.Cause != result.Timeout && f.Cause != result.Hang && f.Cause != result.PeerLost {
-		return
-	}
-	waiter := x.task(f.Role)
-	peers := slices.DeleteFunc(slices.Clone(x.tasks), func(t *task) bool { return !t.due || t.peer != waiter })
-	moved := func(t *task) bool { return t.status.Flowing || t.ended() && t.status.Result.Outcome.Bytes > 0 }
-	for _, t := range peers {
-		switch {
-		case t.Params.Role.Barrier && !t.status.Ready && slices.ContainsFunc(peers, func(o *task) bool { return o.status.Ready }):
-			f.Detail += fmt.Sprintf("; %s never became ready, while other clients did", t)
-		case !moved(t) && slices.ContainsFunc(peers, func(o *task) bool { return o.node != t.node && moved(o) }):
-			f.Detail += fmt.Sprintf("; %s moved nothing, while other clients did", t)
-		default:
-			continue
-		}
-		f.Role = t.Params.Role.Name
-		return
-	}
 }
 
 // passedOn reports whether the node's own tasks all ended well.

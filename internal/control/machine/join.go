@@ -44,7 +44,8 @@ func (m *Machine) admit(a *agent) {
 // readmit vets an agent that has taken a lost node's place, as at the start.
 func (m *Machine) readmit(a *agent) {
 	a.returning = false
-	_, unfit := m.vet(m.Surveys())
+	_, v := m.vet(m.Surveys())
+	unfit := v.unfit
 	if name := a.node.name; unfit[name] != "" {
 		m.mark(name, result.Suspended, unfit[name])
 		m.notify("node %s is back, but unfit: %s", name, unfit[name])
@@ -159,7 +160,7 @@ func (m *Machine) gather() {
 			answered++
 		}
 	}
-	if answered < topology.Size() && m.now.Before(m.joinBy) {
+	if answered < topology.Size() && (m.now.Before(m.joinBy) || m.suspendedAgents > 0) {
 		return
 	}
 	if topology.Launcher == "" && len(m.roster) < topology.Size() {
@@ -176,6 +177,7 @@ func (m *Machine) gather() {
 type Surveyed struct {
 	Name   string
 	Survey result.Survey
+	host   string
 }
 
 // Surveys lists the nodes in the roster's order: the user's, or else the server
@@ -187,17 +189,17 @@ func (m *Machine) Surveys() []Surveyed {
 	}
 	var all []Surveyed
 	for name, reason := range m.absent {
-		all = append(all, Surveyed{name, result.Survey{Problem: reason}})
+		all = append(all, Surveyed{Name: name, Survey: result.Survey{Problem: reason}})
 	}
 	for name, n := range m.roster {
-		survey := result.Survey{Problem: "it did not say what it can run in time"}
+		s := Surveyed{Name: name, Survey: result.Survey{Problem: "it did not say what it can run in time"}}
 		if n.agent != nil && n.agent.survey != nil {
-			survey = *n.agent.survey
+			s.Survey, s.host = *n.agent.survey, n.agent.hello.Host
 		}
 		if n.agent != nil && n.agent.hello.Serves {
 			rank[name] = -1
 		}
-		all = append(all, Surveyed{name, survey})
+		all = append(all, s)
 	}
 	slices.SortFunc(all, func(a, b Surveyed) int {
 		return cmp.Or(cmp.Compare(rank[a.Name], rank[b.Name]), cmp.Compare(a.Name, b.Name))
@@ -208,11 +210,11 @@ func (m *Machine) Surveys() []Surveyed {
 // enrol records the roster and starts the steps, if enough nodes are fit.
 func (m *Machine) enrol() {
 	surveys := m.Surveys()
-	ready, unfit := m.vet(surveys)
+	ready, v := m.vet(surveys)
 	var problems []string
 	nodes := make([]result.Node, len(surveys))
 	for i, s := range surveys {
-		nodes[i] = m.standing(s, unfit[s.Name])
+		nodes[i] = m.standing(s, v.unfit[s.Name])
 		if nodes[i].State != result.Idle {
 			problems = append(problems, s.Name+": "+nodes[i].Reason)
 		}
@@ -221,7 +223,11 @@ func (m *Machine) enrol() {
 		m.refuse(errors.New(someOf(problems)))
 		return
 	}
-	if err := m.Plan.Settings.Ifaces.checkHosts(ready.Nodes); err != nil && m.ready == nil {
+	err := v.missingDevice(m.Options.Topology.fewest())
+	if m.ready == nil {
+		err = cmp.Or(m.Plan.Settings.Ifaces.checkHosts(ready.Nodes), m.Plan.Settings.checkUnits(ready.Providers), err)
+	}
+	if err != nil {
 		m.refuse(err)
 		return
 	}
@@ -287,4 +293,13 @@ func someOf(items []string) string {
 		return strings.Join(items, "; ")
 	}
 	return fmt.Sprintf("%s; and %d more", strings.Join(items[:most], "; "), len(items)-most)
+}
+
+// awaitsClient reports whether steps that cannot run now may once a client is back.
+// One that is started again needs a moment, and may come before its loss is noticed.
+func (m *Machine) awaitsClient() bool {
+	if slices.ContainsFunc(m.agents, func(a *agent) bool { return a.returning }) {
+		return true
+	}
+	return !m.replaceBy.IsZero() && m.sweeping == nil && slices.ContainsFunc(m.queue, func(u *unit) bool { return !u.done && !u.waiting() })
 }

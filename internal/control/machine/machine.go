@@ -17,6 +17,10 @@ type Machine struct {
 	now   time.Time
 	stood time.Duration
 	out   Output
+	// suspending means that the coordinator is about to be stopped, and
+	// suspendedAgents counts the nodes that said the same of themselves.
+	suspending      bool
+	suspendedAgents int
 
 	agents []*agent
 	byPeer map[string]*agent
@@ -40,6 +44,8 @@ type Machine struct {
 
 	deadline time.Time
 	limit    time.Duration
+	// replaceBy ends the wait for a lost client to be started again.
+	replaceBy time.Time
 	// ending is the state that the run takes once the active steps are wound back.
 	ending result.State
 	endBy  time.Time
@@ -128,28 +134,6 @@ func (m *Machine) enter(state result.State, reason string) {
 
 func (m *Machine) notify(format string, args ...any) {
 	m.out.Notices = append(m.out.Notices, Notice{Text: fmt.Sprintf(format, args...)})
-}
-
-// setClock moves the time on. When the coordinator itself has stood still, it
-// heard nothing for a reason that is not the agents' fault.
-func (m *Machine) setClock(wall time.Time) {
-	gap := wall.Sub(m.wall(m.now))
-	if gap > m.Options.NodeTimeout/2 {
-		m.stood += gap
-		return
-	}
-	if m.Phase.State == result.RunPaused && !m.deadline.IsZero() {
-		m.deadline = m.deadline.Add(gap)
-	}
-	m.now = m.now.Add(gap)
-}
-
-// wall is the time on the wall clock at one on the machine's own. Zero stays zero.
-func (m *Machine) wall(t time.Time) time.Time {
-	if t.IsZero() {
-		return t
-	}
-	return t.Add(m.stood)
 }
 
 // Advance acts on the time and on all that was received since the last call.

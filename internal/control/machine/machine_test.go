@@ -292,6 +292,8 @@ func TestVetting(t *testing.T) {
 		"layering":     {"tcp", []result.Survey{offering("tcp"), offering("tcp;ofi_rxm")}, `could not start: n2: "tcp" means tcp;ofi_rxm there and tcp elsewhere`},
 		"VNI":          {"", []result.Survey{withVNI("7,9"), withVNI("8,9")}, "could not start: n2: its first VNI in SLINGSHOT_VNIS is 8 and the others' 7"},
 		"no program":   {"", []result.Survey{offering("tcp"), {Problem: "fabtput is missing"}}, "could not start: n2: fabtput is missing"},
+		"only shm":     {"", []result.Survey{offering("shm"), offering("shm")}, "could not start: n1: it offers only shm, which cannot reach another node"},
+		"named shm":    {"shm", []result.Survey{offering("shm"), offering("shm")}, "shm works only within one node, so nothing crosses the network"},
 		"not shm":      {"", []result.Survey{offering("shm", "udp"), offering("shm", "udp")}, "--provider udp"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -53,7 +53,7 @@ func TestTheJournalKeepsEveryProcess(t *testing.T) {
 			}
 		}
 	}
-	want := []string{"1 n1 fail cancelled", "1 n2 fail hang", "1 n3 fail crash", "2 n1 ok ", "2 n2 ok ", "2 n3 ok ", "3 n1 ok ", "3 n3 ok "}
+	want := []string{"1 n1 fail cancelled", "1 n2 fail hang", "1 n3 fail crash", "2 n1 ok ", "2 n2 ok ", "2 n3 ok ", "3 n1 ok ", "3 n2 ok "}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}

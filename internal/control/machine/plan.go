@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -65,13 +66,24 @@ func (s *Settings) Equal(other *Settings) bool {
 	return err == nil && otherErr == nil && bytes.Equal(mine, theirs)
 }
 
-// Units counts the repetitions of all steps, as far as the variants are known.
-func (s *Settings) Units() int {
-	units := 0
+// MaxUnits bounds a run's steps times their repetitions and variants.
+const MaxUnits = 1_000_000
+
+// Check refuses a run that is too large, as far as its variants are known.
+func (s *Settings) Check() error { return s.checkUnits(s.plannedProviders()) }
+
+func (s *Settings) checkUnits(providers []Provider) error {
+	repetitions, rails := 0, 0
 	for i := range s.Steps {
-		units += s.repetitions(&s.Steps[i])
+		repetitions += s.repetitions(&s.Steps[i])
 	}
-	return units * len(s.libraries()) * len(s.Ifaces.rails()) * len(s.plannedProviders())
+	for _, p := range providers {
+		rails += len(p.Rails)
+	}
+	if units := repetitions * rails * len(s.libraries()); units > MaxUnits {
+		return fmt.Errorf("the steps and their repetitions come to %d, and the limit is %d", units, MaxUnits)
+	}
+	return nil
 }
 
 // Open reports whether the variants, and so the steps' numbers, depend on what the nodes have.

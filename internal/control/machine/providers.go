@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 	"fabt/internal/work"
 )
 
@@ -39,9 +40,11 @@ func (v *vetting) rankProviders() []string {
 		for rank, name := range names {
 			// Counting from the worst keeps a provider's place on nodes that lack better ones.
 			ranks[name] = max(ranks[name], len(names)-rank)
-			if v.cannotCross(name) {
-				ranks[name] = 0
-			}
+		}
+	}
+	for name := range ranks {
+		if v.cannotCross(name) {
+			ranks[name] = 0
 		}
 	}
 	return slices.SortedFunc(maps.Keys(ranks), func(a, b string) int {
@@ -49,13 +52,16 @@ func (v *vetting) rankProviders() []string {
 	})
 }
 
-// cannotCross reports whether the run is across nodes and the provider works only within one.
-func (v *vetting) cannotCross(provider string) bool { return !v.single && provider == "shm" }
-
 // chooseProvider takes the best that most nodes have. One node with a dead
 // adapter must not drag the others down to tcp.
 func (v *vetting) chooseProvider() string {
-	names := v.rankProviders()
+	names := slices.DeleteFunc(v.rankProviders(), v.cannotCross)
+	if len(names) == 0 {
+		v.exclude(func(c *candidate) string {
+			return fmt.Sprintf("it offers only %s, which cannot reach another node; see fabtrun doctor", text.Names(c.providers()))
+		})
+		return ""
+	}
 	chosen := names[max(slices.IndexFunc(names, func(name string) bool {
 		count := 0
 		for i := range v.fit {

@@ -98,6 +98,8 @@ type End struct {
 	result.Attempt
 	// Retry means that another attempt is due.
 	Retry bool `json:"retry,omitempty"`
+	// Retake means that a pause fell into the attempt, which so does not count.
+	Retake bool `json:"retake,omitempty"`
 	// Interrupted means that the run was stopped under it, so resume repeats it.
 	Interrupted bool `json:"interrupted,omitempty"`
 }

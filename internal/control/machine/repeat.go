@@ -14,9 +14,9 @@ import (
 
 // repeatCommand is a shell command that tries the attempt's step again, on the
 // same nodes with the same payload.
-func (s *State) repeatCommand(a *attempt, node string) string {
+func (s *State) repeatCommand(a *attempt) string {
 	st, v := a.unit.step, s.variant(a.unit.step)
-	words := slices.Concat(s.repeatEnv(node), []string{"fabtrun"}, s.Plan.Flags, s.repeatPlace(a.Nodes))
+	words := slices.Concat(repeatEnv(a.end.inherited), []string{"fabtrun"}, s.Plan.Flags, s.repeatPlace(a.Nodes))
 	if st.placed == nil {
 		words = append(words, "--only", st.Name)
 	}
@@ -33,15 +33,11 @@ func (s *State) repeatCommand(a *attempt, node string) string {
 }
 
 // repeatEnv restores the fabric's variables as the failing node had them.
-func (s *State) repeatEnv(name string) []string {
-	node := s.byName[name]
-	if node == nil {
-		return nil
-	}
+func repeatEnv(env map[string]string) []string {
 	var words []string
-	for _, name := range slices.Sorted(maps.Keys(node.Env)) {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
 		if work.IsFabricVariable(name) {
-			words = append(words, name+"="+node.Env[name])
+			words = append(words, name+"="+env[name])
 		}
 	}
 	if len(words) == 0 {

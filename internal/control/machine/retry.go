@@ -28,7 +28,9 @@ type strikes struct {
 
 // retries reports whether an attempt that ended so is followed by another.
 func (m *Machine) retries(u *unit, end *End) bool {
-	return !end.Interrupted && end.First().Cause != result.Corrupt && len(u.failures()) < m.Plan.Settings.Retries
+	first := end.First()
+	return first.Result == result.Fail && !end.Interrupted && first.Cause != result.Corrupt &&
+		len(u.failures()) < m.Plan.Settings.Retries
 }
 
 func (m *Machine) backOff(u *unit) {

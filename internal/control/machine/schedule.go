@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"fabt/internal/result"
 )
@@ -39,13 +40,16 @@ func (m *Machine) schedule() {
 			m.changed = true
 		}
 	}
+	if !m.replaceBy.IsZero() && !m.now.Before(m.replaceBy) {
+		m.replaceBy, m.changed = time.Time{}, true
+	}
 	for m.changed && !m.over {
 		m.changed = false
 		if m.scheduleTrial() {
 			continue
 		}
 		m.scheduleQueue()
-		if !m.changed && len(m.active) == 0 && len(m.notBefore) == 0 && !slices.ContainsFunc(m.agents, func(a *agent) bool { return a.returning }) {
+		if !m.changed && len(m.active) == 0 && len(m.notBefore) == 0 && !m.awaitsClient() {
 			m.exhausted()
 		}
 	}

@@ -152,6 +152,17 @@ func (s *State) applyEnd(end *End, at Millis) error {
 	if a.Without != "" {
 		return nil
 	}
+	if end.Retake {
+		u.retaken++
+		return nil
+	}
+	// A resumed run's nodes may have other variables later.
+	if node := s.byName[a.end.Node]; node != nil {
+		a.end.inherited = node.Env
+	}
+	if end.Compact != nil && len(a.Nodes) > 0 && s.byName[a.Nodes[0]] != nil {
+		a.end.Env = s.byName[a.Nodes[0]].Env
+	}
 	u.ended = append(u.ended, a)
 	u.done = !end.Retry && !end.Interrupted
 	if u.done && u.step.observe != nil {

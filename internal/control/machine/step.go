@@ -34,6 +34,8 @@ type unit struct {
 	ended   []*attempt
 	running *attempt
 	done    bool
+	// retaken counts the attempts that a pause spoilt, which are not in ended.
+	retaken int
 }
 
 // attempt is the record of one try at a unit.
@@ -51,6 +53,8 @@ type ending struct {
 	result.Digest
 	findings    []result.Finding
 	interrupted bool
+	// inherited is the variables that the failing node then had.
+	inherited map[string]string
 }
 
 func newStep(id int, def *suite.Step, repetitions int) *step {

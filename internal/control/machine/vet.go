@@ -16,6 +16,10 @@ func (m *Machine) surveyRequest(node string) *protocol.SurveyRequest {
 	request := &protocol.SurveyRequest{Providers: m.askedProviders(), Libraries: settings.libraries()}
 	if rails := settings.Ifaces.rails(); len(rails) == 1 {
 		request.Iface = settings.Ifaces.device(node, 0, rails[0])
+	} else {
+		for rail, label := range rails {
+			request.Devices = append(request.Devices, settings.Ifaces.device(node, rail, label))
+		}
 	}
 	return request
 }
@@ -51,7 +55,7 @@ type vetting struct {
 
 // vet settles the providers and their rails, and gives the reason and remedy for
 // each node that cannot take part.
-func (m *Machine) vet(surveys []Surveyed) (*Ready, map[string]string) {
+func (m *Machine) vet(surveys []Surveyed) (*Ready, *vetting) {
 	settings, asked := &m.Plan.Settings, m.askedProviders()
 	v := &vetting{single: m.Options.Topology.single(), libraries: settings.libraries(), unfit: map[string]string{}}
 	ready := &Ready{}
@@ -61,7 +65,7 @@ func (m *Machine) vet(surveys []Surveyed) (*Ready, map[string]string) {
 	v.exclude(func(c *candidate) string { return unusable(&c.Survey, len(asked)*len(v.libraries)) })
 	for i, name := range asked {
 		if len(v.fit) == 0 {
-			return ready, v.unfit
+			return ready, v
 		}
 		for j := range v.fit {
 			c := &v.fit[j]
@@ -74,11 +78,12 @@ func (m *Machine) vet(surveys []Surveyed) (*Ready, map[string]string) {
 	}
 	v.agreeOnVNI(slices.ContainsFunc(ready.Providers, func(p Provider) bool { return p.Name == "cxi" }))
 	v.warnOfDifferences()
+	v.warnOfSharedHosts()
 	if v.single && m.Options.Topology.Launcher != "" {
 		v.warn("the run has only one node, so nothing crosses the network")
 	}
 	ready.Warnings = v.warnings
-	return ready, v.unfit
+	return ready, v
 }
 
 // settle adds the providers that one asked name stands for.
@@ -102,6 +107,7 @@ func (v *vetting) settle(ready *Ready, asked string, settings *Settings) {
 		if settings.AllProviders {
 			p.Skips = v.skips(&p, &settings.Ifaces)
 		}
+		v.warnOfShortcut(&p, v.offer(name, asked != ""))
 		ready.Providers = append(ready.Providers, p)
 	}
 }
@@ -128,7 +134,7 @@ func (v *vetting) exclude(problem func(*candidate) string) {
 }
 
 func (v *vetting) warn(format string, args ...any) {
-	v.warnings = append(v.warnings, fmt.Sprintf(format, args...))
+	v.warnings = result.Union(v.warnings, []string{fmt.Sprintf(format, args...)})
 }
 
 // commonest returns the value that most nodes have; on a tie, the earliest node's.

@@ -59,6 +59,7 @@ type simAgent struct {
 	peer, name string
 	serves     bool
 	dead       bool
+	suspended  bool
 	seq        uint64
 	orders     protocol.Orders
 	former     map[string]bool
@@ -83,7 +84,7 @@ func failed(cause result.Cause, detail string) result.Outcome {
 func offering(providers ...string) result.Survey {
 	probe := result.Probe{Libfabric: "2.6"}
 	for _, provider := range providers {
-		probe.Offers = append(probe.Offers, result.Offer{Provider: provider, Device: "eth0", Software: provider == "tcp"})
+		probe.Offers = append(probe.Offers, result.Offer{Provider: provider, Device: "eth0", Software: provider == "tcp", OneNode: provider == "shm"})
 	}
 	return result.Survey{Probes: []result.Probe{probe}}
 }
@@ -287,7 +288,7 @@ func (a *simAgent) step() {
 func (a *simAgent) status(w *world) *protocol.Status {
 	a.seq++
 	status := &protocol.Status{
-		Version: protocol.Version, Seq: a.seq, Coordinator: a.orders.Coordinator, Seen: a.orders.Seq,
+		Version: protocol.Version, Seq: a.seq, Coordinator: a.orders.Coordinator, Seen: a.orders.Seq, Suspended: a.suspended,
 		Hello: protocol.Hello{Name: a.name, Fabt: version.Number(), Serves: a.serves, Step: w.options.Step},
 	}
 	if a.orders.Survey != nil {

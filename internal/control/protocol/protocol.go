@@ -28,6 +28,8 @@ type Status struct {
 	Tasks  []TaskStatus   `json:"tasks,omitempty"`
 	// Cancel is why the agent wants the run cancelled.
 	Cancel string `json:"cancel,omitempty"`
+	// Suspended means that the agent is about to be stopped.
+	Suspended bool `json:"suspended,omitempty"`
 	// Gone is set in the agent's last message.
 	Gone bool `json:"gone,omitempty"`
 }
@@ -36,6 +38,8 @@ type Status struct {
 type Hello struct {
 	Name string `json:"name"`
 	Fabt string `json:"fabt"`
+	// Host is the same for agents that share a kernel and its network.
+	Host string `json:"host,omitempty"`
 	// Serves is set by the agent inside the coordinator's own process.
 	Serves bool `json:"serves,omitempty"`
 	// Launch is the coordinator that launched the agent, if one did.
@@ -52,12 +56,17 @@ type Orders struct {
 	Seq         uint64 `json:"seq"`
 	// Patience is the silence after which either side gives the other up.
 	Patience time.Duration `json:"patience"`
+	// Suspended means that the coordinator is about to be stopped.
+	Suspended bool `json:"suspended,omitempty"`
 	// Standby is why the agent has not been let in. It keeps waiting.
 	Standby string         `json:"standby,omitempty"`
 	Survey  *SurveyRequest `json:"survey,omitempty"`
 	Tasks   []Task         `json:"tasks,omitempty"`
 	Final   *Final         `json:"final,omitempty"`
 }
+
+// SuspendedPatience is the patience with a side that said it was about to be stopped.
+const SuspendedPatience = 24 * time.Hour
 
 // Heartbeat is how often each side repeats itself.
 func Heartbeat(patience time.Duration) time.Duration {
@@ -73,6 +82,8 @@ type Final struct {
 // SurveyRequest asks an agent what its node can run.
 type SurveyRequest struct {
 	Iface string `json:"iface,omitempty"`
+	// Devices, when several are named, are each only looked for.
+	Devices []string `json:"devices,omitempty"`
 	// Each provider is probed with each library. "" is any provider, or the node's own libfabric.
 	Providers []string `json:"providers"`
 	Libraries []string `json:"libraries"`
@@ -129,6 +140,9 @@ type TaskResult struct {
 	Seconds float64        `json:"seconds"`
 	// Stopped means that it ended only because it was told to.
 	Stopped bool `json:"stopped,omitempty"`
+	// Frozen means that it stood still when it was told to, and Paused that its agent did meanwhile.
+	Frozen bool `json:"frozen,omitempty"`
+	Paused bool `json:"paused,omitempty"`
 	// Env holds the fabric's variables as the process had them.
 	Env map[string]string `json:"env,omitempty"`
 	Log []byte            `json:"log,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"syscall"
 	"unicode"
 	"unicode/utf8"
 
@@ -33,22 +34,43 @@ func ParseSecret(text string) ([]byte, error) {
 
 // ReadSecret reads a secret from a file, or from standard input if path is "-".
 func ReadSecret(path string) ([]byte, error) {
-	var data []byte
-	var err error
 	if path == "-" {
-		path = os.Stdin.Name() // only a name: a socket, which ssh may give, cannot be opened again
-		data, err = io.ReadAll(text.NewReader(os.Stdin, maxSecret))
-	} else {
-		data, err = text.ReadFile(path, maxSecret)
+		return readSecret(os.Stdin) // a socket, which ssh may give, cannot be opened again
 	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("secret file: %w", err)
+	}
+	defer func() { _ = file.Close() }()
+	return readSecret(file)
+}
+
+func readSecret(file *os.File) ([]byte, error) {
+	data, err := io.ReadAll(text.NewReader(file, maxSecret))
 	if err != nil {
 		return nil, fmt.Errorf("secret file: %w", err)
 	}
 	secret, err := ParseSecret(string(data))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", file.Name(), err)
 	}
 	return secret, nil
+}
+
+// ReadOwnSecret reads one that was found, not named by the user. Whoever could have
+// put it there could join the run, so it must be this user's alone to write.
+func ReadOwnSecret(path string) ([]byte, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, fmt.Errorf("secret file: %w", err)
+	}
+	defer func() { _ = file.Close() }()
+	var info syscall.Stat_t
+	err = syscall.Fstat(int(file.Fd()), &info)
+	if err != nil || int(info.Uid) != os.Geteuid() || info.Mode&(syscall.S_IFMT|0o022) != syscall.S_IFREG || info.Nlink != 1 {
+		return nil, fmt.Errorf("another user owns the secret %s, or could have written it; remove it, use another --dir, or give --secret-file", path)
+	}
+	return readSecret(file)
 }
 
 // NewSecret generates a secret into a file that only its owner can read. The file

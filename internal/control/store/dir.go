@@ -148,9 +148,11 @@ func (d *Dir) Load(id string) (*Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(names, journalName) || d.upTo > 0 && epoch > d.upTo {
+		marked := findBeacon(names).bytes
+		if !slices.Contains(names, journalName) && marked == 0 || d.upTo > 0 && epoch > d.upTo {
 			continue // without a journal, its coordinator has not begun or never did
 		}
+		d.awaitBytes(epoch, marked)
 		header, err := journal.ReadHeader(d.segment(epoch))
 		if err != nil {
 			return nil, err
@@ -158,11 +160,13 @@ func (d *Dir) Load(id string) (*Run, error) {
 		if id != "" && header.RunID != id {
 			continue
 		}
-		if header.Owner.Space != self().Space {
-			d.awaitBytes(epoch, findBeacon(names).bytes)
-		}
 		r := &Run{State: &machine.State{}, dir: d}
-		return r, r.replay(journal.Position{Epoch: epoch})
+		err = r.replay(journal.Position{Epoch: epoch})
+		if err == nil && r.end.Bytes < marked {
+			err = fmt.Errorf("the journal %s is cut short: it has %d bytes, and its coordinator wrote %d; "+
+				"if the file system only lags, try again", d.segment(epoch), r.end.Bytes, marked)
+		}
+		return r, err
 	}
 	if id != "" {
 		return nil, fmt.Errorf("%s %w with the id %q", d.Path, ErrNoRun, id)
@@ -193,7 +197,7 @@ func (r *Run) replay(to journal.Position) error {
 // awaitBytes gives a cached file size time to catch up with what is known to be there.
 func (d *Dir) awaitBytes(epoch int, bytes int64) {
 	for end := time.Now().Add(cacheLife); time.Now().Before(end); time.Sleep(poll) {
-		if info, err := os.Stat(d.segment(epoch)); err != nil || info.Size() >= bytes {
+		if info, err := os.Stat(d.segment(epoch)); bytes == 0 || err == nil && info.Size() >= bytes {
 			return
 		}
 	}

@@ -22,7 +22,7 @@ type Epoch struct {
 	Dir    *Dir
 	number int
 	writer *journal.Writer
-	// recorded is the segment's length, for the beacon.
+	// recorded is the segment's durable length, for the beacon.
 	recorded atomic.Int64
 	requests chan Request
 	replaced chan struct{}
@@ -90,7 +90,7 @@ func (e *Epoch) Write(logs []machine.Log, records []machine.Record) error {
 		}
 	}
 	err := e.writer.Append(records)
-	e.recorded.Store(e.writer.Size())
+	e.recorded.Store(e.writer.Synced())
 	return err
 }
 

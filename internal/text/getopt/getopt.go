@@ -51,14 +51,21 @@ type UsageError struct {
 
 func (e *UsageError) Unwrap() error { return e.error }
 
-// Value gives a flag's last value, so that the error can go where the user asked.
-func (e *UsageError) Value(name string) string {
-	for _, o := range slices.Backward(e.options) {
+// Values gives a flag's values, so that the error can go where the user asked.
+func (e *UsageError) Values(name string) []string {
+	var values []string
+	for _, o := range e.options {
 		if o.name == name {
-			return o.value
+			values = append(values, o.value)
 		}
 	}
-	return ""
+	return values
+}
+
+// Value gives the last of them.
+func (e *UsageError) Value(name string) string {
+	values := append([]string{""}, e.Values(name)...)
+	return values[len(values)-1]
 }
 
 // Args returns exactly the named arguments, refusing missing and surplus ones.

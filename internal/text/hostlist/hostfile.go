@@ -2,6 +2,7 @@ package hostlist
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"fabt/internal/text"
@@ -13,6 +14,10 @@ const maxHostfile = 128 << 20
 // plainLines also drops the marks that joining files with cat leaves inside one.
 var plainLines = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "")
 
+// torqueSetting marks Torque's nodes file, where a line has one host and then its
+// attributes, some of them bare words.
+var torqueSetting = regexp.MustCompile(`(?m)^[^#\r\n]*[ \t](np|gpus|mics|num_node_boards)[ \t]*=`)
+
 // ReadFile reads the hosts of a PBS node file, or of an MPICH, Open MPI or
 // plain host file. It keeps the order and drops repeats.
 func ReadFile(path string) ([]string, error) {
@@ -21,6 +26,7 @@ func ReadFile(path string) ([]string, error) {
 		return nil, fmt.Errorf("host file: %w", err)
 	}
 	var set hostSet
+	torque := torqueSetting.Match(data)
 	number, previous := 0, ""
 	for line := range strings.SplitSeq(plainLines.Replace(string(data)), "\n") {
 		number++
@@ -31,6 +37,9 @@ func ReadFile(path string) ([]string, error) {
 		previous = line
 		if looksLikeEtcHosts(line) {
 			return nil, fmt.Errorf("%s:%d: an address and a name, as in /etc/hosts: keep one of the two", path, number)
+		}
+		if words := strings.Fields(line); torque && len(words) > 0 {
+			line = strings.TrimSuffix(words[0], ":ts")
 		}
 		if err := set.addLine(line); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, number, err)

@@ -72,6 +72,7 @@ func TestHostfilesAsPeopleWriteThem(t *testing.T) {
 		"UTF-16":   "\xff\xfen\x001\x00\r\x00\n\x00n\x002\x00",
 		"Open MPI": "n1 slots=4 max_slots=8\n\tn2 slots = 2\n",
 		"MPICH":    "n1:4\nn2:2 ifhn=n2-ib\n",
+		"Torque":   "n1 np=8 gpus=2 bigmem\nn2:ts ib\n",
 		"counts":   "n1 4\nn2\u00a04\n",
 		"range":    "n[1-2]\n",
 	} {

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"fabt/internal/text"
 	"fabt/internal/text/yamlfile"
 	"fabt/internal/work"
 )
@@ -17,6 +18,10 @@ const (
 	fileFormat = 1
 	// maxSteps bounds a file's steps once its matrices are expanded.
 	maxSteps = 100_000
+	// maxExpansion bounds the text of those steps, with its variables filled in.
+	// Each value counts for valueCost more than its length.
+	maxExpansion = 128 << 20
+	valueCost    = 16
 )
 
 // fileReader turns one file into steps.
@@ -28,6 +33,7 @@ type fileReader struct {
 	// sources has the node behind each step, and behind its needs, for errors.
 	sources, needs []*yaml.Node
 	index          map[string]int
+	expansion      int
 }
 
 func readFile(path string, overrides map[string]string) (*Suite, error) {
@@ -121,12 +127,18 @@ func firstOf(nodes ...*yaml.Node) *yaml.Node {
 
 // addStep makes the step at one point of a matrix.
 func (r *fileReader) addStep(item *yaml.Node, keys map[string]*yaml.Node, axes []axis, point []value) error {
+	if err := r.expand(item, len(r.vars)*valueCost); err != nil {
+		return err
+	}
 	scope, chosen := maps.Clone(r.vars), map[string]value{}
 	for i, a := range axes {
 		scope[a.key], chosen[a.key] = point[i], point[i]
 	}
 	name, err := r.stepName(keys["name"], scope, axes, point)
 	if err != nil {
+		return err
+	}
+	if err := r.expand(item, len(name)); err != nil {
 		return err
 	}
 	step := Step{Name: name}
@@ -183,6 +195,9 @@ func (r *fileReader) setField(step *Step, f *field, chosen map[string]value, key
 		return r.Errorf(v.node, "%s takes one value; for a step with each, put the list under matrix", f.key)
 	}
 	for _, text := range v.items {
+		if err := r.expand(v.node, len(text)+valueCost); err != nil {
+			return err
+		}
 		if err := bound.Set(strings.TrimSpace(text)); err != nil {
 			return r.Errorf(v.node, "%s: %v", f.key, err)
 		}
@@ -200,12 +215,24 @@ func (r *fileReader) setEnv(step *Step, node *yaml.Node, scope map[string]value)
 		if !work.IsFabricVariable(name) {
 			return r.Errorf(entry.Key, "a step may set only variables that start with %s, not %q", strings.Join(work.VariablePrefixes, ", "), name)
 		}
+		if err := r.expand(entry.Key, len(name)+valueCost); err != nil {
+			return err
+		}
 		if step.Env == nil {
 			step.Env = map[string]string{}
 		}
 		if step.Env[name], err = r.text(entry.Value, scope); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// expand counts more bytes of the expanded suite.
+func (r *fileReader) expand(node *yaml.Node, bytes int) error {
+	r.expansion += bytes
+	if r.expansion > maxExpansion {
+		return r.Errorf(node, "with its matrices and variables expanded, the suite is larger than the limit of %s", text.FormatSize(maxExpansion))
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -112,27 +113,34 @@ func TestAKeyBuildsOnItsMatrix(t *testing.T) {
 
 func TestMistakesAreLocated(t *testing.T) {
 	hundred := "[" + strings.Repeat("1,", 100) + "]"
+	var items []string
+	for i := range 300 {
+		items = append(items, strconv.Itoa(i))
+	}
+	numbers := "[" + strings.Join(items, ",") + "]"
 	for text, want := range map[string]string{
 		"":                                    "my.yaml is empty",
 		"format: 2\nfuture: 1":                "my.yaml:1: the file has format 2",
 		"step: []":                            `my.yaml:1: unknown key "step"; did you mean "steps"?`,
 		"steps: [{name: a, scenario: fault}]": "the scenario fault needs its own key",
-		"steps: []":                           `my.yaml:1: a suite needs "steps"`,
-		"steps:\n- size: 1":                   "my.yaml:2: the step needs a name",
-		"steps:\n- name: a\n\tsize: 1":        "indent with spaces",
-		"steps:\n- name: a\n  szie: 1":        `my.yaml:3: unknown key "szie"; did you mean "size"?`,
-		"steps:\n- name: a\n  name: b":        `my.yaml:3: "name" is given twice, first at line 2`,
-		"steps:\n- name: a\n- name: a":        `my.yaml:3: the name "a" is taken by the step at line 2`,
-		"steps:\n- name: a\n  size:":          "my.yaml:3: a value is missing",
-		"steps:\n- name: a\n  size: 2g":       "my.yaml:3: size: \"2g\" is above the limit of 1GiB",
-		"steps:\n- name: a\n  size: [1, 2]":   "my.yaml:3: size takes one value",
-		"steps:\n- name: a\n  modes: wiat":    `did you mean "wait"?`,
-		"steps:\n- name: a\n  soak: maybe":    `my.yaml:3: soak: "maybe" is neither yes nor no`,
-		"steps:\n- name: ${nope}":             `my.yaml:2: there is no variable "nope"`,
-		"steps:\n- {name: a, needs: b}":       `my.yaml:2: needs: no step matches "b"`,
-		"steps:\n- {name: a, needs: a}":       "cycle (a needs a)",
-		"steps: &s\n- *s":                     "refer to themselves",
-		"steps:\n- name: a\n---\nsteps: []":   "a second document starts here",
+		"steps:\n- name: s/${a}/${b}\n  matrix: {a: " + numbers + ", b: " + numbers + "}\n  env: {FI_A: '${a}" + strings.Repeat("y", 4000) + "'}": "larger than the limit of 128MiB",
+		"vars: {a: " + strings.Repeat("y", 4000) + "}\nsteps: [{name: '" + strings.Repeat("${a}", 200_000) + "'}]":                                "longer than 4096 bytes",
+		"steps: []":                         `my.yaml:1: a suite needs "steps"`,
+		"steps:\n- size: 1":                 "my.yaml:2: the step needs a name",
+		"steps:\n- name: a\n\tsize: 1":      "indent with spaces",
+		"steps:\n- name: a\n  szie: 1":      `my.yaml:3: unknown key "szie"; did you mean "size"?`,
+		"steps:\n- name: a\n  name: b":      `my.yaml:3: "name" is given twice, first at line 2`,
+		"steps:\n- name: a\n- name: a":      `my.yaml:3: the name "a" is taken by the step at line 2`,
+		"steps:\n- name: a\n  size:":        "my.yaml:3: a value is missing",
+		"steps:\n- name: a\n  size: 2g":     "my.yaml:3: size: \"2g\" is above the limit of 1GiB",
+		"steps:\n- name: a\n  size: [1, 2]": "my.yaml:3: size takes one value",
+		"steps:\n- name: a\n  modes: wiat":  `did you mean "wait"?`,
+		"steps:\n- name: a\n  soak: maybe":  `my.yaml:3: soak: "maybe" is neither yes nor no`,
+		"steps:\n- name: ${nope}":           `my.yaml:2: there is no variable "nope"`,
+		"steps:\n- {name: a, needs: b}":     `my.yaml:2: needs: no step matches "b"`,
+		"steps:\n- {name: a, needs: a}":     "cycle (a needs a)",
+		"steps: &s\n- *s":                   "refer to themselves",
+		"steps:\n- name: a\n---\nsteps: []": "a second document starts here",
 		"steps:\n- {name: a, needs: b}\n- {name: b, needs: c}\n- {name: c, needs: b}":                             "my.yaml:3: the needs go round in a cycle (b needs c needs b)",
 		"steps:\n- {name: a, env: {LD_PRELOAD: x}}":                                                               `not "LD_PRELOAD"`,
 		"steps:\n- {name: a, nodes: 'n[1-16]'}":                                                                   "is a host list, not a glob",

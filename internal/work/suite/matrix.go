@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"regexp"
@@ -39,19 +40,25 @@ func mentions(node *yaml.Node, name string) bool {
 
 // text reads one value and fills in its variables.
 func (r *fileReader) text(node *yaml.Node, scope map[string]value) (string, error) {
-	s, err := r.Text(node)
-	s = reference.ReplaceAllStringFunc(s, func(match string) string {
+	typed, err := r.Text(node)
+	length := len(typed)
+	filled := reference.ReplaceAllStringFunc(typed, func(match string) string {
 		name := match[2 : len(match)-1]
 		v, known := scope[name]
 		if !known && err == nil {
 			err = r.Errorf(node, "there is no variable %q%s", name, text.Suggest(name, slices.Sorted(maps.Keys(scope))))
 		}
-		return v.String()
+		if length > len(typed)+maxValue {
+			return match // it is too long already
+		}
+		s := v.String()
+		length += len(s)
+		return s
 	})
-	if err == nil && len(s) > maxValue {
+	if err == nil && (len(filled) > maxValue || length > len(typed)+maxValue) {
 		err = r.Errorf(node, "the value is longer than %d bytes", maxValue)
 	}
-	return s, err
+	return filled, cmp.Or(err, r.expand(node, length+valueCost))
 }
 
 // value also reads a list, or a variable that holds one.

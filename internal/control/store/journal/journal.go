@@ -59,12 +59,12 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Writer appends to one segment.
 type Writer struct {
-	path    string
-	file    *os.File
-	pending bytes.Buffer
-	crc     uint32
-	size    int64
-	failed  error
+	path         string
+	file         *os.File
+	pending      bytes.Buffer
+	crc          uint32
+	size, synced int64
+	failed       error
 }
 
 // NewWriter prepares a segment. The file appears with the first Append, whole,
@@ -92,7 +92,7 @@ func (w *Writer) Append(records []machine.Record) error {
 		return w.failed
 	}
 	// A lost Start only means that the step is started again.
-	mustSync := false
+	mustSync := w.file == nil
 	for i := range records {
 		data, err := json.Marshal(&records[i])
 		if err != nil {
@@ -105,6 +105,9 @@ func (w *Writer) Append(records []machine.Record) error {
 		return w.fail(err)
 	}
 	w.size += int64(w.pending.Len())
+	if mustSync {
+		w.synced = w.size
+	}
 	w.pending.Reset()
 	return nil
 }
@@ -150,8 +153,8 @@ func (w *Writer) fail(err error) error {
 	return w.failed
 }
 
-// Size is the number of bytes appended.
-func (w *Writer) Size() int64 { return w.size }
+// Synced is the number of bytes that would outlast the machine's crash.
+func (w *Writer) Synced() int64 { return w.synced }
 
 // Close closes the segment.
 func (w *Writer) Close() error {

@@ -37,8 +37,8 @@ func write(t *testing.T, records []machine.Record) (path string, text []byte) {
 	if err != nil || w.Close() != nil {
 		t.Fatal(err)
 	}
-	if text, err = os.ReadFile(path); err != nil || int64(len(text)) != w.Size() {
-		t.Fatalf("%d bytes of %d are there: %v", len(text), w.Size(), err)
+	if text, err = os.ReadFile(path); err != nil || int64(len(text)) != w.Synced() {
+		t.Fatalf("%d bytes of %d are there: %v", len(text), w.Synced(), err)
 	}
 	return path, text
 }
