@@ -77,7 +77,11 @@ func (a *Attempt) First() Finding {
 	if len(a.Findings) == 0 {
 		return Finding{Result: OK}
 	}
-	return a.Findings[0]
+	first := a.Findings[0]
+	if first.Result != Skip {
+		first.Result = Fail // also one that this build does not know
+	}
+	return first
 }
 
 // Digest derives what ran and how fast.
@@ -143,35 +147,47 @@ func sampleOf(tasks []Task) *Sample {
 	// The receiver has seen them all over one window.
 	if flows := flowsOf(tasks); len(flows) > 1 {
 		opsPerByte := s.Put.OpsPerSecond / cmp.Or(s.Put.BytesPerSecond, 1)
-		s.Flows, s.Put.BytesPerSecond, s.Put.OpsPerSecond = flows, s.Get.BytesPerSecond, s.Get.BytesPerSecond*opsPerByte
+		total := 0.0
+		for _, flow := range flows {
+			total += flow.BytesPerSecond
+		}
+		s.Flows, s.Put.BytesPerSecond, s.Put.OpsPerSecond = flows, total, total*opsPerByte
 	}
 	s.BytesPerSecond, s.OpsPerSecond, s.Latency = s.Put.BytesPerSecond, s.Put.OpsPerSecond, s.Put.Latency
 	return s
 }
 
 // flowsOf finds each sender in its receiver's account, by the seed of its payload.
+// Several receivers have no clock in common, so the longest of their windows serves.
 func flowsOf(tasks []Task) []Flow {
-	type sender struct {
-		peer string
-		seed uint64
-	}
-	nodes, shares := map[string]string{}, map[sender]Share{}
+	receivers, window := map[string]*Task{}, 0.0
 	for i := range tasks {
-		role := &tasks[i].Role
-		nodes[role.Name] = role.Node
-		for _, share := range tasks[i].Outcome.Shares {
-			shares[sender{role.Name, share.Seed}] = share
+		if t := &tasks[i]; t.Role.Program == work.Get {
+			receivers[t.Role.Name], window = t, max(window, t.Outcome.TransferSeconds)
 		}
 	}
 	var flows []Flow
 	for i := range tasks {
-		if role := &tasks[i].Role; role.Peer != "" {
-			share := shares[sender{role.Peer, role.Spec.Seed}]
-			flows = append(flows, Flow{
-				From: role.Node, To: nodes[role.Peer], Role: role.Name,
-				BytesPerSecond: share.BytesPerSecond, Bytes: share.Bytes, Seconds: tasks[i].Outcome.TransferSeconds,
-			})
+		role := &tasks[i].Role
+		receiver := receivers[role.Peer]
+		if receiver == nil {
+			continue
 		}
+		seen := &receiver.Outcome
+		var share Share
+		if at := slices.IndexFunc(seen.Shares, func(s Share) bool { return s.Seed == role.Spec.Seed }); at >= 0 {
+			share = seen.Shares[at]
+		} else if len(seen.Shares) == 0 && seen.Bytes > 0 { // it had one sender, or cannot tell them apart
+			share.Bytes = tasks[i].Outcome.Bytes
+			share.BytesPerSecond = seen.Stats.BytesPerSecond * float64(share.Bytes) / float64(seen.Bytes)
+		}
+		if window > 0 {
+			share.BytesPerSecond *= seen.TransferSeconds / window
+		}
+		flows = append(flows, Flow{
+			From: role.Node, To: receiver.Role.Node, Role: role.Name,
+			BytesPerSecond: share.BytesPerSecond, Bytes: share.Bytes, Seconds: tasks[i].Outcome.TransferSeconds,
+		})
 	}
 	return flows
 }

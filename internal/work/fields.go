@@ -69,6 +69,19 @@ var Fields = []Field{
 // TakenBy reports whether the program has the field's flag.
 func (f *Field) TakenBy(program Program) bool { return f.Flag != "" && (f.Shared || program == Put) }
 
+// TakenBy is the part of the Spec that the program has flags for.
+func (s Spec) TakenBy(program Program) Spec {
+	var part Spec
+	for i := range Fields {
+		if f := &Fields[i]; f.TakenBy(program) {
+			for _, typed := range f.Bind(&s).Get() {
+				_ = f.Bind(&part).Set(typed) // it was read once already
+			}
+		}
+	}
+	return part
+}
+
 // Arguments spells the Spec as the program's flags.
 func (s Spec) Arguments(program Program) []string {
 	var args []string

@@ -83,7 +83,7 @@ func reportingRefusal(action cli.ActionFunc) cli.ActionFunc {
 // reportRefusal keeps CI from showing last time's pass. The formats that a later
 // run may be compared with are left alone.
 func reportRefusal(cause error, outputs []string, flag func(string) string) {
-	if exitStatus(cause) != exitUnable {
+	if exitStatus(cause) != exitUnable || errors.Is(cause, errUnwritten) {
 		return
 	}
 	doc := &result.Document{

@@ -46,6 +46,8 @@ func (o *output) deliver(doc *result.Document) error {
 	return verdictError(doc)
 }
 
+var errUnwritten = errors.New("cannot write the report")
+
 // writeAll lets no failed file keep the others from being written.
 func (o *output) writeAll(doc *result.Document) error {
 	var failures []string
@@ -61,7 +63,7 @@ func (o *output) writeAll(doc *result.Document) error {
 	}
 	note(o.print(doc))
 	if len(failures) > 0 {
-		return errors.New("cannot write the report: " + strings.Join(failures, "; "))
+		return fmt.Errorf("%w: %s", errUnwritten, strings.Join(failures, "; "))
 	}
 	return nil
 }

@@ -148,7 +148,7 @@ func (s *State) describeStep(st *step) result.Step {
 		step.Libfabric, step.Loaded = ran.end.Libfabric, ran.end.Library
 	}
 	if step.Provider == "" && s.ready != nil {
-		step.Provider = s.provider(st)
+		step.Provider = cmp.Or(step.AskedProvider, s.provider(st))
 	}
 	if verdict == result.NotRun {
 		step.Detail = s.whyNotRun(st)

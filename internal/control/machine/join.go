@@ -223,9 +223,9 @@ func (m *Machine) enrol() {
 		m.refuse(errors.New(someOf(problems)))
 		return
 	}
-	err := v.missingDevice(m.Options.Topology.fewest())
+	err := cmp.Or(m.Plan.Settings.checkUnder(ready.Providers), v.missingDevice(m.Options.Topology.fewest()))
 	if m.ready == nil {
-		err = cmp.Or(m.Plan.Settings.Ifaces.checkHosts(ready.Nodes), m.Plan.Settings.checkUnits(ready.Providers), err)
+		err = cmp.Or(m.Plan.Settings.Ifaces.checkHosts(ready.Nodes), err)
 	}
 	if err != nil {
 		m.refuse(err)

@@ -95,3 +95,13 @@ func TestAListedProviderThatIsMissingStopsTheRun(t *testing.T) {
 	}
 	expectText(t, w.finish().Reason, "could not start: n1: verbs has no device")
 }
+
+func TestAStepsOwnProviderIsNeverPassedOver(t *testing.T) {
+	for own, want := range map[string]string{"tcp": `"result":"ok"`, "verbs": "is for the provider verbs, which is not among"} {
+		settings := steps("own")
+		settings.AllProviders, settings.Steps[0].Provider = true, own
+		w := newWorld(t, 1, 1, settings)
+		w.survey = func(string) result.Survey { return offering("tcp;ofi_rxm", "shm") }
+		expectText(t, asJSON(t, w.finish()), want)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"fabt/internal/control/scenario"
 	"fabt/internal/judge/sweep"
 	"fabt/internal/result"
 	"fabt/internal/work/suite"
@@ -69,13 +70,20 @@ func (s *Settings) Equal(other *Settings) bool {
 // MaxUnits bounds a run's steps times their repetitions and variants.
 const MaxUnits = 1_000_000
 
-// Check refuses a run that is too large, as far as its variants are known.
-func (s *Settings) Check() error { return s.checkUnits(s.plannedProviders()) }
+// Check refuses steps that cannot run, or are too many, as far as the variants are known.
+func (s *Settings) Check() error { return s.checkUnder(s.plannedProviders()) }
 
-func (s *Settings) checkUnits(providers []Provider) error {
+func (s *Settings) checkUnder(providers []Provider) error {
 	repetitions, rails := 0, 0
 	for i := range s.Steps {
-		repetitions += s.repetitions(&s.Steps[i])
+		step := &s.Steps[i]
+		if err := scenario.Check(step); err != nil {
+			return err
+		}
+		if step.Provider != "" && len(providers) > 1 && meantBy(step.Provider, providers) == "" {
+			return fmt.Errorf("step %s is for the provider %s, which is not among those of --provider", step.Name, step.Provider)
+		}
+		repetitions += s.repetitions(step)
 	}
 	for _, p := range providers {
 		rails += len(p.Rails)
@@ -100,7 +108,9 @@ func (s *Settings) plannedProviders() []Provider {
 	return providers
 }
 
-func (s *Settings) repetitions(step *suite.Step) int { return cmp.Or(s.Repeat, step.Samples, 1) }
+func (s *Settings) repetitions(step *suite.Step) int {
+	return min(max(cmp.Or(s.Repeat, step.Samples), 1), MaxUnits)
+}
 
 // libraries has one folder for each libfabric under test; "" is the node's own.
 func (s *Settings) libraries() []string {

@@ -132,7 +132,7 @@ func (v *vetting) skips(p *Provider, ifaces *Ifaces) []Skip {
 				return slices.ContainsFunc(v.fit, func(c candidate) bool {
 					want := device(c.Name)
 					return slices.ContainsFunc(c.probes[i].Offers, func(o result.Offer) bool {
-						return o.Provider == p.Name && (want == "" || o.Device == "" || o.Device == want)
+						return o.Provider == p.Name && (want == "" || o.Device == want || o.Device == "" && rail == 0)
 					})
 				})
 			}
@@ -143,7 +143,7 @@ func (v *vetting) skips(p *Provider, ifaces *Ifaces) []Skip {
 			case !offered(func(string) string { return "" }):
 				skip.Reason = fmt.Sprintf("libfabric %s does not offer %s", v.fit[0].probes[i].Libfabric, p.Name)
 			case len(p.Rails) > 1 && !offered(func(node string) string { return ifaces.device(node, rail, label) }):
-				skip.Reason = fmt.Sprintf("%s has no device %s", p.Name, label)
+				skip.Reason = fmt.Sprintf("%s does not use the device %s", p.Name, label)
 			default:
 				continue
 			}

@@ -145,6 +145,9 @@ func (s *State) applyEnd(end *End, at Millis) error {
 	if a == nil {
 		return fmt.Errorf("attempt %d ends although it is not running", end.Number)
 	}
+	if len(end.Tasks)+len(end.Findings) == 0 && end.Compact == nil {
+		return fmt.Errorf("attempt %d ends with nothing to show", end.Number)
+	}
 	delete(s.running, end.Number)
 	u := a.unit
 	a.end = &ending{Finding: end.First(), Digest: end.Digest(), findings: end.Findings, interrupted: end.Interrupted}

@@ -74,8 +74,22 @@ func (s *State) variantOn(st *step, node string) work.Variant {
 // whySkipped says why a step cannot run under its variant, or is empty.
 func (s *State) whySkipped(st *step) string {
 	v := s.variant(st)
-	if st.Provider != "" && v.under.AskedProvider != "" && !strings.EqualFold(st.Provider, v.Provider) {
+	if st.Provider != "" && v.under.AskedProvider != "" && v.Provider != meantBy(st.Provider, s.providers()) {
 		return fmt.Sprintf("the step is for the provider %s", st.Provider)
 	}
 	return v.skip
+}
+
+// meantBy finds a step's own provider among the run's, or returns "". A bare name
+// stands for its best layering, as it does to libfabric.
+func meantBy(name string, providers []Provider) string {
+	name = strings.ToLower(name)
+	i := slices.IndexFunc(providers, func(p Provider) bool { return strings.ToLower(p.Name) == name })
+	if i < 0 {
+		i = slices.IndexFunc(providers, func(p Provider) bool { return strings.HasPrefix(strings.ToLower(p.Name), name+";") })
+	}
+	if i < 0 {
+		return ""
+	}
+	return providers[i].Name
 }

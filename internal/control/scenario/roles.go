@@ -28,14 +28,14 @@ func (s Setting) star(server string, clients []string) []work.Role {
 	total := len(clients) * cmp.Or(s.Spec.Sessions, 1)
 	roles := append(make([]work.Role, 0, 1+len(clients)), work.Role{
 		Name: "server", Node: server, Program: work.Get, Timed: s.Side == work.Get,
-		Spec: work.Spec{Case: s.Spec.Case, Soak: s.Spec.Soak},
+		Spec: s.Spec.TakenBy(work.Get),
 	})
 	for i, node := range clients {
 		role := work.Role{
 			Name: fmt.Sprint("client", i+1), Node: node, Program: work.Put, Peer: "server", Spec: s.Spec,
 			Timed: s.Side != work.Get, Barrier: len(clients) > 1 && s.Measure != "",
 		}
-		role.Spec.Modes, role.Spec.Sessions, role.Spec.Seed = 0, 0, s.payloadSeed(len(roles))
+		role.Spec.Sessions, role.Spec.Seed = 0, s.payloadSeed(len(roles))
 		if total > 1 {
 			role.Spec.Sessions = total / len(clients)
 		}
@@ -43,7 +43,7 @@ func (s Setting) star(server string, clients []string) []work.Role {
 	}
 	for i := range roles {
 		role := &roles[i]
-		role.Total = total
+		role.Total, role.Spec.Modes = total, 0
 		if s.Side == "" || s.Side == role.Program {
 			role.Spec.Modes, role.Env = s.Spec.Modes, s.Env
 		}

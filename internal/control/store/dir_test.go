@@ -36,7 +36,7 @@ func record(t *testing.T, epoch *Epoch, records ...machine.Record) {
 }
 
 func attempt(step int, ending result.Result) []machine.Record {
-	end := &machine.End{Number: step}
+	end := &machine.End{Number: step, Attempt: result.Attempt{Compact: &result.Digest{}}}
 	if ending != result.OK {
 		end.Findings = []result.Finding{{Result: ending}}
 	}
