@@ -9,6 +9,8 @@ type Quirks struct {
 	// Local providers reach one node only, have no devices, and share memory
 	// and locks with their peers.
 	Local bool
+	// MapsSenders: an endpoint keeps each sender's memory mapped until its address is removed.
+	MapsSenders bool
 	// WaitNeedsAutoProgress: a queue's descriptor works only with a progress thread.
 	WaitNeedsAutoProgress bool
 	// NoWait is why wait descriptors must not even be tried.
@@ -39,7 +41,7 @@ var quirks = map[string]Quirks{
 	"net":     {Software: true, rank: 2, setting: fewerReceives},
 	"sockets": {Software: true, rank: 3, WaitNeedsAutoProgress: true},
 	"udp":     {Software: true, rank: 4, NoBackPressure: true, MostInFlight: 32},
-	"shm":     {Software: true, rank: 5, Local: true},
+	"shm":     {Software: true, rank: 5, Local: true, MapsSenders: true},
 	"sm2":     {Software: true, rank: 6, Local: true},
 	"efa":     {setting: "FI_EFA_ENABLE_SHM_TRANSFER=0", api: api118},
 	"cxi":     {NoWriteData: true},

@@ -111,8 +111,24 @@ func (l *listener) listen() (bool, error) {
 			return true, err
 		}
 		l.worker.reports <- report{hello: &hello}
+		if err := l.forget(hello.Address); err != nil {
+			return true, err
+		}
 	}
 	return len(completions) > 0, l.repost()
+}
+
+// forget releases what the provider holds for a sender, of which a soak has no end.
+// Only an address that was inserted can be removed.
+func (l *listener) forget(sender []byte) error {
+	if !l.worker.config.Spec.Soak || !l.info.Quirks.MapsSenders {
+		return nil
+	}
+	addr, err := l.port.AV.Insert(sender)
+	if err != nil {
+		return lifecycle.Failf(result.PeerLost, "cannot reach the client: %w", err)
+	}
+	return l.port.AV.Remove(addr)
 }
 
 func (l *listener) close() report {
