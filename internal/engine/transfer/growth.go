@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"fmt"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -16,6 +17,7 @@ const (
 	// A trend needs this many stretches, after one of warm-up, each of a few samples.
 	stretches         = 4
 	samplesPerStretch = 4
+	fewestSamples     = (stretches + 1) * samplesPerStretch
 	// mostSamples keeps the record itself from growing.
 	mostSamples = 512
 	// Growth within these allowances is an allocator or a cache settling.
@@ -40,7 +42,7 @@ func (p *process) sampleGrowth() {
 	// Free memory that either allocator keeps would hide a leak, or pass for one.
 	debug.FreeOSMemory()
 	fabric.TrimHeap()
-	open, _ := os.ReadDir("/proc/self/fd") // without /proc nothing seems to grow
+	open, _ := os.ReadDir("/proc/self/fd") // unchecked reports a sample of zero
 	g.memory, g.descriptors = append(g.memory, memoryFigure("VmRSS")), append(g.descriptors, int64(len(open)))
 	if len(g.memory) == mostSamples {
 		g.memory, g.descriptors, g.thinned = thin(g.memory), thin(g.descriptors), g.thinned+1
@@ -66,13 +68,30 @@ func (g *growth) judge() error {
 	return nil
 }
 
+// unchecked says why judge could not have found a leak in a soak that took so long.
+func (g *growth) unchecked(took time.Duration) []string {
+	if slices.Contains(g.memory, 0) || slices.Contains(g.descriptors, 0) {
+		return []string{"growth in memory and descriptors was not judged, because /proc/self could not be read"}
+	}
+	if len(g.memory) >= fewestSamples {
+		return nil
+	}
+	// Sessions differ in length, so this allows twice the pace so far. Coarse steps let both sides name one figure.
+	need := 2 * fewestSamples * max(took/time.Duration(max(len(g.memory), 1)), sampleInterval)
+	enough := 5 * time.Second
+	for enough < need {
+		enough *= 2
+	}
+	return []string{fmt.Sprintf("the soak was too short to judge growth in memory and descriptors; a duration of %.0fs would do", enough.Seconds())}
+}
+
 // steadyGrowth compares the least sample of each stretch. Growth is steady if it
 // exceeds the allowance and every stretch has its part in it, unlike a step.
 func steadyGrowth(samples []int64, allowance int64) (from, to int64, grew bool) {
-	length := len(samples) / (stretches + 1)
-	if length < samplesPerStretch {
+	if len(samples) < fewestSamples {
 		return 0, 0, false
 	}
+	length := len(samples) / (stretches + 1)
 	var floors []int64
 	for stretch := range slices.Chunk(samples[len(samples)-stretches*length:], length) {
 		floors = append(floors, slices.Min(stretch))

@@ -23,6 +23,9 @@ func (p *process) outcome() result.Outcome {
 	}
 	if p.config.Spec.Soak {
 		o.Stats.Latency = result.Latency{} // of unlike sessions, so it means nothing
+		if p.err == nil {
+			o.Stats.Unchecked = p.growth.unchecked(p.tally.last - p.tally.start)
+		}
 	}
 	for _, w := range p.workers {
 		if w.exited {
