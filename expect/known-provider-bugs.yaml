@@ -338,3 +338,9 @@ failures:
     provider: ["sockets"]
     libfabric: ["1.17", "1.22", "2.6"]
     reason: "fi_cq_signal makes fi_cq_sread return -FI_ECANCELED, not -FI_EAGAIN (reproducer sread_ended_by_signal)"
+  - step: ["soak/churn"]
+    provider: ["udp;ofi_rxd"]
+    libfabric: ["1.15", "1.17", "1.22", "2.0", "2.1", "2.3", "2.4", "2.6"]
+    cause: ["peer-lost"]
+    intermittent: true
+    reason: "The first message from a new endpoint on a closed one's port completes and never arrives (reproducer send_from_reused_address)"

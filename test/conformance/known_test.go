@@ -12,7 +12,7 @@ import (
 
 	"fabt/internal/judge/expect"
 	"fabt/internal/text"
-	"fabt/internal/work/catalog"
+	"fabt/internal/work/suite"
 )
 
 const knownBugs = "../../expect/known-provider-bugs.yaml"
@@ -50,8 +50,8 @@ func TestEachKnownBugHasACaseAReproducerAndARow(t *testing.T) {
 	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/conformance.md")
 	for _, f := range file.Failures {
 		for _, pattern := range f.Step {
-			if !slices.ContainsFunc(catalog.Cases(), func(c catalog.Case) bool { return text.Glob(pattern, c.Name) }) {
-				t.Errorf("no case matches %q", pattern)
+			if !slices.ContainsFunc(finders(t), func(s suite.Step) bool { return text.Glob(pattern, s.Name) }) {
+				t.Errorf("no case or soak matches %q", pattern)
 			}
 		}
 		m := reproducerName.FindStringSubmatch(f.Reason)
@@ -59,4 +59,14 @@ func TestEachKnownBugHasACaseAReproducerAndARow(t *testing.T) {
 			t.Errorf("%q needs a reproducer, and a row in the manual", f.Reason)
 		}
 	}
+}
+
+// finders lists the steps that find the known bugs.
+func finders(t *testing.T) []suite.Step {
+	t.Helper()
+	s, err := suite.Load([]string{"conformance", "soak"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s.Steps
 }

@@ -138,3 +138,32 @@ REPRODUCER(insert_after_remove)
 	NEED(status == 0);
 	EXPECT(completion(&c, rx + 1));
 }
+
+// The kernel soon gives a closed endpoint's port to another. b does all that it
+// can to forget the first, and the second's message must arrive.
+REPRODUCER(send_from_reused_address)
+{
+	char name[256];
+	size_t len = sizeof name;
+
+	pair((struct wish){0});
+	settle();
+	OK(fi_getname(&a.ep->fid, name, &len));
+	NEED(close_all(&a));
+	settle();
+	OK(fi_av_remove(b.av, &b.peer, 1, 0));
+
+	create(&c, a.wish);
+	enable(&c); // see close_unbound
+	OK(fi_close(&c.ep->fid));
+	NEED(c.info->src_addrlen == len);
+	memcpy(c.info->src_addr, name, len);
+	reopen(&c);
+	c.peer = insert(&c, &b);
+	insert(&b, &c);
+	POST(post_receive(in, SMALL, 0, rx));
+	POST(fi_send(c.ep, out, SMALL, NULL, c.peer, tx));
+	struct fi_cq_err_entry *sent = completion(&c, tx);
+	NEED(sent && !sent->err);
+	EXPECT(completion(&b, rx));
+}
