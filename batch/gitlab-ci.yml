@@ -1,6 +1,7 @@
 # A regression check. Copy the job to .gitlab-ci.yml, or include this file.
-# The runner must have fabtrun on PATH. The first run that passes becomes the
-# baseline; raise the number in the cache's key to take a new one.
+# The runner must have fabtrun on PATH. The baseline is a file in the repository,
+# and the job fails without it. To take one, run a pipeline with NEW_BASELINE set
+# to true, and commit the artifact report/fabt.json as ci/fabt-baseline.json.
 fabt:
   stage: test
   tags: [fabric]
@@ -8,25 +9,23 @@ fabt:
   # Two runs at once would slow each other.
   resource_group: fabt
   variables:
+    FABTSUITE_BASELINE: ci/fabt-baseline.json
     FABTSUITE_SUITE: perf
     FABTSUITE_REPEAT: "10"
     FABTSUITE_PROVIDER: tcp
     # For several nodes:
     # FABTSUITE_LAUNCHER: ssh
     # FABTSUITE_HOSTS: n[1-2]
-  cache:
-    key: fabt-baseline-1
-    paths: [baseline]
   script:
     - |
       rm -rf report
-      mkdir -p baseline report
-      if [ -e baseline/fabt.json ]; then export FABTSUITE_BASELINE=baseline/fabt.json; fi
+      mkdir -p report
+      if [ "$NEW_BASELINE" = true ]; then unset FABTSUITE_BASELINE; fi
       fabtrun --dir report/run --timeout 50m \
         --output report/fabt.json --output report/fabt.xml --output report/fabt.html
-      [ -e baseline/fabt.json ] || cp report/fabt.json baseline/
   artifacts:
     when: always
-    paths: [report]
+    # The run directory stays behind: its logs are not masked.
+    paths: [report/fabt.*]
     reports:
       junit: report/fabt.xml

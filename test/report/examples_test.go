@@ -5,6 +5,7 @@ package report
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
@@ -24,8 +25,8 @@ func readExample[T any](t *testing.T, name string) (example T) {
 	return example
 }
 
-// runJob runs a job's scripts twice, on one step: to take a baseline, and to compare with it.
-// No CI service takes part, and the directory stands in for its cache.
+// runJob runs a job's scripts on one step: without a baseline, to take one, and to compare with it.
+// No CI service takes part, and the directory stands in for the repository.
 func runJob(t *testing.T, variables map[string]string, scripts []string) *desk {
 	t.Helper()
 	d := newDesk(t)
@@ -33,14 +34,18 @@ func runJob(t *testing.T, variables map[string]string, scripts []string) *desk {
 	for name, value := range variables {
 		command = append(command, name+"="+value)
 	}
-	command = append(command, "FABTSUITE_IFACE=lo", "FABTSUITE_ONLY=rate/write/8B", "FABTSUITE_REPEAT=1", "bash", "-e", "-c")
-	for _, compared := range []bool{false, true} {
-		for _, script := range scripts {
-			d.run(0, append(command, script)...)
-		}
-		if got := d.document("report/fabt.json").Comparison != nil; got != compared {
-			t.Errorf("compared: %v, want %v", got, compared)
-		}
+	command = append(command, "FABTSUITE_IFACE=lo", "FABTSUITE_ONLY=rate/write/8B", "FABTSUITE_REPEAT=1")
+	job := func(status int, newBaseline string) (stderr string) {
+		_, stderr = d.run(status, append(command, "NEW_BASELINE="+newBaseline, "bash", "-e", "-c", strings.Join(scripts, "\n"))...)
+		return stderr
+	}
+	baseline := variables["FABTSUITE_BASELINE"]
+	d.want(job(2, ""), baseline, "no such file")
+	job(0, "true")
+	d.run(0, "install", "-D", "report/fabt.json", baseline)
+	job(0, "")
+	if d.document("report/fabt.json").Comparison == nil {
+		t.Error("the job made no comparison")
 	}
 	return d
 }
