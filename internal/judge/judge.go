@@ -49,7 +49,7 @@ func Saved(doc *result.Document) {
 	}
 }
 
-// Verdict makes the list of objections, and marks the steps that they are about.
+// Verdict makes the lists of objections and caveats, and marks the steps that they are about.
 // The exit status and every report follow it, and decide nothing themselves.
 func Verdict(doc *result.Document) {
 	found := append([]string{}, doc.Errors...)
@@ -58,19 +58,26 @@ func Verdict(doc *result.Document) {
 			found = append(found, text.Plural(n, noun)+rest)
 		}
 	}
-	switch doc.State {
-	case result.RunFinished:
-	case result.RunTimedOut:
+	switch {
+	case doc.State == result.RunFinished:
+	case doc.State == result.RunPending && len(doc.Errors) > 0: // they say why it did not start
+	case doc.State == result.RunTimedOut:
 		found = append(found, "the run timed out")
-	case result.RunCancelled:
+	case doc.State == result.RunCancelled:
 		found = append(found, "the run was cancelled")
 	default:
 		found = append(found, fmt.Sprintf("the run is %s, not finished", doc.State))
 	}
 	steps := map[string]int{}
+	var tested result.Counts
 	for i := range doc.Steps {
 		step := &doc.Steps[i]
-		step.Objection = objectTo(step, doc.Strict)
+		noteMissingFigure(step)
+		step.Objection = ""
+		if !doc.Superseded(step) {
+			step.Objection = objectTo(step, doc.Strict)
+			tested.Add(step.Result)
+		}
 		steps[step.Objection]++
 	}
 	for _, objection := range stepObjections {
@@ -82,12 +89,16 @@ func Verdict(doc *result.Document) {
 	if c := doc.Comparison; c != nil {
 		before := len(found)
 		object(c.Regressions(), "regression", "")
+		c.Undecided = undecided(doc)
+		if doc.Strict && c.Undecided != "" {
+			found = append(found, "the comparison is undecided under --strict: "+c.Undecided)
+		}
 		c.Objections = append([]string(nil), found[before:]...)
 	}
-	if len(found) == 0 && result.Count(doc.Steps).OK == 0 {
+	if len(found) == 0 && tested.OK == 0 {
 		found = append(found, "no step is ok")
 	}
-	doc.Objections, doc.Verdict = found, result.VerdictPass
+	doc.Objections, doc.Caveats, doc.Verdict = found, caveats(doc, tested), result.VerdictPass
 	if len(found) > 0 {
 		doc.Verdict = result.VerdictFail
 	}
@@ -100,16 +111,22 @@ const (
 	skipped    = "skipped under --strict"
 	flaky      = "flaky under --strict"
 	unexpected = "passed unexpectedly under --strict"
+	unchecked  = "not fully checked under --strict"
 )
 
-var stepObjections = []string{failed, notRun, skipped, flaky, unexpected}
+var stepObjections = []string{failed, notRun, skipped, flaky, unexpected, unchecked}
 
 var underStrict = map[result.Result]string{result.Skip: skipped, result.Flaky: flaky, result.XPass: unexpected}
 
 // objectTo takes a result that this build does not know for a failure.
 func objectTo(step *result.Step, strict bool) string {
 	switch step.Result {
-	case result.OK, result.XFail:
+	case result.OK:
+		if strict && len(step.Unchecked) > 0 {
+			return unchecked
+		}
+		return ""
+	case result.XFail:
 		return ""
 	case result.NotRun:
 		return notRun

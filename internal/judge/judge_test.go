@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 func TestVerdicts(t *testing.T) {
@@ -60,6 +61,83 @@ func TestASavedVerdictCanOnlyGetWorse(t *testing.T) {
 		Saved(doc)
 		if got := strings.Join(doc.Objections, "; "); got != c.want {
 			t.Errorf("a saved %s with a step that is %s has the objections %q", c.verdict, c.step, got)
+		}
+	}
+}
+
+// wantVerdict judges a run, and compares "objections | caveats".
+func wantVerdict(t *testing.T, doc *result.Document, c Criteria, want string) {
+	t.Helper()
+	doc.State = result.RunFinished
+	Run(doc, c)
+	got := strings.TrimSpace(strings.Join(doc.Objections, "; ") + " | " + strings.Join(doc.Caveats, "; "))
+	if got != want || (doc.Verdict == result.VerdictPass) != strings.HasPrefix(want, "|") {
+		t.Errorf("a %s with %q, want %q", doc.Verdict, got, want)
+	}
+}
+
+func TestOnlyTheLastLibraryIsUnderTest(t *testing.T) {
+	const earlier = "1 step failed under an earlier library, which does not count against the last"
+	for history, want := range map[string]string{
+		"fail ok": "| " + earlier, "ok fail ok": "| " + earlier, "skip flaky ok": "|",
+		"ok fail": "1 step failed; 1 regression |", "fail fail": "1 step failed | " + earlier, "ok xfail": "no step is ok |",
+	} {
+		doc := &result.Document{Strict: true}
+		for i, r := range strings.Fields(history) {
+			doc.Libraries = append(doc.Libraries, "/lib"+strings.Repeat("+", i))
+			doc.Steps = append(doc.Steps, result.Step{Name: "a", Result: result.Result(r), Under: result.Under{Library: doc.Libraries[i]}})
+		}
+		wantVerdict(t, doc, Criteria{}, want)
+	}
+}
+
+func TestACheckThatDidNotHappenSaysSo(t *testing.T) {
+	trip := result.Sample{Latency: result.Latency{P50: 1}}
+	for want, step := range map[string]result.Step{
+		"growth":                       {Unchecked: []string{"growth"}},
+		"the latency was not measured": {Measure: work.RoundTrip, Samples: []result.Sample{{Seconds: 1}}},
+		"the latency was not measured in 1 of 2 samples": {Measure: work.RoundTrip, Samples: []result.Sample{trip, {Seconds: 1}}},
+	} {
+		step.Result = result.OK
+		doc := &result.Document{Steps: []result.Step{step}}
+		wantVerdict(t, doc, Criteria{}, "| 1 step not fully checked")
+		doc.Strict = true
+		wantVerdict(t, doc, Criteria{}, "1 step not fully checked under --strict |")
+		if got := strings.Join(doc.Steps[0].Unchecked, "; "); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestARunOfSkipsSaysSo(t *testing.T) {
+	doc := &result.Document{Steps: []result.Step{{Result: result.OK}, {Result: result.Skip}, {Result: result.Skip}, {Result: result.Skip}}}
+	wantVerdict(t, doc, Criteria{}, "|")
+	doc.Steps = append(doc.Steps, result.Step{Result: result.Skip})
+	wantVerdict(t, doc, Criteria{}, "| little was tested: 4 of 5 steps skipped")
+	doc.Strict = true
+	wantVerdict(t, doc, Criteria{}, "4 steps skipped under --strict | little was tested: 4 of 5 steps skipped")
+}
+
+func TestAnUndecidedComparisonFailsUnderStrict(t *testing.T) {
+	timed := func(r result.Result, bytes int64, seconds ...float64) *result.Document {
+		s := result.Step{Name: "a", Result: r, Measure: work.Duration}
+		for _, x := range seconds {
+			s.Samples = append(s.Samples, result.Sample{Seconds: x, Bytes: bytes})
+		}
+		return &result.Document{State: result.RunFinished, Steps: []result.Step{s}}
+	}
+	for want, base := range map[string]*result.Document{
+		"1 step with too few samples":     timed(result.OK, 1, 1),
+		"1 step inconclusive":             timed(result.OK, 1, 0.5, 0.6, 0.7, 1.5, 1.6),
+		"1 step with another workload":    timed(result.OK, 2, 1, 1, 1, 1, 1),
+		"no step was timed on both sides": timed(result.Skip, 1),
+	} {
+		doc, criteria := timed(result.OK, 1, 1, 1, 1, 1, 1), Criteria{Baseline: base, Threshold: 0.1}
+		wantVerdict(t, doc, criteria, "| the comparison is undecided: "+want)
+		doc.Strict = true
+		wantVerdict(t, doc, criteria, "the comparison is undecided under --strict: "+want+" |")
+		if len(doc.Comparison.Objections) != 1 {
+			t.Errorf("%s: compare would pass", want)
 		}
 	}
 }

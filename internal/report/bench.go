@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -16,11 +17,9 @@ import (
 // within one. So the facts that differ between runs are comments, and it sets
 // two files side by side without any flag.
 func writeBench(w *bufio.Writer, v *view) error {
-	for _, f := range facts(v.doc) {
-		fmt.Fprintf(w, "# %s: %s\n", plain(f.Term), plain(f.Text))
-	}
-	if passed, why := v.verdict(); !passed {
-		fmt.Fprintf(w, "# FAIL: %s\n", plain(why))
+	h := v.headline()
+	for _, i := range slices.Concat(withText([]item{{h.Word, h.Why}}), h.News, facts(v.doc)) {
+		fmt.Fprintf(w, "# %s: %s\n", plain(i.Term), plain(i.Text))
 	}
 	fmt.Fprintf(w, "suite: %s\nUnit ops/s better=higher\n", plain(v.doc.Suite))
 	for i := range v.doc.Steps {
@@ -33,7 +32,7 @@ func writeBench(w *bufio.Writer, v *view) error {
 			fmt.Fprintf(w, "# %s: %s\n", plain(label(s)), plain(remark))
 		}
 		for j := range s.Samples {
-			if figures := benchFigures(s.Measure, &s.Samples[j]); figures != "" {
+			if figures := benchFigures(s, &s.Samples[j]); figures != "" {
 				fmt.Fprintf(w, "%s 1 %s\n", benchName(s), figures)
 			}
 		}
@@ -41,20 +40,18 @@ func writeBench(w *bufio.Writer, v *view) error {
 	return nil
 }
 
-func benchFigures(m work.Measure, x *result.Sample) string {
-	switch {
+func benchFigures(s *result.Step, x *result.Sample) string {
+	switch m := s.Measure; {
 	case result.Figure(m)(x) <= 0:
 		return ""
 	case m.IsRate():
-		return fmt.Sprintf("%.6g MB/s %.6g ops/s", x.BytesPerSecond/1e6, x.OpsPerSecond)
+		return fmt.Sprintf("%.6g MB/s %.6g ops/s", x.BytesPerSecond/1e6, operationRate(s)(x))
 	case m == work.RoundTrip:
 		return fmt.Sprintf("%.0f p50-ns %.0f p99-ns %.0f p99.9-ns", x.Latency.P50*1e9, x.Latency.P99*1e9, x.Latency.P999*1e9)
-	case len(x.Flows) > 1: // each sender timed only its own stretch
-		return fmt.Sprintf("%.0f ns/op %.6g MB/s", x.Seconds*1e9, x.BytesPerSecond/1e6)
-	case x.TransferSeconds <= 0:
+	case transferRate(x) <= 0:
 		return fmt.Sprintf("%.0f ns/op", x.Seconds*1e9)
 	}
-	return fmt.Sprintf("%.0f ns/op %.6g MB/s", x.Seconds*1e9, float64(x.Bytes)/x.TransferSeconds/1e6)
+	return fmt.Sprintf("%.0f ns/op %.6g MB/s", x.Seconds*1e9, transferRate(x)/1e6)
 }
 
 // benchName gives the variant as keys, for benchstat's -col /libfabric.

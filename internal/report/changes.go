@@ -15,7 +15,7 @@ const (
 	mostNameRunes             = 42
 )
 
-var changesTemplate = newTemplate(`<svg class="chart" viewBox="0 0 1000 {{px .Height}}" role="img" aria-label="Change in time of each step">
+var changesTemplate = newTemplate(`<svg class="chart" viewBox="0 0 1000 {{px .Height}}" role="img" aria-label="Change in each step's figure">
 <rect class="band" x="{{px .BandLeft}}" y="20" width="{{px .BandWidth}}" height="{{px .Depth}}"/>
 {{- range .Ticks}}<path class="grid" d="M{{px .At}} 16v4"/><text x="{{px .At}}" y="12" text-anchor="middle">{{.Text}}</text>{{end -}}
 <path class="axis" d="M{{px .Zero}} 16v4v{{px .Depth}}"/>
@@ -30,7 +30,7 @@ type changeRow struct {
 	Y, Left, Width      float64
 }
 
-// changeFigures draws how much more or less time each step takes than in the baseline.
+// changeFigures draws how each step's own figure differs from the baseline's.
 func changeFigures(v *view) []figure {
 	c := v.doc.Comparison
 	if c == nil {
@@ -49,14 +49,14 @@ func changeFigures(v *view) []figure {
 			// The end tells the variant.
 			name = slices.Replace(name, mostNameRunes/2, len(name)-mostNameRunes/2+1, '…')
 		}
-		end := min(x.of(d.Slowdown), changesRight)
+		end := min(x.of(ownChange(d)), changesRight)
 		rows = append(rows, changeRow{
-			Name: string(name), Amount: fmt.Sprintf("%+.1f%%", d.Slowdown*100), Words: words(d.Change), Tone: changeCell(d).Tone,
+			Name: string(name), Amount: percentChange(d), Words: words(d.Change), Tone: changeCell(d).Tone,
 			Y: 20 + (float64(i)+0.5)*changeRowHeight, Left: min(end, x.of(0)), Width: math.Abs(end - x.of(0)),
 		})
 	}
 	depth, band := float64(len(rows))*changeRowHeight, x.of(1/(1+c.Threshold)-1)
-	return []figure{{Wide: true, Caption: "Time for the same work, against the baseline. The band is the threshold; hollow bars are not counted as changes.",
+	return []figure{{Wide: true, Caption: "Each step's rate or time, against the baseline. The band is the threshold; hollow bars are not counted as changes.",
 		Body: draw(changesTemplate, struct {
 			Height, Depth, Zero, BandLeft, BandWidth float64
 			Ticks                                    []tick
@@ -64,11 +64,11 @@ func changeFigures(v *view) []figure {
 		}{depth + 24, depth, x.of(0), band, min(x.of(c.Threshold), changesRight) - band, ticks, rows})}}
 }
 
-// changeScale has room for the band and for every bar up to ten times the time.
+// changeScale has room for the band and for every bar up to ten times the figure.
 func changeScale(timed []*result.Difference, threshold float64) (scale, []tick) {
 	low, high := -max(2*threshold, 0.05), max(2*threshold, 0.05)
 	for _, d := range timed {
-		low, high = min(low, d.Slowdown), max(high, d.Slowdown)
+		low, high = min(low, ownChange(d)), max(high, ownChange(d))
 	}
 	low, high = max(low, -1), min(high, 9)
 	x, step := scale{low, high, changesLeft, changesRight}, roundUp((high-low)/8)

@@ -22,8 +22,9 @@ func TestPageInChromium(t *testing.T) {
 	perf := render(t, "html", compared(t, perfRun(1, 8, 1.4), perfRun(2, 8, 1)), Options{History: history(5)})
 	wild := render(t, "html", hostileRun(), Options{History: []*result.Document{hostileRun()}})
 	variants := render(t, "html", providerRun(), Options{})
+	regressed := render(t, "html", regressedRun(t), Options{})
 	for _, scheme := range []struct{ name, setting string }{{"dark", "0"}, {"light", "1"}} {
-		for page, verdict := range map[string]string{perf: "PASS", wild: "FAIL", variants: "FAIL"} {
+		for page, verdict := range map[string]string{perf: "PASS", wild: "FAIL", variants: "FAIL", regressed: "FAIL"} {
 			if got, want := inspect(t, page, scheme.setting), scheme.name+"; opens with "+verdict; got != want {
 				t.Errorf("got %q, want %q", got, want)
 			}

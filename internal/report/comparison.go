@@ -52,6 +52,16 @@ func changeCell(d *result.Difference) cell {
 	return c
 }
 
+// ifRegressed lets a format place a part by whether it has a regression to tell of.
+func ifRegressed(regressed bool, p part) part {
+	return func(v *view) section {
+		if v.doc.Comparison.Regressed() != regressed {
+			return section{}
+		}
+		return p(v)
+	}
+}
+
 func comparison(v *view) section {
 	c := v.doc.Comparison
 	if c == nil {
@@ -68,10 +78,23 @@ func comparison(v *view) section {
 	if tally(c)[result.Inconclusive] > 0 {
 		s.Paragraphs = append(s.Paragraphs, "Inconclusive means over the threshold, but within the noise. More samples may tell.")
 	}
-	for _, t := range []table{resultChanges(c), speedChanges(c), settingChanges(c)} {
+	tables := []table{speedChanges(c), resultChanges(c), settingChanges(c)}
+	if !slices.ContainsFunc(c.Steps, slower) || slices.ContainsFunc(c.Steps, func(d result.Difference) bool { return d.Regression && !slower(d) }) {
+		tables[0], tables[1] = tables[1], tables[0]
+	}
+	for _, t := range tables {
 		if len(t.Rows) > 0 {
 			s.Tables = append(s.Tables, t.bounded())
 		}
+	}
+	if v.comparing {
+		s.Items = v.briefly(v.alike(func(s *result.Step) bool { return v.difference(s).Change == result.StillFailing }))
+		for i := range s.Items {
+			s.Items[i].Text = "still failing: " + s.Items[i].Text
+		}
+	}
+	if slices.ContainsFunc(c.Steps, func(d result.Difference) bool { return d.Gross }) {
+		s.Paragraphs = append(s.Paragraphs, "A change without a p is so far beyond the noise that it needs no more samples.")
 	}
 	if len(c.Environment) == 0 {
 		s.Paragraphs = append(s.Paragraphs, "The two environments are the same, as far as they were recorded.")
@@ -79,7 +102,9 @@ func comparison(v *view) section {
 	return s
 }
 
-// gravestFirst returns the wanted differences: regressions, then by kind of change.
+func slower(d result.Difference) bool { return d.Change == result.Slower }
+
+// gravestFirst returns the wanted differences: regressions, then by kind of change, then by slowdown.
 func gravestFirst(c *result.Comparison, wanted func(*result.Difference) bool) []*result.Difference {
 	var found []*result.Difference
 	for i := range c.Steps {
@@ -93,13 +118,21 @@ func gravestFirst(c *result.Comparison, wanted func(*result.Difference) bool) []
 		}
 		return slices.Index(result.Changes, d.Change)
 	}
-	slices.SortStableFunc(found, func(a, b *result.Difference) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(found, func(a, b *result.Difference) int {
+		if slower(*a) && slower(*b) {
+			return cmp.Compare(b.Slowdown, a.Slowdown)
+		}
+		return rank(a) - rank(b)
+	})
 	return found
 }
 
 func resultChanges(c *result.Comparison) table {
 	t := table{Caption: "Results", Prose: true, Columns: []column{{Title: "step"}, {Title: "base"}, {Title: "new"}, {Title: "change"}, {Title: "detail"}}}
-	for _, d := range gravestFirst(c, func(d *result.Difference) bool { return d.Measure == "" && d.Change != result.Unchanged }) {
+	changed := func(d *result.Difference) bool {
+		return d.Measure == "" && d.Change != result.Unchanged && d.Change != result.StillFailing
+	}
+	for _, d := range gravestFirst(c, changed) {
 		row := cells(qualified(d.Name, d.Under), cmp.Or(string(d.BaseResult), none), cmp.Or(string(d.NewResult), none))
 		t.Rows = append(t.Rows, append(row, changeCell(d), cell{Text: cmp.Or(d.Detail, none)}))
 	}
@@ -110,15 +143,35 @@ func speedChanges(c *result.Comparison) table {
 	t := table{
 		Caption:  fmt.Sprintf("Speed, as medians. A change is over %.4g%% in time for the same work, with p at most %g.", c.Threshold*100, c.Alpha),
 		Optional: []string{"spread", "samples", "p"},
-		Columns:  append(columns("step", "base", "spread", "new", "spread", "samples", "time", "p"), column{Title: "change"}),
+		Columns:  append(columns("step", "base", "spread", "new", "spread", "samples", "by", "p"), column{Title: "change"}),
 	}
 	for _, d := range gravestFirst(c, func(d *result.Difference) bool { return d.Measure != "" }) {
 		row := cells(timedLabel(d), quantity(d.Measure, d.Base.Median), spread(d.Base),
 			quantity(d.Measure, d.New.Median), spread(d.New), fmt.Sprintf("%d+%d", d.Base.Samples, d.New.Samples),
-			fmt.Sprintf("%+.1f%%", d.Slowdown*100), pValue(d))
+			percentChange(d), pValue(d))
 		t.Rows = append(t.Rows, append(row, changeCell(d)))
 	}
 	return t
+}
+
+// ownChange is the change of the figure itself, as a fraction: 222 to 171 MB/s is -0.23.
+func ownChange(d *result.Difference) float64 {
+	if d.Base.Median <= 0 || d.New.Median <= 0 {
+		return 0
+	}
+	return d.New.Median/d.Base.Median - 1
+}
+
+func percentChange(d *result.Difference) string {
+	if d.Base.Median <= 0 || d.New.Median <= 0 {
+		return none
+	}
+	return fmt.Sprintf("%+.1f%%", ownChange(d)*100)
+}
+
+// speedChange reads like "171 MB/s, was 222 MB/s (-23.0%)".
+func speedChange(d *result.Difference) string {
+	return fmt.Sprintf("%s, was %s (%s)", quantity(d.Measure, d.New.Median), quantity(d.Measure, d.Base.Median), percentChange(d))
 }
 
 func timedLabel(d *result.Difference) string {
@@ -130,7 +183,7 @@ func timedLabel(d *result.Difference) string {
 
 func pValue(d *result.Difference) string {
 	switch {
-	case d.Change == result.TooFewSamples:
+	case d.Change == result.TooFewSamples || d.Gross:
 		return none
 	case d.P < 0.001:
 		return "<0.001"

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,97 +12,6 @@ import (
 	"fabt/internal/text"
 	"fabt/internal/work"
 )
-
-// mostEntries bounds the failures told in full. The rest get a line each.
-const mostEntries = 40
-
-// failed reports whether the step has a failure to tell of, which nothing excuses.
-func failed(s *result.Step) bool { return toneOf(s.Result) == bad && s.Result != result.NotRun }
-
-func failures(v *view) section {
-	return v.accounts("Failures", failed)
-}
-
-func flaky(v *view) section {
-	return v.accounts("Passed only on a retry", func(s *result.Step) bool { return s.Result == result.Flaky })
-}
-
-func (v *view) accounts(title string, wanted func(*result.Step) bool) section {
-	s := section{Title: title}
-	most := mostEntries
-	if v.doc.Sweep != nil {
-		most = mostSweepFailures
-	}
-	var rest byReason
-	for i := range v.doc.Steps {
-		switch step := &v.doc.Steps[i]; {
-		case !wanted(step):
-		case len(s.Entries) < most:
-			s.Entries = append(s.Entries, v.account(step))
-		default:
-			rest.add(result.Because(step.Cause, step.Detail), step)
-		}
-	}
-	if len(rest.reasons) > 0 {
-		s.Entries = append(s.Entries, entry{Title: "and more, in brief (--format json has them all)", Tone: bad, Items: rest.items(v)})
-	}
-	return s
-}
-
-// account tells what went wrong in a step, where, and how to see it again.
-func (v *view) account(s *result.Step) entry {
-	cause, detail, f := s.Cause, s.Detail, s.Failure
-	if n := len(s.Earlier); n > 0 && cause == "" {
-		last := s.Earlier[n-1]
-		cause, detail, f = last.Cause, last.Detail, cmp.Or(f, last.Failure)
-	}
-	f = cmp.Or(f, &result.Failure{})
-	where := text.Names(s.Nodes)
-	if f.Node != "" {
-		where = f.Node
-		if len(s.Nodes) > 1 {
-			where += " (the step ran on " + text.Names(s.Nodes) + ")"
-		}
-	}
-	if f.Program != "" {
-		where = f.Program + " on " + where
-	}
-	tail, cut := cutLog(f.LogTail)
-	e := entry{Title: label(s), Tone: toneOf(s.Result), LogTail: tail, Repeat: f.Repeat, Items: []item{
-		{"cause", result.Because(cause, detail)}, {"where", where}, {"using", using(s)}, {"modes", modes(s)}, {"manual", s.Reference},
-	}}
-	for i, a := range s.Earlier {
-		e.Items = append(e.Items, item{fmt.Sprintf("attempt %d", i+1), fmt.Sprintf("on %s: %s", text.Names(a.Nodes), cmp.Or(result.Because(a.Cause, a.Detail), string(a.Result)))})
-	}
-	e.Items = withText(append(e.Items, item{"log", v.logPointer(f, cut)}))
-	return e
-}
-
-func (v *view) logPointer(f *result.Failure, cut bool) string {
-	path := f.Log
-	if path != "" && !filepath.IsAbs(path) {
-		path = filepath.Join(v.doc.Dir, path)
-	}
-	if cut {
-		return "cut here; the whole is in " + cmp.Or(path, "the run directory")
-	}
-	return path
-}
-
-func using(s *result.Step) string {
-	return phrase([]item{{"provider", s.Provider}, {"device", s.Device}, {"libfabric", s.Libfabric}})
-}
-
-func modes(s *result.Step) string {
-	if s.Work == nil || s.Work.Modes == 0 {
-		return ""
-	}
-	names := strings.Join(s.Work.Modes.Names(), ", ")
-	if s.Side != "" {
-		names += " (the step tests " + s.Side.Command() + ")"
-	}
-	return names
-}
 
 func withText(items []item) []item {
 	return slices.DeleteFunc(items, func(i item) bool { return i.Text == "" })
@@ -155,7 +63,8 @@ var (
 		return cmp.Or(result.Because(s.Cause, s.Detail), "the run did not get this far")
 	})
 	knownFailures = listed("Known failures (xfail)", result.XFail, func(s *result.Step) string {
-		return fmt.Sprintf("%s (%s)", s.Expected, cmp.Or(s.Cause, "no cause"))
+		causes := distinct(append([]result.Finding{{Cause: s.Cause}}, s.Failures...), func(f result.Finding) string { return string(f.Cause) })
+		return fmt.Sprintf("%s (%s)", s.Expected, cmp.Or(strings.Join(causes, ", "), "no cause"))
 	})
 	unexpectedPasses = listed("Expected to fail, but passed (xpass)", result.XPass, func(s *result.Step) string { return s.Expected })
 )
@@ -173,8 +82,27 @@ func notes(v *view) section {
 		for _, note := range slices.Compact(said) {
 			b.add(note, s)
 		}
+		if s.Retaken > 0 {
+			b.add(retaken(s), s)
+		}
 	}
 	return section{Title: "Notes", Items: b.items(v)}
+}
+
+func retaken(s *result.Step) string {
+	return text.Plural(s.Retaken, "attempt") + " taken again after a pause"
+}
+
+func uncheckedSteps(v *view) section {
+	var b byReason
+	for i := range v.doc.Steps {
+		if s := &v.doc.Steps[i]; unchecked(s) {
+			for _, check := range s.Unchecked {
+				b.add(check, s)
+			}
+		}
+	}
+	return section{Title: "Not checked", Items: b.items(v)}
 }
 
 const notVerified = "the payload was not verified (verify: none), so wrong bytes would pass"
@@ -229,6 +157,12 @@ func remarks(s *result.Step) []string {
 	if unverified(s) {
 		said = append(said, notVerified)
 	}
+	if unchecked(s) {
+		said = append(said, "not checked: "+strings.Join(s.Unchecked, "; "))
+	}
+	if s.Retaken > 0 {
+		said = append(said, retaken(s))
+	}
 	if line := flowLine(s); line != "" {
 		said = append(said, line)
 	}
@@ -277,7 +211,11 @@ func facts(doc *result.Document) []item {
 	for _, f := range doc.Environment() {
 		items = append(items, item{f.Name, f.Value})
 	}
-	items = append(items, item{"seed", strconv.FormatUint(doc.Seed, 10)}, item{"run", doc.RunID}, item{"directory", doc.Dir})
+	items = append(items, item{"set by fabt", doc.Changed()})
+	if !neverStarted(doc) {
+		items = append(items, item{"seed", strconv.FormatUint(doc.Seed, 10)})
+	}
+	items = append(items, item{"run", doc.RunID}, item{"directory", doc.Dir})
 	if !doc.Started.IsZero() {
 		items = append(items, item{"started", doc.Started.Format(time.RFC3339)})
 	}

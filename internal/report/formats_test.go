@@ -165,7 +165,7 @@ func TestComparisonInEveryFormat(t *testing.T) {
 			wantAll(t, out.String(), "5.14.0")
 		}
 	}
-	few := render(t, "text", compared(t, perfRun(1, 3, 1), perfRun(2, 3, 2)), Options{})
+	few := render(t, "text", compared(t, perfRun(1, 3, 1), perfRun(2, 3, 1.3)), Options{})
 	wantAll(t, strings.Join(strings.Fields(few), " "), "Too few samples to judge the speed of 18 steps. 6 on each side would do")
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"fabt/internal/result"
@@ -97,4 +98,27 @@ func bracketed(name, more string) string {
 // unverified reports whether a step passed although nobody looked at its payload.
 func unverified(s *result.Step) bool {
 	return s.Work != nil && bool(s.Work.Unverified) && result.Passed(s.Result)
+}
+
+// unchecked reports whether a step passed although one of its checks did not happen.
+func unchecked(s *result.Step) bool { return len(s.Unchecked) > 0 && result.Passed(s.Result) }
+
+// gaps names what some of the steps passed without.
+func gaps(steps ...*result.Step) []string {
+	var words []string
+	if slices.ContainsFunc(steps, unverified) {
+		words = append(words, "unverified")
+	}
+	if slices.ContainsFunc(steps, unchecked) {
+		words = append(words, "unchecked")
+	}
+	return words
+}
+
+// marked adds the steps' gaps to the cell that has their result.
+func marked(c cell, steps ...*result.Step) cell {
+	if words := gaps(steps...); words != nil {
+		c.Text, c.Tone = c.Text+" ("+strings.Join(words, ",")+")", warning
+	}
+	return c
 }

@@ -3,11 +3,13 @@ package report
 import (
 	"encoding/xml"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/joshdk/go-junit"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	markdownhtml "github.com/yuin/goldmark/renderer/html"
@@ -34,6 +36,7 @@ func runWithText(text string) *result.Document {
 		s.Name, s.Nodes, s.Provider, s.Device, s.Libfabric = s.Name+text, []string{text}, text, text, text
 		s.Iface, s.Library, s.Op, s.Detail, s.Expected = text, text, text, text, text
 		s.Failure = &result.Failure{Node: text, Program: text, Log: text, LogTail: text, Repeat: text}
+		s.Unchecked, s.Changed, s.Failures = []string{text}, map[string]string{text: text}, []result.Finding{{Result: result.Fail, Cause: result.Hang, Detail: text, Failure: *s.Failure}}
 		s.AskedProvider, s.Work = text+strings.Repeat("2", i%2), &work.Spec{Unverified: true}
 		for j := range s.Samples {
 			s.Samples[j].Put.Notes = []string{text}
@@ -108,7 +111,9 @@ func TestHostileTextStaysText(t *testing.T) {
 	if err := xml.Unmarshal([]byte(wild["junit"]), new(struct{})); err != nil {
 		t.Error(err)
 	}
-	wantAll(t, readJUnit(t, wild["junit"]).Tests[0].Name, "get/default"+text.Line(hostile))
+	if !slices.ContainsFunc(readJUnit(t, wild["junit"]).Tests, func(c junit.Test) bool { return strings.HasPrefix(c.Name, "get/default"+text.Line(hostile)) }) {
+		t.Error("JUnit lacks the step's name")
+	}
 	if got, want := len(readBench(t, wild["bench"])), len(readBench(t, tame["bench"])); got != want || got == 0 {
 		t.Errorf("%d benchmark results, want %d", got, want)
 	}

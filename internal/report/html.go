@@ -10,10 +10,11 @@ import (
 	"fabt/internal/text"
 )
 
-// htmlParts puts the worst news first, after the grid that sums it up.
+// htmlParts puts the worst news first, with the grid that sums it up.
 var htmlParts = []part{
-	warnings, variantGrid, libraryChanges, failures, notRun, withFigures(comparison, changeFigures), flaky, unexpectedPasses,
-	sizeCharts, results, flows, trend, knownFailures, skipped, unusable, unverifiedSteps, notes, whatRan, exercised, key,
+	warnings, ifRegressed(true, withFigures(comparison, changeFigures)), variantGrid, libraryChanges, failures, notRun,
+	ifRegressed(false, withFigures(comparison, changeFigures)), oldFailures, earlierFailures, uncheckedSteps, flaky, unexpectedPasses,
+	sizeCharts, results, transferRates, flows, trend, knownFailures, skipped, unusable, unverifiedSteps, notes, whatRan, exercised, key,
 }
 
 // figure is a drawing. Make its body with draw, which escapes the data.

@@ -61,7 +61,7 @@ type junitMessage struct {
 
 // writeJUnit writes a test case for each step. They are all green only when the verdict is a pass.
 func writeJUnit(w *bufio.Writer, v *view) error {
-	suite := junitSuite{Name: plain("fabt." + v.doc.Suite), Time: junitTime(v.doc.Seconds), Cases: v.junitCases()}
+	suite := junitSuite{Name: plain(strings.TrimSuffix("fabt."+v.doc.Suite, ".")), Time: junitTime(v.doc.Seconds), Cases: v.junitCases()}
 	if !v.doc.Started.IsZero() {
 		suite.Timestamp = v.doc.Started.UTC().Format("2006-01-02T15:04:05")
 	}
@@ -74,12 +74,22 @@ func writeJUnit(w *bufio.Writer, v *view) error {
 	for i := range suite.Cases {
 		suite.count(&suite.Cases[i])
 	}
-	if passed, why := v.verdict(); !passed && suite.Failures+suite.Errors == 0 {
-		verdict := junitCase{Class: suite.Name, Name: "verdict", Time: junitTime(0), Failure: &junitMessage{plain(why), "verdict", plain(why)}}
-		suite.Cases = append(suite.Cases, verdict)
+	h := v.headline()
+	verdict := junitCase{Class: suite.Name, Name: "verdict", Time: junitTime(0)}
+	switch {
+	case h.Tone == bad && suite.Failures+suite.Errors == 0:
+		verdict.Failure = &junitMessage{plain(h.Why), "verdict", asText(func(t textWriter) error { t.headline(h); return nil })}
+	case h.Tone == warning:
+		verdict.Skipped = &junitMessage{Message: plain(h.Why)}
+	}
+	if verdict.Failure != nil || verdict.Skipped != nil {
+		suite.Cases = slices.Insert(suite.Cases, 0, verdict)
 		suite.count(&verdict)
 	}
 	suite.Out = asText(func(t textWriter) error {
+		if h.Tone != good {
+			t.headline(h)
+		}
 		return t.sections(v.sections([]part{suspects, sweepMatrices, unusable, warnings, comparison}))
 	})
 	data, err := xml.MarshalIndent(junitRoot{Name: "fabt", junitCounts: suite.junitCounts, Time: suite.Time, Suite: suite}, "", "  ")
@@ -108,27 +118,30 @@ func (v *view) newCase(name string, u result.Under) junitCase {
 	return junitCase{Class: plain("fabt." + v.doc.Suite + "." + group), Name: plain(qualified(name, u)), Time: junitTime(0)}
 }
 
+// junitCases puts suspects and regressions first. The other steps keep their order.
 func (v *view) junitCases() []junitCase {
-	var all []junitCase
+	var first, rest []junitCase
 	if !v.comparing {
-		for i := range v.doc.Steps {
-			all = append(all, v.stepCase(&v.doc.Steps[i]))
-		}
 		for _, s := range v.doc.Suspects {
 			c := v.newCase("suspects/"+strings.TrimSpace(s.Kind+" "+strings.Join(s.Nodes, ",")+" "+s.Device), result.Under{})
 			c.Failure = &junitMessage{plain(s.Symptom), "suspect", strings.Join(text.Lines(strings.Join(s.Evidence, "\n")), "\n")}
-			all = append(all, c)
+			first = append(first, c)
 		}
-	}
-	if c := v.doc.Comparison; c != nil {
-		for i := range c.Steps {
-			// A step's own case already tells that it fails.
-			if d := &c.Steps[i]; v.comparing || d.Regression && toneOf(cmp.Or(d.NewResult, result.Skip)) != bad {
-				all = append(all, v.differenceCase(d))
+		for i := range v.doc.Steps {
+			if s := &v.doc.Steps[i]; failed(s) && v.difference(s).Regression {
+				first = append(first, v.stepCase(s))
+			} else {
+				rest = append(rest, v.stepCase(s))
 			}
 		}
 	}
-	return all
+	if c := v.doc.Comparison; c != nil {
+		// A step's own case already tells that it fails.
+		for _, d := range gravestFirst(c, func(d *result.Difference) bool { return v.comparing || regressedWithoutFailing(d) }) {
+			first = append(first, v.differenceCase(d))
+		}
+	}
+	return append(first, rest...)
 }
 
 func (v *view) stepCase(s *result.Step) junitCase {
@@ -137,6 +150,14 @@ func (v *view) stepCase(s *result.Step) junitCase {
 	why := result.Because(s.Cause, s.Detail)
 	if s.Expected != "" {
 		why = s.Expected
+	}
+	switch {
+	case v.oldFailure(s):
+		why += " (the base fails too)"
+	case failed(s) && v.doc.Superseded(s):
+		why += " (under an earlier library)"
+	case s.Result == result.OK && unchecked(s):
+		why = "not checked: " + strings.Join(s.Unchecked, "; ")
 	}
 	message := &junitMessage{Message: plain(result.Because(result.Cause(s.Result), why))}
 	if !slices.Contains([]result.Result{result.OK, result.Skip, result.XPass, result.NotRun}, s.Result) {
@@ -165,8 +186,10 @@ func (v *view) differenceCase(d *result.Difference) junitCase {
 	c := v.newCase("comparison/"+d.Name, d.Under)
 	text := result.Because(result.Cause(words(d.Change)), d.Detail)
 	if d.Measure != "" {
-		text += fmt.Sprintf(": %s, was %s (time %+.1f%%, p %s)",
-			quantity(d.Measure, d.New.Median), quantity(d.Measure, d.Base.Median), d.Slowdown*100, pValue(d))
+		text += ": " + speedChange(d)
+	}
+	if d.Measure != "" && pValue(d) != none {
+		text += ", p " + pValue(d)
 	}
 	text = plain(text)
 	switch {

@@ -57,7 +57,8 @@ func key(v *view) section {
 			item{"duration/default", "that time as a percentage of the table's default step"})
 	}
 	if shown[rated] {
-		items = append(items, item{"MB/s", "millions of payload bytes a second, after warm-up; the median of the samples"})
+		items = append(items, item{"MB/s", "millions of payload bytes a second, after warm-up; the median of the samples"},
+			item{"operations/s", "the same rate, in whole operations of the step's size"})
 	}
 	if shown[latencies] {
 		items = append(items, item{"p50, p99, p99.9", "percentiles of a whole round trip, in microseconds; the median of the samples"})

@@ -9,9 +9,10 @@ import (
 	"fabt/internal/text"
 )
 
-// markdownParts puts the worst news first, after the grid that sums it up.
+// markdownParts puts the worst news first, with the grid that sums it up.
 var markdownParts = []part{
-	warnings, variantGrid, libraryChanges, failures, notRun, comparison, flaky, unexpectedPasses, results, flows,
+	warnings, ifRegressed(true, comparison), variantGrid, libraryChanges, failures, notRun, ifRegressed(false, comparison),
+	oldFailures, earlierFailures, uncheckedSteps, flaky, unexpectedPasses, results, transferRates, flows,
 	knownFailures, skipped, unusable, unverifiedSteps, notes, whatRan, exercised, key,
 }
 
@@ -21,9 +22,11 @@ const mostMarkdown = 900_000
 func writeMarkdown(w *bufio.Writer, v *view) error {
 	h := v.headline()
 	fmt.Fprintf(w, "## %s: %s\n\n", h.Word, inline(h.Subject))
-	for _, line := range h.Lines {
-		fmt.Fprintf(w, "%s\n\n", inline(line))
-	}
+	var top markdown
+	top.paragraphs(h.Sentence())
+	top.items(h.News)
+	top.paragraphs(h.Counts...)
+	fmt.Fprint(w, top.String())
 	parts, room := v.orSweep(markdownParts, sweepMatrices), mostMarkdown
 	if v.comparing {
 		parts = []part{comparison, whatRan}
@@ -71,9 +74,7 @@ func (m *markdown) section(s section) {
 	} else {
 		fmt.Fprintf(m, "### %s\n\n", inline(s.Title))
 	}
-	for _, p := range s.Paragraphs {
-		fmt.Fprintf(m, "%s\n\n", block(p))
-	}
+	m.paragraphs(s.Paragraphs...)
 	for _, t := range s.Tables {
 		m.table(t)
 	}
@@ -86,6 +87,14 @@ func (m *markdown) section(s section) {
 		if e.Repeat != "" {
 			fmt.Fprint(m, "To repeat it:\n\n")
 			m.code("sh", []string{plain(e.Repeat)})
+		}
+	}
+}
+
+func (m *markdown) paragraphs(all ...string) {
+	for _, p := range all {
+		if p != "" {
+			fmt.Fprintf(m, "%s\n\n", block(p))
 		}
 	}
 }

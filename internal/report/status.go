@@ -18,7 +18,7 @@ const mostStatusRows = 30
 
 // WriteStatus writes where a run stands, for a terminal.
 func WriteStatus(out io.Writer, status *result.Status) error {
-	w := textWriter{Writer: bufio.NewWriter(out)}
+	w, status := textWriter{Writer: bufio.NewWriter(out)}, status.Masked()
 	for _, s := range []section{statusSummary(status), statusSteps(status.Steps), statusNodes(status.Nodes)} {
 		if err := w.section(s); err != nil {
 			return err

@@ -23,7 +23,10 @@ func (v *view) orSweep(parts []part, matrices part) []part {
 	if v.doc.Sweep == nil {
 		return append([]part{suspects}, parts...)
 	}
-	return []part{suspects, matrices, whatRan, unverifiedSteps, unusable, skipped, knownFailures, unexpectedPasses, flaky, failures, notRun, comparison, warnings}
+	return []part{
+		suspects, matrices, whatRan, uncheckedSteps, notes, unverifiedSteps, unusable, skipped, knownFailures, unexpectedPasses,
+		flaky, earlierFailures, oldFailures, failures, notRun, comparison, warnings,
+	}
 }
 
 // suspects names what a sweep blames, and how to keep jobs away from it.

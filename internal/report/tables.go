@@ -24,7 +24,17 @@ func (t table) bounded() table {
 }
 
 // results has a table for each group, and one that counts the rest.
-func results(v *view) section {
+func results(v *view) section { return v.resultTables(false) }
+
+// textResults opens without a title, as fabtsuite's report does.
+func textResults(v *view) section {
+	s := v.resultTables(true)
+	s.Title = ""
+	return s
+}
+
+// resultTables keeps the rows of fabtsuite's own steps to its words, if they are to be parsed.
+func (v *view) resultTables(parsed bool) section {
 	s := section{Title: "Results", Folded: v.gridLeads()}
 	if s.Folded {
 		s.Title = "Results of each variant"
@@ -35,11 +45,11 @@ func results(v *view) section {
 		case g.counted():
 			counted = append(counted, g)
 		case g.layout == rated:
-			s.Tables = append(s.Tables, g.table(rateRow, g.name+" step", "MB/s", "operations/s", "spread", "samples"))
+			s.Tables = append(s.Tables, g.table(false, rateRow, g.name+" step", "MB/s", "operations/s", "spread", "samples"))
 		case g.layout == latencies:
-			s.Tables = append(s.Tables, g.table(latencyRow, g.name+" step", "p50 (us)", "p99 (us)", "p99.9 (us)", "spread", "samples"))
+			s.Tables = append(s.Tables, g.table(false, latencyRow, g.name+" step", "p50 (us)", "p99 (us)", "p99.9 (us)", "spread", "samples"))
 		default:
-			s.Tables = append(s.Tables, g.table(g.timedRow(), g.name+" parameter set", "duration (s)", "duration/default (%)"))
+			s.Tables = append(s.Tables, g.table(parsed, g.timedRow(), g.name+" parameter set", "duration (s)", "duration/default (%)"))
 		}
 	}
 	if len(counted) > 0 {
@@ -51,7 +61,7 @@ func results(v *view) section {
 func (g *group) counted() bool { return g.layout == cases || len(g.steps) > mostRows }
 
 // table lists each step's name, figures and result.
-func (g *group) table(figures func(*result.Step) []cell, first string, titles ...string) table {
+func (g *group) table(parsed bool, figures func(*result.Step) []cell, first string, titles ...string) table {
 	t := table{Caption: variant(g.Under), Columns: append(columns(first, titles...), column{Title: "result"})}
 	for _, s := range g.steps {
 		_, rest := splitName(s.Name)
@@ -66,8 +76,8 @@ func (g *group) table(figures func(*result.Step) []cell, first string, titles ..
 			word = result.Fail // as fabtsuite's parsers expect
 		}
 		last := cell{Text: string(word), Tone: toneOf(word)}
-		if unverified(s) {
-			last = cell{Text: last.Text + " (unverified)", Tone: warning}
+		if !parsed || s.Side == "" || unverified(s) {
+			last = marked(last, s)
 		}
 		t.Rows = append(t.Rows, append(row, last))
 	}
@@ -113,8 +123,45 @@ func (g *group) timedRow() func(*result.Step) []cell {
 	}
 }
 
+// operationRate counts operations of the step's size, and so agrees with its bandwidth.
+// The calls to the provider differ, since one may be short or split.
+func operationRate(s *result.Step) func(*result.Sample) float64 {
+	if s.Size <= 0 || s.Measure == work.MessageRate {
+		return result.Figure(work.MessageRate)
+	}
+	return func(x *result.Sample) float64 { return x.BytesPerSecond / float64(s.Size) }
+}
+
+// transferRate leaves out the programs' start.
+func transferRate(x *result.Sample) float64 {
+	switch {
+	case len(x.Flows) > 1: // each sender timed only its own stretch
+		return x.BytesPerSecond
+	case x.TransferSeconds <= 0:
+		return 0
+	}
+	return float64(x.Bytes) / x.TransferSeconds
+}
+
+// transferRates stands apart, since fabtsuite's tables can take no other column.
+func transferRates(v *view) section {
+	s := section{Title: "Transfer rate", Folded: v.gridLeads()}
+	for _, g := range v.groups {
+		if g.layout != timed || g.counted() {
+			continue
+		}
+		for _, step := range g.steps {
+			rates := step.Values(transferRate)
+			if step.Measure != "" && result.Passed(step.Result) && len(rates) > 0 && len(s.Items) < mostRows {
+				s.Items = append(s.Items, item{label(step), median(rates, 1e-6) + " MB/s"})
+			}
+		}
+	}
+	return s
+}
+
 func rateRow(s *result.Step) []cell {
-	return cells(median(s.Values(result.Figure(work.Bandwidth)), 1e-6), median(s.Values(result.Figure(work.MessageRate)), 1),
+	return cells(median(s.Values(result.Figure(work.Bandwidth)), 1e-6), median(s.Values(operationRate(s)), 1),
 		spread(s.Speed()), strconv.Itoa(len(s.Samples)))
 }
 
@@ -138,6 +185,7 @@ func countTable(groups []*group) table {
 		for _, n := range []int{c.Tests, c.OK, c.Failed + c.NotRun, c.Skipped, c.Flaky, c.XFail, c.XPass} {
 			row = append(row, cell{Text: strconv.Itoa(n)})
 		}
+		row[2] = marked(row[2], g.steps...)
 		if c.Failed+c.NotRun > 0 {
 			row[3].Tone = bad
 		}

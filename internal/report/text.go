@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -12,11 +13,11 @@ import (
 	"fabt/internal/text"
 )
 
-// textParts puts the worst news last, where a terminal leaves the reader.
+// textParts follow the headline. The details of bad news come last, where a terminal leaves the reader.
 var textParts = []part{
-	unlessGridLeads(untitled(results)), unlessGridLeads(key), unlessGridLeads(speedCounters), flows, whatRan,
-	notes, unverifiedSteps, unusable, skipped, knownFailures, unexpectedPasses,
-	flaky, failures, notRun, comparison, libraryChanges, variantGrid, warnings,
+	unlessGridLeads(textResults), uncheckedSteps, unlessGridLeads(transferRates), unlessGridLeads(key), unlessGridLeads(speedCounters),
+	flows, whatRan, notes, unverifiedSteps, unusable, skipped, knownFailures, unexpectedPasses, flaky,
+	comparison, libraryChanges, earlierFailures, oldFailures, failures, notRun, variantGrid, warnings,
 }
 
 // unlessGridLeads is for what other formats fold away, and a terminal cannot.
@@ -29,19 +30,12 @@ func unlessGridLeads(p part) part {
 	}
 }
 
-// untitled lets the text report open with its tables, as fabtsuite's does.
-func untitled(p part) part {
-	return func(v *view) section {
-		s := p(v)
-		s.Title = ""
-		return s
-	}
-}
-
 const (
 	timeoutLine = "*** A timeout occurred before all tests were run. ***"
 	// mostTermWidth is the widest term that shares a line with its text.
 	mostTermWidth = 28
+	// mostFigureWidth has room for a figure with its unit.
+	mostFigureWidth = 12
 	// textWidth is the width that the report is laid out for.
 	textWidth = 100
 )
@@ -59,23 +53,32 @@ func writeText(out *bufio.Writer, v *view) error {
 	if v.comparing {
 		parts = []part{comparison}
 	}
+	h := v.headline()
+	// A plain pass opens with its tables, as fabtsuite's report does, and a sweep with its suspects.
+	if h.Tone != good && len(v.doc.Suspects) == 0 && !neverStarted(v.doc) {
+		w.headline(h)
+	}
 	if err := w.sections(v.sections(parts)); err != nil {
 		return err
 	}
-	passed, why := v.verdict()
 	if v.comparing {
-		fmt.Fprintln(w, w.paint(plain(why), verdictTone(passed)))
+		fmt.Fprintln(w, w.paint(plain(h.Why), h.Tone))
 		return nil
 	}
-	if !passed {
-		w.prose(w.paint("FAIL:", bad)+" ", "      ", why+".")
-		fmt.Fprintln(w)
+	if h.Tone != good {
+		w.headline(h)
 	}
 	fmt.Fprintln(w, countLine(result.Count(v.doc.Steps)))
 	if v.doc.State == result.RunTimedOut {
 		fmt.Fprintf(w, "\n%s\n", timeoutLine)
 	}
 	return nil
+}
+
+func (w textWriter) headline(h headline) {
+	w.prose(w.paint(h.Word+":", h.Tone)+" ", "      ", strings.TrimSuffix(h.Why, ".")+".")
+	w.items("  ", h.News)
+	fmt.Fprintln(w)
 }
 
 const resetColor = "\x1b[0m"
@@ -135,8 +138,12 @@ func (w textWriter) items(indent string, items []item) {
 	for _, i := range items {
 		width = max(width, utf8.RuneCountInString(plain(i.Term))+1)
 	}
+	// Long terms may stay beside texts that are all short.
+	roomy := !slices.ContainsFunc(items, func(i item) bool {
+		return len(i.Text) > mostFigureWidth || len(indent)+width+mostFigureWidth >= textWidth
+	})
 	for _, i := range items {
-		if width > mostTermWidth {
+		if width > mostTermWidth && !roomy {
 			w.wrap(indent, indent, i.Term+":", textWidth)
 			w.prose(indent+"    ", indent+"    ", i.Text)
 		} else {

@@ -32,7 +32,10 @@ func wantAll(t *testing.T, text string, wanted ...string) {
 func TestTextKeepsFabtsuitesWords(t *testing.T) {
 	text := render(t, "text", mixedRun(), Options{})
 	t.Log("\n" + text)
-	const tables = `get parameter set duration (s) duration/default (%) result
+	const tables = `FAIL: 1 step failed; 1 step did not run.
+failed: put/reregister, in fabtget on n1: corrupt: session 0, offset 4096: expected 5a, got 00
+
+get parameter set duration (s) duration/default (%) result
 ---
 default 6.19 - ok
 cancel 0.61 9 ok
@@ -58,7 +61,7 @@ contiguous reregister - - fail
 	wantAll(t, squeezed(text), "cause: corrupt: session 0, offset 4096", "where: fabtget on n1", "log: /runs/4711/logs/7-get.log",
 		"| fabtget: listening", "repeat: fabtrun --provider tcp --only put/reregister", "both programs 0.5 s after",
 		"get/wait: the provider has no wait descriptor", "put/cacheless: scatter was not exercised", "hang: no progress",
-		"FAIL: 1 step failed; 1 step did not run.")
+		"Transfer rate:\nget/default: 1.36 MB/s\n")
 }
 
 func TestTextEndings(t *testing.T) {

@@ -122,9 +122,7 @@ func (r *gridRow) draw() (row []cell, best []int) {
 			}
 		}
 	}
-	if slices.ContainsFunc(slices.Concat(r.under...), unverified) {
-		notes = append(notes, "unverified")
-	}
+	notes = append(notes, gaps(slices.Concat(r.under...)...)...)
 	if len(notes) > 0 {
 		row[0].Text += " (" + strings.Join(notes, ", ") + ")"
 	}

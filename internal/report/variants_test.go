@@ -158,8 +158,30 @@ func TestWhatRanHasWhatOnlyAStepSaw(t *testing.T) {
 	doc.Steps[0].Env, doc.Steps[0].Loaded = map[string]string{"FI_LOG_LEVEL": "warn | debug"}, "/old/libfabric.so.1"
 	doc.Steps[2].Env = map[string]string{"FI_MR_CACHE_MAX_COUNT": "0"}
 	text := squeezed(render(t, "text", doc, Options{}))
-	wantAll(t, text, "FI_LOG_LEVEL: warn; debug (in some steps)\n", "library: /old/libfabric.so.1 (in some steps)\n")
+	wantAll(t, text, "FI_LOG_LEVEL: warn; debug (in get/default)\n", "library: /old/libfabric.so.1 (in get/default)\n")
 	if strings.Contains(text, "FI_MR_CACHE") {
 		t.Errorf("a mode's own variable is listed:\n%s", text)
+	}
+}
+
+func TestAResumedRunNamesEachStepsEnvironment(t *testing.T) {
+	doc := mixedRun()
+	doc.Steps[0].Loaded, doc.Steps[0].Libfabric = "/lib/libfabric.so.1", "2.4"
+	doc.Steps[2].Env = map[string]string{"FI_LOG_LEVEL": "info", "FI_MR_CACHE_MAX_COUNT": "0"}
+	wantAll(t, squeezed(render(t, "text", doc, Options{})),
+		"FI_LOG_LEVEL: warn; not set (in get/default), info (in get/cacheless,reregister)\n", "libfabric: 2.4 (in get/default), 2.6 (in get/cancel,")
+}
+
+func TestFabtsOwnSettingsAreNotTheUsers(t *testing.T) {
+	doc := document("classic", timedStep("get/default", 1), timedStep("get/wait", 1))
+	doc.Steps[0].Changed = map[string]string{"M_MMAP_THRESHOLD": "64"}
+	doc.Steps[1].Changed = map[string]string{"M_MMAP_THRESHOLD": "64", "FI_RX_SIZE": "128"}
+	doc.Steps[1].Env = map[string]string{"FI_RX_SIZE": "128"}
+	for _, format := range readable {
+		text := render(t, format, doc, Options{})
+		wantAll(t, text, "set by fabt", "M_MMAP_THRESHOLD=64; FI_RX_SIZE=128 (in get/wait)")
+		if strings.Count(text, "FI_RX_SIZE") != 1 {
+			t.Errorf("%s lists the setting twice:\n%s", format, text)
+		}
 	}
 }

@@ -2,9 +2,13 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 func verdictTone(passed bool) tone {
@@ -16,49 +20,74 @@ func verdictTone(passed bool) tone {
 
 // verdict repeats what package judge found. A document that it has not seen is no pass.
 func (v *view) verdict() (passed bool, why string) {
-	if v.comparing {
-		return len(v.doc.Comparison.Objections) == 0, comparisonLine(v.doc.Comparison)
+	if c := v.doc.Comparison; v.comparing {
+		why = comparisonLine(c)
+		if c.Undecided != "" {
+			why += "; the comparison is undecided: " + c.Undecided
+		}
+		return len(c.Objections) == 0, why
 	}
-	return v.doc.Verdict == result.VerdictPass, strings.Join(v.doc.Objections, "; ")
+	return v.doc.Verdict == result.VerdictPass, strings.Join(slices.Concat(v.doc.Objections, v.doc.Caveats), "; ")
 }
 
-// headline opens the Markdown and HTML reports.
+// headline opens every report.
 type headline struct {
 	Word, Subject string
 	Tone          tone
-	Lines         []string
+	// Why has the objections and the caveats.
+	Why string
+	// News has what is new and worst, the gravest first.
+	News []item
+	// Counts sum up the steps and the comparison.
+	Counts []string
 }
 
 func (v *view) headline() headline {
 	passed, why := v.verdict()
-	h := headline{Word: "FAIL", Subject: "fabt " + subject(v.doc), Tone: verdictTone(passed)}
+	h := headline{Word: "FAIL", Subject: strings.TrimSpace("fabt " + subject(v.doc)), Tone: verdictTone(passed), Why: why, News: v.news()}
 	if passed {
 		h.Word = "PASS"
 	}
-	if why != "" {
-		h.Lines = append(h.Lines, strings.ToUpper(why[:1])+why[1:]+".")
+	if passed && (v.comparing && v.doc.Comparison.Undecided != "" || !v.comparing && why != "") {
+		h.Tone = warning
 	}
-	if !v.comparing {
-		h.Lines = append(h.Lines, countLine(result.Count(v.doc.Steps)))
+	if !v.comparing && !neverStarted(v.doc) {
+		h.Counts = []string{countLine(result.Count(v.doc.Steps))}
 		if c := v.doc.Comparison; c != nil {
-			h.Lines = append(h.Lines, "Against the baseline, "+comparisonLine(c))
+			h.Counts = append(h.Counts, "Against the baseline, "+comparisonLine(c))
 		}
 	}
 	return h
 }
 
+// Sentence is Why, for the start of a paragraph.
+func (h headline) Sentence() string {
+	if h.Why == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(h.Why)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(h.Why[size:], ".") + "."
+}
+
+func neverStarted(doc *result.Document) bool {
+	return doc.State == result.RunPending && len(doc.Steps) == 0
+}
+
 // subject says in a few words what ran: "classic on tcp, libfabric 2.6".
 func subject(doc *result.Document) string {
-	text := doc.Suite
-	for _, f := range doc.Environment() {
-		switch f.Name {
-		case "provider":
-			text += " on " + f.Value
-		case "libfabric":
-			text += ", libfabric " + f.Value
-		}
+	words := doc.Suite
+	providers := distinct(doc.Steps, func(s result.Step) string { return s.Provider })
+	if providers != nil {
+		words += " on " + text.Names(providers)
 	}
-	return text
+	versions := distinct(doc.Steps, func(s result.Step) string { return s.Libfabric })
+	if versions == nil {
+		versions = distinct(doc.Nodes, func(n result.Node) string { return n.Libfabric })
+	}
+	if versions != nil {
+		words += ", libfabric " + text.Names(versions)
+	}
+	return words
 }
 
 // countLine is the line that log parsers look for.

@@ -12,10 +12,25 @@ type view struct {
 	variants []heading
 	// comparing is set for `fabtrun compare`, which reports the comparison alone.
 	comparing bool
+	// differences has the comparison's entry for each step, by its label there.
+	differences map[string]*result.Difference
 }
 
+// newView masks the secrets, so that no format can show one.
 func newView(doc *result.Document, opts Options, comparing bool) *view {
-	return &view{Options: opts, doc: doc, groups: groupSteps(doc.Steps), variants: headings(doc), comparing: comparing}
+	doc = doc.Masked()
+	v := &view{Options: opts, doc: doc, groups: groupSteps(doc.Steps), variants: headings(doc), comparing: comparing}
+	v.History = nil
+	for _, earlier := range opts.History {
+		v.History = append(v.History, earlier.Masked())
+	}
+	if c := doc.Comparison; c != nil {
+		v.differences = map[string]*result.Difference{}
+		for i := range c.Steps {
+			v.differences[qualified(c.Steps[i].Name, c.Steps[i].Under)] = &c.Steps[i]
+		}
+	}
+	return v
 }
 
 // part makes one section of a report. An empty section is left out.

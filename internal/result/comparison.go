@@ -1,6 +1,10 @@
 package result
 
-import "fabt/internal/work"
+import (
+	"slices"
+
+	"fabt/internal/work"
+)
 
 // Comparison says how a run differs from its baseline.
 type Comparison struct {
@@ -17,6 +21,8 @@ type Comparison struct {
 	Environment   []Setting    `json:"environment,omitempty"`
 	// Objections is the comparison's part of the run's, and alone decides `fabtrun compare`.
 	Objections []string `json:"objections,omitempty"`
+	// Undecided says what the comparison could not tell. Under --strict that is an objection too.
+	Undecided string `json:"undecided,omitempty"`
 }
 
 // Change is what became of a step.
@@ -66,6 +72,8 @@ type Difference struct {
 	Drift float64 `json:"drift,omitempty"`
 	// P is the p-value of the rest, adjusted for the number of steps compared.
 	P float64 `json:"p,omitempty"`
+	// Gross marks a change so far beyond the noise that it counts whatever P is.
+	Gross bool `json:"gross,omitempty"`
 }
 
 // Setting is one thing that differs between the two environments.
@@ -73,6 +81,13 @@ type Setting struct {
 	Name string `json:"name"`
 	Base string `json:"base"`
 	New  string `json:"new"`
+}
+
+// Superseded reports whether a step ran under a library other than the last of
+// several. It is then a base to compare with, and not under test.
+func (d *Document) Superseded(s *Step) bool {
+	n := len(d.Libraries)
+	return n > 1 && s.Library != d.Libraries[n-1] && slices.Contains(d.Libraries, s.Library)
 }
 
 // Regressions counts the differences that fail the run. A nil comparison has none.

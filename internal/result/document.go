@@ -39,15 +39,17 @@ const (
 
 // Document is everything known about a run, finished or not.
 type Document struct {
-	Format   int       `json:"format"`
-	Suite    string    `json:"suite"`
-	State    State     `json:"state"`
-	Verdict  Verdict   `json:"verdict"`
-	Nodes    []Node    `json:"nodes"`
-	Steps    []Step    `json:"steps"`
-	Suspects []Suspect `json:"suspects"`
-	// Objections says why the verdict is fail. Only package judge sets the two.
-	Objections []string `json:"objections"`
+	Format  int     `json:"format"`
+	Suite   string  `json:"suite"`
+	State   State   `json:"state"`
+	Verdict Verdict `json:"verdict"`
+	// Objections says why the verdict is fail, and Caveats what it does not cover.
+	// Only package judge sets the three.
+	Objections []string  `json:"objections"`
+	Caveats    []string  `json:"caveats,omitempty"`
+	Suspects   []Suspect `json:"suspects"`
+	Nodes      []Node    `json:"nodes"`
+	Steps      []Step    `json:"steps"`
 	// Errors tells what fabt itself could not do, such as a comparison. Each is an objection.
 	Errors []string `json:"errors,omitempty"`
 

@@ -139,7 +139,8 @@ func TestBaselines(t *testing.T) {
 	d := newDesk(t)
 	base, _ := d.suite(0, "--only", "put/default", "--format", "json", "--output", "base.json")
 	text, _ := d.suite(0, "--only", "put/default", "--baseline", "base.json")
-	d.want(text, "Too few samples", "--repeat 4")
+	d.want(text, "Too few samples", "--repeat 4", "PASS: the comparison is undecided")
+	d.run(1, "fabtrun", "compare", "base.json", "base.json", "--strict")
 
 	d.write("broken.json", strings.Replace(base, `"result": "ok"`, `"result": "fail"`, 1))
 	text, _ = d.run(1, "fabtrun", "compare", "base.json", "broken.json")
@@ -175,4 +176,20 @@ func TestTwoLibrariesInOneCommand(t *testing.T) {
 	if c.Base != libraries[0] || c.Steps[0].Base.Samples != 2 || c.Steps[0].New.Samples != 2 || c.Environment[0].Name != "libfabric" {
 		t.Errorf("got %+v", c)
 	}
+}
+
+func TestAKeyStaysOutOfEveryReport(t *testing.T) {
+	const key = "00112233445566778899aabbccddeeff"
+	t.Setenv("FI_OPX_UUID", key)
+	d := newDesk(t)
+	d.write("suite.yaml", failingSuite)
+	files := []string{"r.txt", "r.json", "r.xml", "r.md", "r.html", "r.bench"}
+	flags := []string{"--suite", "suite.yaml"}
+	for _, file := range files {
+		flags = append(flags, "--output", file)
+	}
+	d.suite(1, flags...)
+	d.run(1, append([]string{"grep", key}, files...)...)
+	text, _ := d.suite(1, "--suite", "suite.yaml", "--baseline", "r.json")
+	d.want(text, "The two environments are the same", `FI_OPX_UUID="${FI_OPX_UUID:?}"`)
 }

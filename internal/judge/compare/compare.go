@@ -26,6 +26,8 @@ func Runs(base, next *result.Document, threshold float64) (*result.Comparison, e
 	case (len(base.Libraries) > 1) != (len(next.Libraries) > 1):
 		return nil, errors.New("an A/B run can be compared only with another A/B run")
 	}
+	// A saved baseline is masked, so only what is masked alike can be compared.
+	base, next = base.Masked(), next.Masked()
 	pairs := pairSteps(base, next)
 	if !slices.ContainsFunc(pairs, func(p pair) bool { return ran(p.base) && p.next != nil }) {
 		return nil, errors.New("the baseline ran none of this run's steps; give both the same --only and --iface")
@@ -38,6 +40,7 @@ func Libraries(doc *result.Document, threshold float64) (*result.Comparison, err
 	if len(doc.Libraries) < 2 {
 		return nil, fmt.Errorf("an A/B run has several libraries, and this one has %d", len(doc.Libraries))
 	}
+	doc = doc.Masked()
 	base, next := side(doc, doc.Libraries[0]), side(doc, doc.Libraries[len(doc.Libraries)-1])
 	return compare(base, next, pairSteps(base, next), threshold, true), nil
 }
@@ -101,9 +104,11 @@ func ran(s *result.Step) bool { return s != nil && s.Result != result.NotRun }
 // broken includes a result that this build does not know.
 func broken(s *result.Step) bool { return !result.Passed(s.Result) && s.Result != result.Skip }
 
-// failsAnotherWay keeps a known failure from hiding one that nobody foresaw.
+// failsAnotherWay keeps an old failure from hiding one that nobody foresaw, or a graver one.
+// Lesser causes may alternate for one fault, as hang and peer-lost do.
 func (p pair) failsAnotherWay() bool {
-	return p.base.Result == result.XFail && p.next.Result == result.Fail && p.base.Cause != p.next.Cause
+	grave := p.next.Cause == result.Corrupt || p.next.Cause == result.Crash && p.base.Cause != result.Corrupt
+	return p.next.Result == result.Fail && p.base.Cause != p.next.Cause && (grave || p.base.Result == result.XFail)
 }
 
 // difference compares the results alone. Lost coverage is a regression only under strict.

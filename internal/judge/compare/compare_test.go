@@ -231,3 +231,53 @@ func TestLibraries(t *testing.T) {
 		t.Errorf("%v\n%s", err, diff)
 	}
 }
+
+func TestOnlyTheSameWorkIsCompared(t *testing.T) {
+	timed := func(change func(*result.Step)) *result.Document {
+		s := measured(work.Bandwidth, 500)
+		s.Work = new(work.Spec{Size: 4096}.WithDefaults())
+		change(&s)
+		return run(s)
+	}
+	same := func(*result.Step) {}
+	for want, change := range map[string]func(*result.Step){
+		"was verified, is unverified":      func(s *result.Step) { s.Work.Unverified = true },
+		"was depth 512, is depth 1":        func(s *result.Step) { s.Work.Depth = 1 },
+		"was 1 session, is 4 sessions":     func(s *result.Step) { s.Work.Sessions = 4 },
+		"was modes default, is modes wait": func(s *result.Step) { s.Work.Modes = work.Wait },
+		"was 1 flow, is 2 flows":           func(s *result.Step) { s.Samples[0].Flows = make([]result.Flow, 2) },
+		"":                                 func(s *result.Step) { s.Work.Seed, s.Work.Duration = 7, 5 },
+	} {
+		d := mustCompare(t, timed(same), timed(change)).Steps[0]
+		if d.Detail != want || (d.Change == result.OtherWorkload) != (want != "") {
+			t.Errorf("got %+v, want %q", d, want)
+		}
+	}
+	// The first release recorded no work, and Upgrade guesses that of a classic step.
+	for _, spec := range []*work.Spec{nil, {Depth: 256, Sessions: 1}} {
+		old := timed(func(s *result.Step) { s.Work, s.Samples[0].BytesPerSecond = spec, 50_000 })
+		if !mustCompare(t, old, timed(same)).Regressed() {
+			t.Errorf("a baseline with the work %+v is not compared", spec)
+		}
+	}
+}
+
+func TestAnOldFailureHidesNoCorruption(t *testing.T) {
+	base := run(result.Step{Name: "a", Result: result.Fail, Cause: result.Hang})
+	for cause, want := range map[result.Cause]bool{result.PeerLost: false, result.Crash: true, result.Corrupt: true} {
+		if mustCompare(t, base, run(result.Step{Name: "a", Result: result.Fail, Cause: cause})).Regressed() != want {
+			t.Errorf("a hang that became %s: want regression %v", cause, want)
+		}
+	}
+}
+
+func TestMasksAndFabtsOwnSettingsAreNoDifference(t *testing.T) {
+	base, next := run(result.Step{Name: "a", Result: result.OK}), run(result.Step{Name: "a", Result: result.OK})
+	base.Nodes = []result.Node{{Env: map[string]string{"FI_OPX_UUID": result.Mask}}}
+	next.Nodes = []result.Node{{Env: map[string]string{"FI_OPX_UUID": "00112233"}}}
+	next.Steps[0].Env = map[string]string{"FI_OPX_UUID": "00112233", "HFI_NO_BACKTRACE": "1"}
+	next.Steps[0].Changed = map[string]string{"HFI_NO_BACKTRACE": "1"}
+	if got := mustCompare(t, base, next).Environment; len(got) > 0 {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"golang.org/x/perf/benchmath"
@@ -26,10 +25,15 @@ type timing struct {
 	base, next []float64
 	// caution multiplies the allowance for drift.
 	caution float64
+	// lasted is the longer of the two sides' median transfer times, or 0 if neither is known.
+	lasted float64
 }
 
 func (p pair) timing(d result.Difference, at int, measure work.Measure) *timing {
-	t := &timing{d, at, p.base.Values(result.Figure(measure)), p.next.Values(result.Figure(measure)), 1}
+	transfer := func(s *result.Step) float64 {
+		return result.Summarize(s.Values(result.Figure(work.TransferTime))).Median
+	}
+	t := &timing{d, at, p.base.Values(result.Figure(measure)), p.next.Values(result.Figure(measure)), 1, max(transfer(p.base), transfer(p.next))}
 	t.Measure, t.Base, t.New = measure, result.Summarize(t.base), result.Summarize(t.next)
 	if len(t.base) > 0 && len(t.next) > 0 {
 		t.Slowdown = measure.Slowdown(t.Base.Median, t.New.Median)
@@ -49,8 +53,9 @@ func compareSpeeds(c *result.Comparison, pairs []pair, interleaved bool) {
 		if d.Change != result.Unchanged || !result.Passed(d.BaseResult) || p.base.Measure+p.next.Measure == "" {
 			continue
 		}
-		if was, is := workload(p.base), workload(p.next); was != is {
-			d.Change, d.Detail = result.OtherWorkload, fmt.Sprintf("was %s, is %s", was, is)
+		d.Detail = p.otherWork()
+		if d.Detail != "" {
+			d.Change = result.OtherWorkload
 			continue
 		}
 		whole, transfer := p.timing(*d, i, p.next.Measure), p.timing(*d, i, work.TransferTime)
@@ -61,29 +66,19 @@ func compareSpeeds(c *result.Comparison, pairs []pair, interleaved bool) {
 	}
 	judge(own, len(own), c.Threshold, interleaved)
 	judge(transfers, len(own), c.Threshold, interleaved)
+	judgeGross(own, c.Threshold)
+	judgeGross(transfers, c.Threshold)
 	for _, t := range own {
 		c.Steps[t.at] = t.Difference
-		if t.Change == result.TooFewSamples {
-			c.SamplesNeeded = samplesNeeded(len(own))
-		}
 	}
 	for _, t := range transfers {
 		if d := &c.Steps[t.at]; t.Regression && !d.Regression || t.Change == result.Faster && d.Change == result.Inconclusive && d.Slowdown < 0 {
 			c.Steps[t.at] = t.Difference
 		}
 	}
-}
-
-// workload words all that must be equal for two speeds to be compared.
-func workload(s *result.Step) string {
-	text := string(cmp.Or(s.Measure, "untimed"))
-	if s.Measure == work.Duration && len(s.Samples) > 0 {
-		text += fmt.Sprintf(" of %d bytes", s.Samples[0].Bytes)
+	if slices.ContainsFunc(c.Steps, func(d result.Difference) bool { return d.Change == result.TooFewSamples }) {
+		c.SamplesNeeded = samplesNeeded(len(own))
 	}
-	if s.Size > 0 {
-		text += fmt.Sprintf(" in %ss of %d bytes", cmp.Or(s.Op, "write"), s.Size)
-	}
-	return text
 }
 
 // judge allows for the number of steps by Holm's method.

@@ -1,0 +1,58 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"fabt/internal/result"
+	"fabt/internal/text"
+	"fabt/internal/work"
+)
+
+// otherWork says how the two sides' work differs. Speeds are compared only if it is empty.
+func (p pair) otherWork() string {
+	was, is := []string{workload(p.base)}, []string{workload(p.next)}
+	if recorded(p.base) && recorded(p.next) {
+		was, is = append(was, settings(p.base)...), append(is, settings(p.next)...)
+	}
+	var before, after []string
+	for i := range was {
+		if was[i] != is[i] {
+			before, after = append(before, was[i]), append(after, is[i])
+		}
+	}
+	if before == nil {
+		return ""
+	}
+	return fmt.Sprintf("was %s, is %s", strings.Join(before, " and "), strings.Join(after, " and "))
+}
+
+// workload words what every release records of the work.
+func workload(s *result.Step) string {
+	words := string(cmp.Or(s.Measure, "untimed"))
+	if s.Measure == work.Duration && len(s.Samples) > 0 {
+		words += fmt.Sprintf(" of %d bytes", s.Samples[0].Bytes)
+	}
+	if s.Size > 0 {
+		words += fmt.Sprintf(" in %ss of %d bytes", cmp.Or(s.Op, "write"), s.Size)
+	}
+	return words
+}
+
+// recorded is false for the first release's steps, whose work is missing, or guessed and without a length.
+func recorded(s *result.Step) bool { return s.Work != nil && (s.Work.Bytes > 0 || s.Work.Duration > 0) }
+
+func settings(s *result.Step) []string {
+	verify, flows := "verified", 1
+	if s.Work.Unverified {
+		verify = "unverified"
+	}
+	if len(s.Samples) > 0 {
+		flows = max(1, len(s.Samples[0].Flows))
+	}
+	return []string{
+		"op " + string(cmp.Or(s.Work.Op, work.Write)), verify, fmt.Sprint("depth ", s.Work.Depth), text.Plural(s.Work.Sessions, "session"),
+		"modes " + cmp.Or(strings.Join(s.Work.Modes.Names(), ","), "default"), text.Plural(flows, "flow"),
+	}
+}
