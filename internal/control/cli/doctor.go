@@ -64,6 +64,15 @@ func examine(surveys []machine.Surveyed, format string) error {
 		nodes[i] = doctor.Node{Name: s.Name, Survey: s.Survey}
 	}
 	findings := doctor.Examine(nodes)
+	// Differences between the nodes' secrets are found first, and masked after.
+	var secrets result.Secrets
+	for i := range findings.Groups {
+		secrets.Add(findings.Groups[i].Env)
+		findings.Groups[i].Env = result.MaskEnv(findings.Groups[i].Env)
+	}
+	for i := range findings.Findings {
+		findings.Findings[i].Text = secrets.Mask(findings.Findings[i].Text)
+	}
 	err := buffered(os.Stdout, func(w io.Writer) error {
 		if format == "json" {
 			return json.NewEncoder(w).Encode(findings)

@@ -43,7 +43,7 @@ func writeStatus(w io.Writer, format string, now *result.Status, watching bool) 
 	const clearScreen = "\x1b[H\x1b[2J"
 	switch {
 	case format == "json":
-		return json.NewEncoder(w).Encode(now)
+		return json.NewEncoder(w).Encode(now.Masked())
 	case watching && decorated(os.Stdout):
 		fmt.Fprint(w, clearScreen)
 	case watching:
@@ -68,13 +68,17 @@ func (t *target) writeLogs(w io.Writer, step string) error {
 	if len(paths) == 0 {
 		say("step %s has no logs; they come when an attempt ends", step)
 	}
+	var secrets result.Secrets
+	for _, node := range t.Status(t.own.Liveness, t.own.Clock).Nodes {
+		secrets.Add(node.Env)
+	}
 	for _, path := range paths {
 		s, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}
 		fmt.Fprintf(w, "==> %s <==\n", text.Line(path))
-		for _, line := range text.Lines(string(s)) {
+		for _, line := range text.Lines(secrets.Mask(string(s))) {
 			fmt.Fprintln(w, line)
 		}
 	}

@@ -217,5 +217,9 @@ func (v *vetting) warnOfDifference(what, remedy string, value func(*candidate) s
 			odd = append(odd, value(s)+" on "+s.Name)
 		}
 	}
+	if result.IsSecret(what, common) || slices.ContainsFunc(v.fit, func(c candidate) bool { return result.IsSecret(what, value(&c)) }) {
+		v.warn("%s is not the same on every node; %s", what, remedy)
+		return
+	}
 	v.warn("%s is %s, but %s elsewhere; %s", what, someOf(odd), common, remedy)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -279,5 +280,17 @@ func TestMasksAndFabtsOwnSettingsAreNoDifference(t *testing.T) {
 	next.Steps[0].Changed = map[string]string{"HFI_NO_BACKTRACE": "1"}
 	if got := mustCompare(t, base, next).Environment; len(got) > 0 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnOldSumOfClientsIsNoBaselineToFallFrom(t *testing.T) {
+	step := func(sample result.Sample) *result.Document {
+		return run(result.Step{Name: "four", Result: result.OK, Measure: work.Bandwidth, Samples: slices.Repeat([]result.Sample{sample}, 5)})
+	}
+	old := step(result.Sample{BytesPerSecond: 283e6, Get: result.Stats{BytesPerSecond: 24e6}})
+	for rate, want := range map[float64]bool{24e6: false, 6e6: true} {
+		if got := mustCompare(t, old, step(result.Sample{BytesPerSecond: rate, Flows: make([]result.Flow, 4)})).Regressed(); got != want {
+			t.Errorf("%g B/s is a regression: %v", rate, got)
+		}
 	}
 }

@@ -58,6 +58,7 @@ func compareSpeeds(c *result.Comparison, pairs []pair, interleaved bool) {
 			d.Change = result.OtherWorkload
 			continue
 		}
+		p = p.withOneWindow()
 		whole, transfer := p.timing(*d, i, p.next.Measure), p.timing(*d, i, work.TransferTime)
 		own = append(own, whole)
 		if whole.Measure == work.Duration && len(transfer.base) > 0 && len(transfer.next) > 0 {

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fabt/internal/result"
@@ -55,4 +56,20 @@ func settings(s *result.Step) []string {
 		"op " + string(cmp.Or(s.Work.Op, work.Write)), verify, fmt.Sprint("depth ", s.Work.Depth), text.Plural(s.Work.Sessions, "session"),
 		"modes " + cmp.Or(strings.Join(s.Work.Modes.Names(), ","), "default"), text.Plural(flows, "flow"),
 	}
+}
+
+// withOneWindow corrects a base of the first release, which added up several clients'
+// own rates. Its server's account has the figure that is taken now.
+func (p pair) withOneWindow() pair {
+	if recorded(p.base) || len(p.next.Samples) == 0 || len(p.next.Samples[0].Flows) == 0 {
+		return p
+	}
+	base := *p.base
+	base.Samples = slices.Clone(base.Samples)
+	for i := range base.Samples {
+		if s := &base.Samples[i]; s.Get.BytesPerSecond > 0 && s.BytesPerSecond > 0 {
+			s.BytesPerSecond, s.OpsPerSecond = s.Get.BytesPerSecond, s.OpsPerSecond*s.Get.BytesPerSecond/s.BytesPerSecond
+		}
+	}
+	return pair{&base, p.next}
 }
