@@ -158,8 +158,12 @@ func indexReused(t *trial) {
 	spec := host.Spec{Caps: fabric.Tagged}
 	old := t.pair(spec)
 	r := route{t, old.from, t.open(t.far, spec)}
+	freed := r.from.peers[old.to]
 	r.from.remove(old.to)
 	r.from.insert(r.to)
+	if r.from.peers[r.to] != freed {
+		t.cannotCheck("a reused fi_addr_t", "the provider gave the new peer another")
+	}
 	t.situation = "fi_av_remove of one peer and fi_av_insert of another"
 	r.carryOn(tagged)
 }

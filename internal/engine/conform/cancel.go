@@ -147,6 +147,10 @@ func cancelTransmit(t *trial, k kind) {
 		x.start()
 		all = append(all, x)
 	}
+	t.ledger.provoked = true
+	if !slices.ContainsFunc(all, func(x *transfer) bool { return !x.send.done() }) {
+		t.cannotCheck("fi_cancel", "every operation had completed before it")
+	}
 	for _, x := range slices.Backward(all) {
 		if !x.send.done() {
 			x.send.cancel()

@@ -61,21 +61,18 @@ func noStrayFlags(t *trial, s sample) {
 	t.expect(stray == 0, "no "+host.FlagNames(stray)+" in the completion's flags", "%v", s.Entry)
 }
 
-// hasContext need only look for a second completion: the first was found by its context.
+// hasContext has little left to do: a completion is found by its context, and the ledger looks for a second.
 func hasContext(t *trial, s sample) {
 	if s.op == nil {
 		t.expect(s.Context == 0, "a NULL op_context, since no operation was posted", "%v", s.Entry)
-		return
 	}
 	t.settle()
-	if s.op.Call.Flags&fabric.MultiRecv == 0 {
-		s.op.once()
-	}
 }
 
 func hasLength(t *trial, s sample) {
 	placed := min(s.size, s.room)
 	if s.op == nil && s.Len == 0 { // older editions of fi_cq(3) give a write's target no length
+		t.cannotCheck("len", "the provider gives the target of a write none")
 		return
 	}
 	if s.Code != 0 { // a failed receive need not have placed anything
@@ -90,6 +87,8 @@ func hasOverflow(t *trial, s sample) {
 		lost := s.size - s.room
 		t.expect(s.Overflow == lost || s.Overflow > lost && s.Overflow == s.size-int(s.Len),
 			fmt.Sprintf("olen %d, the bytes that did not fit", lost), "%v", s.Entry)
+	} else {
+		t.cannotCheck("olen", "a truncated receive completed without FI_ETRUNC")
 	}
 }
 
@@ -99,7 +98,11 @@ func hasTag(t *trial, s sample) {
 
 // hasData leaves a missing flag to its own case: without it, the field means nothing.
 func hasData(t *trial, s sample) {
-	t.expect(s.Data == s.data || s.Flags&fabric.RemoteCQData == 0, fmt.Sprintf("data %#x", s.data), "%#x in %v", s.Data, s.Entry)
+	if s.Data != s.data && s.Flags&fabric.RemoteCQData == 0 {
+		t.cannotCheck("data", "a completion had no FI_REMOTE_CQ_DATA")
+		return
+	}
+	t.expect(s.Data == s.data, fmt.Sprintf("data %#x", s.data), "%#x in %v", s.Data, s.Entry)
 }
 
 // sample takes one end's completion of a transfer that has ended there.

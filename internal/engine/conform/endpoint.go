@@ -18,6 +18,9 @@ func closeAt(t *trial, steps []func(*port)) {
 		for _, step := range steps {
 			step(p)
 		}
+		if spec.Rich { // the others close without ever having made progress
+			t.settle()
+		}
 		p.close()
 		t.reset()
 	}
@@ -64,7 +67,10 @@ var discards = map[string]func(route){
 // sendUnexpected sends messages for which no receive is posted.
 func (r route) sendUnexpected(sizes ...int) {
 	for _, size := range sizes {
-		r.from.offer([]*op{r.prepare(tagged.of(size)).send, r.prepare(msg.of(size)).send})
+		left := r.from.offer([]*op{r.prepare(tagged.of(size)).send, r.prepare(msg.of(size)).send})
+		if len(left) > 0 {
+			r.cannotCheck("closing with "+left[0].String()+" under way", "the call returned -FI_EAGAIN")
+		}
 		r.settle()
 	}
 }
@@ -114,6 +120,8 @@ func outliveSender(t *trial, k kind) {
 	t.settle()
 	if x.send.done() {
 		t.closes(r.from, "nothing pending")
+	} else {
+		t.cannotCheck("closing the sender first", "the send does not complete until it is matched")
 	}
 	t.situation = x.String() + ", whose sender closes once the send has completed"
 	r.to.post(x.recv)

@@ -147,15 +147,24 @@ func (f *flood) checkData() {
 	}
 }
 
+// neverFull notes that a queue took all that it was offered.
+func (t *trial) neverFull(queue string) {
+	t.cannotCheck("a full "+queue+" queue", fmt.Sprintf("the provider took all %d operations", overfull))
+}
+
 func exhaustTransmit(t *trial, k kind) {
-	r := t.mixed(k.class)
+	r, filled := t.mixed(k.class), false
 	for _, size := range []int{tiny, 4099} {
 		f := r.flood(k.of(size), overfull)
 		t.situation += " without progress"
 		f.offerReceives()
 		f.offerSends()
+		filled = filled || len(f.unsent) > 0
 		f.drain()
 		r = r.back()
+	}
+	if !filled {
+		t.neverFull("transmit")
 	}
 }
 
@@ -169,6 +178,9 @@ func exhaustInject(t *trial, k kind) {
 	t.situation += " without progress"
 	f.offerReceives()
 	f.offerSends()
+	if len(f.unsent) == 0 {
+		t.neverFull("transmit")
+	}
 	f.source.store(0, make([]byte, f.count-len(f.unsent)))
 	f.drain()
 }
@@ -179,6 +191,9 @@ func exhaustReceive(t *trial, k kind) {
 	f.depth = f.count
 	t.situation += ", after as many receives as would be taken"
 	f.offerReceives()
+	if len(f.unposted) == 0 {
+		t.neverFull("receive")
+	}
 	// Sending in step with the receives keeps the other queues out of it.
 	for done := 0; done < f.count; done += 100 {
 		f.offerReceives()

@@ -38,7 +38,9 @@ func directed(t *trial, k kind) {
 		t.settle()
 		late.start()
 		t.situation += ", directed to the second of two senders"
-		late.complete()
+		late.finish()
+		t.expect(!late.sink.holds(early.payload, late.landing[0]), "the second sender's message", "the first sender's")
+		late.verify()
 		first.to.post(early.recv)
 		early.complete()
 	}

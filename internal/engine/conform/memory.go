@@ -13,6 +13,9 @@ func (r route) eachShape(p plan) {
 	if p.isMessage() {
 		remotes = r.to.RecvSegments
 	}
+	if r.from.SendSegments < 2 && remotes < 2 {
+		r.cannotCheck("more than one segment", "the provider's limits are 1")
+	}
 	for p.local = 1; p.local <= r.from.SendSegments; p.local++ {
 		for p.remote = 1; p.remote <= remotes; p.remote++ {
 			shaped := p

@@ -206,12 +206,14 @@ func releaseAfterBoth(t *trial) {
 func truncatedMultiRecv(t *trial) {
 	r, least := t.poolRoute()
 	p, x := r.to.newPool(2*least), r.prepare(msg.of(3*least))
-	t.situation = x.send.String() + " into " + p.String()
+	t.situation, t.ledger.provoked = x.send.String()+" into "+p.String(), true
 	r.to.post(p.op)
 	r.from.post(x.send)
 	t.await("a completion of the receive, or a failure of the send", func() bool { return p.done() || x.send.failed() })
 	if p.done() {
 		p.released()
+	} else {
+		t.cannotCheck("the buffer's release", "the provider fails an oversized message at the sender alone")
 	}
 	p.region.verify()
 }

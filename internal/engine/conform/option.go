@@ -2,6 +2,7 @@ package conform
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 
@@ -37,13 +38,17 @@ func sizeOption(name string, number int, value uint64) host.Option {
 	return host.Option{Name: name, Number: number, Value: binary.NativeEndian.AppendUint64(nil, value)}
 }
 
+// optionCall reports whether the provider took the call.
+type optionCall func(*port, host.Option) bool
+
 // Any call may fail with an error code. None may crash, or spoil the endpoint.
-var optionCalls = map[string]func(*port, host.Option){
-	"set": func(p *port, o host.Option) { p.ask(host.SetOption{Port: p.id, Option: o}) },
-	"get": func(p *port, o host.Option) {
+var optionCalls = map[string]optionCall{
+	"set": func(p *port, o host.Option) bool { return p.ask(host.SetOption{Port: p.id, Option: o}).Failed == nil },
+	"get": func(p *port, o host.Option) bool {
 		reply := p.ask(host.GetOption{Port: p.id, Option: o})
 		p.t.expect(untouched(reply.Bytes[len(o.Value):]),
 			fmt.Sprintf("fi_getopt(%s) to write at most optlen, %d bytes", o.Name, len(o.Value)), "%x", reply.Bytes[:len(o.Value)+tiny])
+		return reply.Failed == nil
 	},
 }
 
@@ -75,12 +80,16 @@ func (t *trial) tuned(spec host.Spec, enabled bool, f func(*port)) route {
 	return r
 }
 
-func useOptions(t *trial, call func(*port, host.Option), options []host.Option, enabled bool) {
+func useOptions(t *trial, call optionCall, options []host.Option, enabled bool) {
+	taken := false
 	t.tuned(host.Spec{Caps: fabric.Msg}, enabled, func(p *port) {
 		for _, o := range options {
-			call(p, o)
+			taken = call(p, o) || taken
 		}
 	}).back().fence()
+	if !taken {
+		t.cannotCheck("an option that is accepted", "the provider refused each")
+	}
 }
 
 // optionKept checks that a threshold set before fi_enable outlives it, and counts.
@@ -89,6 +98,8 @@ func optionKept(t *trial) {
 	if reply := r.to.ask(host.GetOption{Port: r.to.id, Option: minMultiRecv}); reply.Failed == nil {
 		got := binary.NativeEndian.Uint64(reply.Bytes)
 		t.expect(got == threshold, fmt.Sprintf("FI_OPT_MIN_MULTI_RECV to be %d, as set before fi_enable", threshold), "%d", got)
+	} else {
+		t.cannotCheck("the value after fi_enable", reply.Failed.Error())
 	}
 	r.fill(msg, threshold, false).releasedAt(threshold)
 }
@@ -98,7 +109,11 @@ func defaultFlags(t *trial, enabled bool) {
 		for _, direction := range []uint64{fabric.Send, fabric.Recv} {
 			set := p.ask(host.SetDefaultFlags{Port: p.id, Flags: direction | fabric.WantCompletion})
 			got := p.ask(host.GetDefaultFlags{Port: p.id, Flags: direction})
-			t.expect(set.Failed != nil || got.Failed != nil || got.Number&fabric.WantCompletion != 0,
+			if refusal := cmp.Or(set.Failed, got.Failed); refusal != nil {
+				t.cannotCheck("the default flags", refusal.Error())
+				continue
+			}
+			t.expect(got.Number&fabric.WantCompletion != 0,
 				"FI_GETOPSFLAG to return the FI_COMPLETION that FI_SETOPSFLAG set", "%s", host.FlagNames(got.Number))
 		}
 	}).exchange(msg)

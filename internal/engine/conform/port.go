@@ -1,6 +1,7 @@
 package conform
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,9 +12,11 @@ import (
 // port is an endpoint on either side, with all that its queue has given.
 type port struct {
 	host.Limits
-	t     *trial
-	side  side
-	id    int
+	t    *trial
+	side side
+	id   int
+	// queue is the id of the first port with this one's completion queue.
+	queue int
 	name  []byte
 	peers map[*port]fabric.Addr
 
@@ -27,6 +30,7 @@ type port struct {
 // create makes a port that is neither bound nor enabled.
 func (t *trial) create(s side, spec host.Spec) *port {
 	p := &port{t: t, side: s, id: t.nextID(), peers: map[*port]fabric.Addr{}}
+	p.queue = cmp.Or(spec.Beside, p.id)
 	p.Limits = p.must(host.Open{Port: p.id, Spec: spec}).Limits
 	return p
 }
@@ -51,6 +55,7 @@ func (p *port) enable() {
 
 // close closes the endpoint alone.
 func (p *port) close() {
+	p.t.ledger.provoked = true
 	p.must(host.Close{Port: p.id, Part: host.Endpoint})
 	p.t.ports = slices.DeleteFunc(p.t.ports, func(other *port) bool { return other == p })
 }
@@ -58,7 +63,7 @@ func (p *port) close() {
 // sibling opens another endpoint on the same queue and address vector.
 func (p *port) sibling() *port {
 	other := p.t.open(p.side, host.Spec{Caps: p.Caps, Beside: p.id})
-	other.peers = p.peers
+	other.peers, other.queue = p.peers, p.queue
 	return other
 }
 
@@ -67,6 +72,7 @@ func (p *port) insert(peer *port) {
 }
 
 func (p *port) remove(peer *port) {
+	p.t.ledger.provoked = true
 	p.must(host.Remove{Port: p.id, Addr: p.peers[peer]})
 	delete(p.peers, peer)
 }
@@ -82,13 +88,14 @@ func (p *port) poll() {
 		if o := t.ops[e.Op]; o != nil {
 			o.entries = append(o.entries, e)
 		}
-		if i < 4 {
+		expected := t.ledger.account(p.queue, e)
+		if i < 4 || expected != "" {
 			fmt.Fprintf(t.config.Log, "  ep%d reads op%d %v\n", p.id, e.Op, e)
 		}
+		t.expect(expected == "", expected, "%v", e)
 	}
 	p.log = append(p.log, p.polled.Entries...)
 	t.heard += len(p.polled.Entries)
-	t.expect(t.heard < mostEntries, "one completion for each operation", "an endless stream of them")
 }
 
 // op is an operation, with the completions that named it.
@@ -108,6 +115,13 @@ func (p *port) newOp(call fabric.Call, r *region, segments ...host.Segment) *op 
 	return o
 }
 
+// submit makes one request, and enters in the ledger what the provider took.
+func (p *port) submit(request host.Post) host.Reply {
+	reply := p.ask(request)
+	p.t.ledger.post(p.queue, request.Ops[:reply.Number])
+	return reply
+}
+
 // offer posts operations without progress, and returns those that are left
 // after the first -FI_EAGAIN.
 func (p *port) offer(ops []*op) []*op {
@@ -117,14 +131,14 @@ func (p *port) offer(ops []*op) []*op {
 		for _, o := range ops[:min(len(ops), batch)] {
 			request.Ops = append(request.Ops, o.Op)
 		}
-		reply := p.ask(request)
+		reply := p.submit(request)
 		ops = ops[reply.Number:]
 		if reply.Returned(fabric.ErrAgain) {
 			break
 		} else if reply.Returned(fabric.ErrNoMemory) {
 			p.t.expect(false, "-FI_EAGAIN from "+ops[0].String()+" once the queue is full", "%s", returned(reply))
 		}
-		p.t.succeeded(reply)
+		p.t.succeeded(request, reply)
 	}
 	return ops
 }
@@ -150,11 +164,15 @@ func (p *port) post(ops ...*op) {
 
 // attempt is post for an operation that the call itself may reject.
 func (o *op) attempt() *fabric.Error {
+	request := host.Post{Port: o.port.id, Ops: []host.Op{o.Op}}
 	var reply host.Reply
 	o.port.t.await(o.String()+" to stop returning -FI_EAGAIN", func() bool {
-		reply = o.port.ask(host.Post{Port: o.port.id, Ops: []host.Op{o.Op}})
+		reply = o.port.submit(request)
 		return !reply.Returned(fabric.ErrAgain)
 	})
+	if reply.Returned(fabric.ErrNoSys, fabric.ErrNotSupported) { // a missing call has rejected nothing
+		o.port.t.succeeded(request, reply)
+	}
 	return reply.Failed
 }
 
@@ -182,10 +200,11 @@ func (o *op) once() {
 
 // cancel does not judge the call's result, which only the completion can.
 func (o *op) cancel() {
+	request := host.Cancel{Port: o.port.id, Op: o.ID}
 	o.port.t.await("fi_cancel to stop returning -FI_EAGAIN", func() bool {
-		reply := o.port.ask(host.Cancel{Port: o.port.id, Op: o.ID})
+		reply := o.port.ask(request)
 		if reply.Returned(fabric.ErrNoSys, fabric.ErrNotSupported) {
-			o.port.t.skip(reply.Failed.Error())
+			o.port.t.succeeded(request, reply)
 		}
 		// psm3 goes on refusing to cancel a matched receive.
 		return !reply.Returned(fabric.ErrAgain) || o.done()

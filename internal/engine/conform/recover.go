@@ -13,7 +13,7 @@ func (r route) overrun(k kind, size int, unexpected bool) *transfer {
 	p := k.of(size)
 	p.room, p.unexpected = size/2, unexpected
 	x := r.prepare(p)
-	x.sink.loose = x.landing
+	x.sink.loose, r.ledger.provoked = x.landing, true
 	return x
 }
 
@@ -131,7 +131,7 @@ func (x *transfer) theirs() *region {
 // postInvalid posts a spoiled RMA, and returns whether the call took it.
 func (x *transfer) postInvalid(invalidate invalidAccess) bool {
 	how := invalidate(x, x.theirs())
-	x.situation = x.send.String() + " " + how
+	x.situation, x.ledger.provoked = x.send.String()+" "+how, true
 	return x.send.attempt() == nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"fabt/internal/engine/conform/host"
+	"fabt/internal/result"
 )
 
 // region is memory on either side, with a model of what it should hold.
@@ -75,6 +76,11 @@ func (r *region) difference() (expected, observed string) {
 	return expected, fmt.Sprintf("%x", actual[at:end])
 }
 
+// holds reports whether a segment starts with payload.
+func (r *region) holds(payload []byte, s host.Segment) bool {
+	return bytes.HasPrefix(r.port.must(host.Load{Region: r.id}).Bytes[host.Guard+s.Offset:], payload)
+}
+
 func (r *region) matches() bool {
 	expected, _ := r.difference()
 	return expected == ""
@@ -83,7 +89,9 @@ func (r *region) matches() bool {
 // verify compares the region and its guards with the model.
 func (r *region) verify() {
 	expected, observed := r.difference()
-	r.port.t.expect(expected == "", expected, "%s", observed)
+	if expected != "" {
+		r.port.t.fail(result.Corrupt, expected, observed)
+	}
 }
 
 // layout cuts size bytes into count segments of unequal sizes, at odd offsets

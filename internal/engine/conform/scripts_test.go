@@ -52,7 +52,7 @@ func TestLayoutIsOddAndComplete(t *testing.T) {
 	}
 }
 
-// tamper is a double for a faulty provider: it spoils what the real one replied at the target.
+// tamper is a double for a faulty provider: it spoils what the real one replied.
 type tamper func(host.Request, *host.Reply)
 
 func eachEntry(invalidate func(*host.Entry)) tamper {
@@ -100,7 +100,13 @@ func neverWake() tamper {
 func lackEverything(_ host.Request, reply *host.Reply) { reply.Missing = "lacks FI_TAGGED" }
 
 // play runs a case between two hosts of this process, over the provider that opens fastest.
+// Only the target is tampered with.
 func play(t *testing.T, name string, invalidate tamper) result.Outcome {
+	t.Helper()
+	return playBoth(t, name, func(host.Request, *host.Reply) {}, invalidate)
+}
+
+func playBoth(t *testing.T, name string, atInitiator, atTarget tamper) result.Outcome {
 	t.Helper()
 	infos, err := fabric.Find(fabric.Query{Provider: "sockets", Iface: "lo", Caps: fabric.Msg | fabric.Tagged | fabric.RMA})
 	if err != nil {
@@ -115,13 +121,14 @@ func play(t *testing.T, name string, invalidate tamper) result.Outcome {
 	defer near.Serve(host.CloseAll{})
 	defer far.Serve(host.CloseAll{})
 	config := Config{Case: c, Options: lifecycle.Options{StallTimeout: 10 * time.Second}, Log: io.Discard}
-	return newTrial(config, config.patience(true, true),
-		func(r host.Request) (host.Reply, error) { return near.Serve(r), nil },
-		func(r host.Request) (host.Reply, error) {
-			reply := far.Serve(r)
+	through := func(h *host.Host, invalidate tamper) side {
+		return func(r host.Request) (host.Reply, error) {
+			reply := h.Serve(r)
 			invalidate(r, &reply)
 			return reply, nil
-		}).run(s)
+		}
+	}
+	return newTrial(config, config.patience(true, true), through(near, atInitiator), through(far, atTarget)).run(s)
 }
 
 func TestEachCheckCanFail(t *testing.T) {
@@ -136,9 +143,9 @@ func TestEachCheckCanFail(t *testing.T) {
 		{"completion/tagged/target/length", eachEntry(func(e *host.Entry) { e.Len++ }), result.Violation, "expected len 8,"},
 		{"completion/tagged/target/tag", eachEntry(func(e *host.Entry) { e.Tag ^= 1 << 40 }), result.Violation, "expected tag 0x"},
 		{"completion/write-data/target/data", eachEntry(func(e *host.Entry) { e.Data++ }), result.Violation, "expected data 0x"},
-		{"completion/tagged/target/context", doubleEntries, result.Violation, "expected one completion of fi_trecv("},
-		{"completion/msg/target/payload", atByte(host.Guard + 500), result.Violation, "at offset 500 "},
-		{"vector/write/medium", atByte(-1), result.Violation, "expected bytes ee at offset"},
+		{"completion/tagged/target/context", doubleEntries, result.Violation, "expected one completion of fi_trecv"},
+		{"completion/msg/target/payload", atByte(host.Guard + 500), result.Corrupt, "at offset 500 "},
+		{"vector/write/medium", atByte(-1), result.Corrupt, "expected bytes ee at offset"},
 		{"exhaust/transmit/write-data", loseEntry(700), result.Hang, "1500 completions at the initiator and 1499 at the target"},
 		{"cancel/tagged/once", eachEntry(func(e *host.Entry) { e.Code = 0 }), result.Violation, "expected an FI_ECANCELED"},
 		{"completion/release/posted", eachEntry(func(e *host.Entry) { e.Flags &^= fabric.MultiRecv }), result.Violation, "expected FI_MULTI_RECV"},

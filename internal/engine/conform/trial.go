@@ -21,8 +21,6 @@ const (
 	// leastRounds must pass as well as the patience, so that a starved or
 	// suspended process does not blame the provider.
 	leastRounds = 400
-	// mostEntries is far more than any case causes.
-	mostEntries = 100_000
 )
 
 // side carries a request to one of the two processes.
@@ -40,6 +38,10 @@ type trial struct {
 	// remaps is set by a script that will unmap its regions and map them again.
 	remaps bool
 
+	// unchecked names what the script could not check, and why.
+	unchecked []string
+
+	ledger ledger
 	ports  []*port
 	ops    map[int]*op
 	lastID int
@@ -69,20 +71,32 @@ func (t *trial) run(s script) (verdict result.Outcome) {
 	}()
 	s(t)
 	t.reset()
-	return result.Outcome{Result: result.OK}
+	return result.Outcome{Result: result.OK, Stats: result.Stats{Unchecked: t.unchecked}}
 }
 
-// reset closes everything on both sides.
+// reset closes everything on both sides, after a last look for entries that nobody posted.
 func (t *trial) reset() {
+	for _, p := range t.ports {
+		p.pollMode = host.Reading
+	}
+	t.settle()
 	t.must(t.near, host.CloseAll{})
 	t.must(t.far, host.CloseAll{})
-	t.ports, t.situation = nil, ""
+	t.ports, t.situation, t.ledger = nil, "", ledger{}
 }
 
 func (t *trial) stop(verdict result.Outcome) { panic(ending{verdict}) }
 
 func (t *trial) skip(missing string) {
 	t.stop(failure(result.Unsupported, "%s", missing))
+}
+
+// cannotCheck notes a check that the provider's behaviour, though allowed, left no room for.
+func (t *trial) cannotCheck(what, why string) {
+	note := what + ": " + why
+	if !slices.Contains(t.unchecked, note) {
+		t.unchecked = append(t.unchecked, note)
+	}
 }
 
 func (t *trial) fail(cause result.Cause, expected, observed string) {
@@ -120,19 +134,7 @@ func (t *trial) ask(s side, request host.Request) host.Reply {
 
 // must makes a request whose call must succeed.
 func (t *trial) must(s side, request host.Request) host.Reply {
-	return t.succeeded(t.ask(s, request))
-}
-
-func (t *trial) succeeded(reply host.Reply) host.Reply {
-	switch {
-	case reply.Returned(fabric.ErrNoSys, fabric.ErrNotSupported):
-		t.skip(reply.Failed.Error())
-	case reply.Returned(fabric.ErrNoMemory, fabric.ErrTooManyOpen):
-		t.stop(failure(result.Limit, "%v", reply.Failed))
-	case reply.Failed != nil:
-		t.fail(result.Violation, reply.Failed.Call+" to succeed", reply.Failed.Code.Error())
-	}
-	return reply
+	return t.succeeded(request, t.ask(s, request))
 }
 
 func (t *trial) nextID() int {

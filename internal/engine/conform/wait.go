@@ -54,6 +54,9 @@ func idle(t *trial, history func(route)) {
 func (p *port) sleep() {
 	p.pollMode = host.Sleeping
 	p.t.settle()
+	if !p.waiting {
+		p.t.cannotCheck("a wake-up", "the reader could not fall asleep")
+	}
 }
 
 func wake(t *trial, k kind, end role) {

@@ -77,7 +77,7 @@ func (r Open) serve(h *Host, reply *Reply) (err error) {
 	p := &port{spec: r.Spec}
 	if other := h.ports[r.Spec.Beside]; other != nil {
 		p.domain, p.queue, p.av = other.domain, other.queue, other.av
-	} else if err := h.openResources(p); err != nil {
+	} else if err := h.openResources(p, reply); err != nil {
 		return err
 	}
 	p.endpoint, err = p.domain.OpenEndpoint()
@@ -109,12 +109,13 @@ func dataSize(info *fabric.Info) int {
 	return info.CQDataSize
 }
 
-func (h *Host) openResources(p *port) error {
+func (h *Host) openResources(p *port, reply *Reply) error {
 	info, err := h.choose(p.spec)
 	if err != nil {
 		return err
 	}
 	info.LimitQueues(QueueDepth)
+	reply.Limits = limitsOf(info) // they say which of the next calls may be missing
 	info.SetDefaultFlags(p.spec.DefaultFlags)
 	if p.spec.Wait == Blocking {
 		info.SetThreadSafe()
@@ -154,16 +155,21 @@ func (h *Host) choose(spec Spec) (*fabric.Info, error) {
 	if spec.Ordered {
 		welcome = append(welcome, fabric.Query{Order: fabric.SendAfterWrite})
 	}
-	if info := match(widen(q, welcome...)); info != nil {
-		return info, nil
+	info, err := match(widen(q, welcome...))
+	if info != nil || err != nil {
+		return info, err
 	}
 	for _, extra := range welcome {
-		if wider := widen(q, extra); match(wider) != nil {
-			q = wider
+		info, err = match(widen(q, extra))
+		if err != nil {
+			return nil, err
+		} else if info != nil {
+			q = widen(q, extra)
 		}
 	}
-	if info := match(q); info != nil {
-		return info, nil
+	info, err = match(q)
+	if info != nil || err != nil {
+		return info, err
 	}
 	return nil, missingError(fmt.Sprintf("%s does not offer %s with FI_ORDER_SAS", q.Provider, CapNames(spec.Caps)))
 }
@@ -176,12 +182,13 @@ func widen(q fabric.Query, extras ...fabric.Query) fabric.Query {
 }
 
 // match takes no other form of the provider than the one that the report names.
-func match(q fabric.Query) *fabric.Info {
-	infos, _ := q.Matches() // a provider may refuse hints with any error
+// Only -FI_ENODATA, which is no error here, says that the provider lacks something.
+func match(q fabric.Query) (*fabric.Info, error) {
+	infos, err := q.Matches()
 	if i := slices.IndexFunc(infos, func(info *fabric.Info) bool { return info.Provider == q.Provider }); i >= 0 {
-		return infos[i]
+		return infos[i], nil
 	}
-	return nil
+	return nil, err
 }
 
 // Bind binds a port's endpoint to its address vector and queue.

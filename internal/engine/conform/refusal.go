@@ -1,0 +1,74 @@
+package conform
+
+import (
+	"fmt"
+	"slices"
+
+	"fabt/internal/engine/conform/host"
+	"fabt/internal/fabric"
+	"fabt/internal/result"
+)
+
+// requirements lists the calls that a provider must have for what it advertises.
+const requirements = `fi_provider(7), "Provider requirements"`
+
+var (
+	// discoveryCalls fail for what is wrong with the node, whatever their code.
+	discoveryCalls = []string{"fi_getinfo", "fi_fabric", "fi_domain"}
+	// optionalCalls are those that the requirements leave out.
+	optionalCalls = []string{"fi_cancel", "fi_cq_readfrom", "fi_cq_sread", "fi_cq_signal", "fi_trywait"}
+)
+
+// succeeded ends the case if a call failed. It is a skip only for a call that a provider may lack.
+func (t *trial) succeeded(request host.Request, reply host.Reply) host.Reply {
+	switch {
+	case reply.Failed == nil:
+	case reply.Returned(fabric.ErrNoMemory, fabric.ErrTooManyOpen):
+		t.stop(failure(result.Limit, "%v", reply.Failed))
+	case slices.Contains(discoveryCalls, reply.Failed.Call):
+		t.stop(failure(result.Setup, "%v", reply.Failed))
+	case !reply.Returned(fabric.ErrNoSys, fabric.ErrNotSupported):
+		t.fail(result.Violation, reply.Failed.Call+" to succeed", reply.Failed.Code.Error())
+	default:
+		code := "-FI_EOPNOTSUPP"
+		if reply.Returned(fabric.ErrNoSys) {
+			code = "-FI_ENOSYS"
+		}
+		if what := t.optional(request, reply); what != "" {
+			t.skip(fmt.Sprintf("%s returned %s, and the manual does not require it", what, code))
+		}
+		t.fail(result.Violation, fmt.Sprintf("%s to work, as %s asks for what the provider advertises", reply.Failed.Call, requirements), code)
+	}
+	return reply
+}
+
+// optional names the call that failed, if a provider may lack it.
+func (t *trial) optional(request host.Request, reply host.Reply) string {
+	call := reply.Failed.Call
+	switch r := request.(type) {
+	case host.Open:
+		if call == "fi_cq_open" && r.Spec.Wait != host.NoWait {
+			return call + " with a wait object"
+		} else if call == "fi_cq_open" && r.Spec.Format == fabric.FormatData && reply.Limits.DataSize == 0 {
+			return call + " with FI_CQ_FORMAT_DATA"
+		}
+	case host.Post:
+		flags := fabric.Peek | fabric.Claim | fabric.Discard
+		if reply.Returned(fabric.ErrNotSupported) { // the call is there, and a level of completion may not be
+			flags |= fabric.DeliveryComplete
+		}
+		flags &= r.Ops[reply.Number].Call.Flags
+		if flags != 0 {
+			return call + " with " + host.FlagNames(flags)
+		}
+	case host.Poll:
+		// It is the only call that delivers what FI_SOURCE promises.
+		if call == "fi_cq_readfrom" && slices.ContainsFunc(t.ports, func(p *port) bool { return p.id == r.Port && p.Caps&fabric.Source != 0 }) {
+			return ""
+		}
+	}
+	if slices.Contains(optionalCalls, call) {
+		return call
+	}
+	return ""
+}
