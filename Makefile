@@ -32,6 +32,7 @@ bench-status:
 # The classic suite on other releases of libfabric, with the same build.
 VERSIONS ?= 2.6.0
 test-versions: build
+	@[ -n "$(strip $(VERSIONS))" ] || { echo "VERSIONS names no release" >&2; exit 2; }
 	for version in $(VERSIONS); do \
 		library=$$(scripts/libfabric-version.sh $$version) || exit; \
 		for provider in tcp 'tcp;ofi_rxm' shm 'udp;ofi_rxd' sockets; do \
@@ -51,7 +52,7 @@ install: build
 	install -d "$(ROOT)/bin" "$(ROOT)/share/doc/fabt"
 	install bin/fabtget bin/fabtput bin/fabtrun "$(ROOT)/bin"
 	umask 022 && $(WITH_LIBFABRIC) $(GO) run ./packaging/generate "$(ROOT)/share"
-	find README.md LICENSE docs batch expect -type f -exec install -D -m 644 {} "$(ROOT)/share/doc/fabt/{}" ';'
+	find README.md LICENSE docs batch expect -type f ! -name '*.go' -exec install -D -m 644 {} "$(ROOT)/share/doc/fabt/{}" ';'
 
 clean:
 	rm -rf bin dist

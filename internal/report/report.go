@@ -41,6 +41,7 @@ var formats = []format{
 	{"markdown", []string{".md", ".markdown"}, writeMarkdown},
 	{"html", []string{".html", ".htm"}, writeHTML},
 	{"bench", []string{".bench"}, writeBench},
+	{"expect", nil, writeExpect}, // .yaml may as well be a suite
 }
 
 // Formats lists the names that Write takes.
@@ -59,7 +60,7 @@ func FormatOf(path string) (string, error) {
 		if slices.Contains(f.extensions, strings.ToLower(filepath.Ext(path))) {
 			return f.name, nil
 		}
-		known = append(known, f.extensions[0])
+		known = append(known, f.extensions[:min(len(f.extensions), 1)]...)
 	}
 	return "", fmt.Errorf("cannot tell the format of %q: end it in one of %s, or write FORMAT=FILE", path, strings.Join(known, " "))
 }

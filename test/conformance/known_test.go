@@ -23,6 +23,9 @@ var reproducerName = regexp.MustCompile(`\(reproducer ([a-z_]+)\)$`)
 func readAll(t *testing.T, pattern string) string {
 	t.Helper()
 	paths, _ := filepath.Glob(pattern) // the patterns are well formed
+	if len(paths) == 0 {
+		t.Fatalf("no file matches %s", pattern)
+	}
 	var all strings.Builder
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
@@ -34,14 +37,14 @@ func readAll(t *testing.T, pattern string) string {
 	return all.String()
 }
 
-func TestEachKnownBugHasACaseAReproducerAndARow(t *testing.T) {
-	if _, err := expect.Load(knownBugs); err != nil {
+func TestEachKnownBugHasACaseACauseAReproducerAndARow(t *testing.T) {
+	if _, err := expect.Parse(knownBugs, []byte(readAll(t, knownBugs))); err != nil {
 		t.Fatal(err)
 	}
 	var file struct {
 		Failures []struct {
-			Step   []string
-			Reason string
+			Step, Cause []string
+			Reason      string
 		}
 	}
 	if err := yaml.Unmarshal([]byte(readAll(t, knownBugs)), &file); err != nil || len(file.Failures) == 0 {
@@ -49,6 +52,9 @@ func TestEachKnownBugHasACaseAReproducerAndARow(t *testing.T) {
 	}
 	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/conformance.md")
 	for _, f := range file.Failures {
+		if len(f.Cause) == 0 {
+			t.Errorf("%q names no cause", f.Reason)
+		}
 		for _, pattern := range f.Step {
 			if !slices.ContainsFunc(finders(t), func(s suite.Step) bool { return text.Glob(pattern, s.Name) }) {
 				t.Errorf("no case or soak matches %q", pattern)

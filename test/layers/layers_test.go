@@ -12,7 +12,7 @@ const internal = "fabt/internal/"
 
 // mayImport lists, for each folder of internal, the others that it may use.
 var mayImport = map[string][]string{
-	"control": {"judge", "report", "result", "work", "text"},
+	"control": {"expect", "judge", "report", "result", "work", "text"},
 	"engine":  {"fabric", "result", "work", "text"},
 	"report":  {"result", "work", "text"},
 	"judge":   {"result", "work", "text"},
@@ -40,7 +40,7 @@ func list(t *testing.T, format string, args ...string) [][]string {
 }
 
 func folder(path string) string {
-	name, _, _ := strings.Cut(strings.TrimPrefix(path, internal), "/")
+	name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(path, internal), "fabt/"), "/")
 	return name
 }
 

@@ -30,6 +30,20 @@ REPRODUCER(truncated_data)
 	EXPECT(e->flags & FI_REMOTE_CQ_DATA && e->data == 7);
 }
 
+REPRODUCER(truncated_twice)
+{
+	int reports = 0;
+
+	pair((struct wish){0});
+	POST(fi_send(a.ep, out, MEDIUM, NULL, a.peer, tx));
+	settle();
+	POST(post_receive(in, MEDIUM / 2, 0, rx));
+	settle();
+	for (int i = 0; i < b.count; i++)
+		reports += b.log[i].e.op_context == rx;
+	EXPECT(reports == 1);
+}
+
 // Only the oversized message may suffer.
 static void second_message(size_t len)
 {

@@ -8,7 +8,6 @@ import (
 
 	"fabt/internal/judge"
 	"fabt/internal/judge/compare"
-	"fabt/internal/judge/expect"
 	"fabt/internal/report"
 	"fabt/internal/result"
 	"fabt/internal/text/getopt"
@@ -43,8 +42,7 @@ func (r *reader) rejudge(doc *result.Document) {
 	doc.Strict = doc.Strict || r.Bool("strict")
 	var err error
 	if r.given("expect") {
-		criteria.Expect, err = expect.Load(r.String("expect"))
-		r.check("expect", err)
+		criteria.Expect, _ = r.readExpectations()
 	}
 	switch {
 	case r.given("baseline"):

@@ -3,7 +3,6 @@
 package expect
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -14,7 +13,7 @@ import (
 // File lists known failures.
 type File struct{ entries []entry }
 
-// entry is one known failure. An empty list matches anything.
+// entry is one known failure. An empty list matches anything but a grave cause.
 type entry struct {
 	steps, providers []string
 	versions         []versionRange
@@ -24,24 +23,29 @@ type entry struct {
 	intermittent bool
 }
 
+// grave causes are excused only by an entry that names them. The gravest is first.
+var grave = []result.Cause{result.Corrupt, result.Crash}
+
 // Apply marks the known failures in a document, in place of any earlier marks.
-// The first entry that fits a step gives its reason.
 func (f *File) Apply(doc *result.Document) {
-	versions := libraryVersions(doc)
-	for i := range doc.Steps {
+	for i, libfabric := range doc.Versions() {
 		step := &doc.Steps[i]
 		unmark(step)
-		if step.Result != result.OK && (step.Result != result.Fail || interrupted(doc, step)) {
-			continue
+		var own []entry
+		for _, e := range f.entries {
+			if e.names(step, libfabric) {
+				own = append(own, e)
+			}
 		}
-		libfabric := cmp.Or(step.Libfabric, versions[step.Library])
-		at := slices.IndexFunc(f.entries, func(e entry) bool { return e.names(step, libfabric) && e.foresees(step) })
 		switch {
-		case at < 0:
-		case step.Result == result.Fail:
-			step.Result, step.Expected = result.XFail, f.entries[at].reason
-		default:
-			step.Result, step.Expected = result.XPass, f.entries[at].reason
+		case len(own) == 0:
+		case step.Result == result.OK:
+			at := slices.IndexFunc(own, func(e entry) bool { return !e.intermittent })
+			if at >= 0 {
+				step.Result, step.Expected = result.XPass, own[at].reason
+			}
+		case step.Result == result.Flaky, step.Result == result.Fail && !doc.CutShort(step):
+			excuse(step, own)
 		}
 	}
 }
@@ -56,34 +60,43 @@ func unmark(step *result.Step) {
 	}
 }
 
-// interrupted reports whether a failure says nothing about the step itself.
-func interrupted(doc *result.Document, step *result.Step) bool {
-	if step.Cause == result.Timeout && doc.State != result.RunFinished {
-		return doc.Reason == "" || step.Detail == doc.Reason
-	}
-	return step.Cause == result.Cancelled || step.Cause == result.NodeLost
-}
-
-// libraryVersions serves a step that crashed before it could name its version.
-// It has, for each library of the run, the version on which all else agrees.
-func libraryVersions(doc *result.Document) map[string]string {
-	versions := map[string]string{}
-	note := func(library, version string) {
-		switch known, seen := versions[library]; {
-		case version == "":
-		case !seen:
-			versions[library] = version
-		case known != version:
-			versions[library] = ""
+// excuse makes a failed step xfail if each of its failures has an entry. Otherwise the
+// step leads with one that has none. A flaky step stays so, for --strict to judge.
+func excuse(step *result.Step, entries []entry) {
+	all := step.AllFailures()
+	var reasons []string
+	var unknown []result.Finding
+	for _, failure := range all {
+		at := slices.IndexFunc(entries, func(e entry) bool { return e.excuses(failure.Cause) })
+		if at < 0 {
+			unknown = append(unknown, failure)
+		} else {
+			reasons = append(reasons, entries[at].reason)
 		}
 	}
-	for i := range doc.Steps {
-		note(doc.Steps[i].Library, doc.Steps[i].Libfabric)
+	if len(unknown) == 0 {
+		if step.Result == result.Fail {
+			slices.Sort(reasons)
+			step.Result, step.Expected = result.XFail, strings.Join(slices.Compact(reasons), "; ")
+		}
+		return
 	}
-	for i := range doc.Nodes {
-		note("", doc.Nodes[i].Libfabric)
+	first := gravest(unknown, step.Cause)
+	if first.Cause != step.Cause {
+		// Failures keeps the one that led, for the next file that is applied.
+		step.Cause, step.Detail, step.Failure, step.Failures = first.Cause, first.Detail, &first.Failure, all
 	}
-	return versions
+}
+
+// gravest takes the first of its cause, which is the one that quotes its log.
+func gravest(failures []result.Finding, leading result.Cause) result.Finding {
+	for _, cause := range append(slices.Clip(grave), leading) {
+		at := slices.IndexFunc(failures, func(f result.Finding) bool { return f.Cause == cause })
+		if at >= 0 {
+			return failures[at]
+		}
+	}
+	return failures[0]
 }
 
 func (e *entry) names(step *result.Step, libfabric string) bool {
@@ -93,11 +106,12 @@ func (e *entry) names(step *result.Step, libfabric string) bool {
 		anyOf(e.versions, func(r versionRange) bool { return r.holds(libfabric) })
 }
 
-func (e *entry) foresees(step *result.Step) bool {
-	if step.Result == result.OK {
-		return !e.intermittent
+func (e *entry) excuses(cause result.Cause) bool {
+	if len(e.causes) > 0 {
+		return slices.Contains(e.causes, cause)
 	}
-	return len(e.causes) == 0 || slices.Contains(e.causes, step.Cause)
+	// A document that was cut down to its required fields may have no cause.
+	return cause == "" || slices.Contains(result.Expectable, cause) && !slices.Contains(grave, cause)
 }
 
 func anyOf[T any](list []T, matches func(T) bool) bool {

@@ -33,12 +33,14 @@ func TestApply(t *testing.T) {
 		cause                     result.Cause
 		detail, want              string
 	}{
-		{"get/wait", "shm", "1.17", result.Fail, result.Crash, "", "xfail wake-ups are lost"},
+		{"get/wait", "shm", "1.17", result.Fail, result.Hang, "", "xfail wake-ups are lost"},
 		{"put/wait", "udp;ofi_rxd", "1.19", result.OK, "", "", "xpass wake-ups are lost"},
-		{"get/wait", "shm", "", result.Fail, result.Crash, "", "xfail wake-ups are lost"},
-		{"get/wait", "shm", "1.20", result.Fail, result.Crash, "", "fail "},
-		{"get/wait", "shm", "1.9", result.Fail, result.Crash, "", "fail "},
-		{"get/wait", "tcp", "1.17", result.Fail, result.Crash, "", "fail "},
+		{"get/wait", "shm", "", result.Fail, result.Hang, "", "xfail wake-ups are lost"},
+		{"get/wait", "shm", "1.20", result.Fail, result.Hang, "", "fail "},
+		{"get/wait", "shm", "1.9", result.Fail, result.Hang, "", "fail "},
+		{"get/wait", "tcp", "1.17", result.Fail, result.Hang, "", "fail "},
+		{"get/wait", "shm", "1.17", result.Fail, result.Crash, "", "fail "},
+		{"get/wait", "shm", "1.17", result.Fail, result.Corrupt, "", "fail "},
 		{"get/wait", "shm", "1.17", result.Skip, result.Unsupported, "", "skip "},
 		{"get/wait", "shm", "1.17", result.NotRun, "", "", "not-run "},
 		{"get/wait", "shm", "1.17", result.Flaky, result.Hang, "", "flaky "},
@@ -59,6 +61,90 @@ func TestApply(t *testing.T) {
 			if got := string(doc.Steps[0].Result) + " " + doc.Steps[0].Expected; got != c.want {
 				t.Errorf("%+v became %q", c, got)
 			}
+		}
+	}
+}
+
+// expecting has an entry for each cause, with that as its reason.
+func expecting(t *testing.T, causes string) *File {
+	t.Helper()
+	text := "failures:\n"
+	for cause := range strings.FieldsSeq(causes) {
+		text += "- {step: a, cause: " + cause + ", reason: " + cause + "}\n"
+	}
+	file, err := Parse("f", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+// failing is a step that leads with the last of its failures. The first release kept the others only in Earlier.
+func failing(verdict result.Result, causes string, firstRelease bool) *result.Document {
+	step := result.Step{Name: "a", Result: verdict}
+	for cause := range strings.FieldsSeq(causes) {
+		if step.Failure != nil {
+			step.Earlier = append(step.Earlier, result.EarlierAttempt{Result: result.Fail, Cause: step.Cause, Detail: step.Detail, Failure: step.Failure})
+		}
+		step.Cause, step.Detail, step.Failure = result.Cause(cause), "a "+cause, &result.Failure{Log: cause + ".log"}
+		if !firstRelease {
+			step.Failures = append(step.Failures, result.Finding{Result: result.Fail, Cause: step.Cause, Detail: step.Detail, Role: "put", Failure: *step.Failure})
+		}
+	}
+	doc := &result.Document{State: result.RunFinished, Steps: []result.Step{step}}
+	doc.Upgrade()
+	return doc
+}
+
+func TestEveryFailureNeedsAnEntry(t *testing.T) {
+	for _, c := range []struct {
+		verdict         result.Result
+		failures, known string
+		want            result.Result
+		leads, reason   string
+	}{
+		{result.Fail, "hang hang", "hang", result.XFail, "hang", "hang"},
+		{result.Fail, "crash hang", "hang crash", result.XFail, "hang", "crash; hang"},
+		{result.Fail, "crash hang", "hang", result.Fail, "crash", ""},
+		{result.Fail, "crash hang", "crash", result.Fail, "hang", ""},
+		{result.Fail, "leak hang", "hang", result.Fail, "leak", ""},
+		{result.Fail, "leak crash corrupt hang", "hang", result.Fail, "corrupt", ""},
+		{result.Flaky, "hang", "hang", result.Flaky, "hang", ""},
+		{result.Flaky, "crash hang", "hang", result.Flaky, "crash", ""},
+	} {
+		for _, firstRelease := range []bool{false, true} {
+			doc := failing(c.verdict, c.failures, firstRelease)
+			for range 2 {
+				expecting(t, c.known).Apply(doc)
+				s := doc.Steps[0]
+				if s.Result != c.want || s.Expected != c.reason || string(s.Cause) != c.leads || s.Detail != "a "+c.leads || s.Failure.Log != c.leads+".log" {
+					t.Errorf("%+v (first release: %t) became %+v", c, firstRelease, s)
+				}
+			}
+		}
+	}
+}
+
+func TestAnotherFileSeesTheFailureThatLed(t *testing.T) {
+	for _, firstRelease := range []bool{false, true} {
+		doc := failing(result.Fail, "crash hang", firstRelease)
+		for _, c := range [][2]string{{"hang", "fail crash.log"}, {"crash", "fail hang.log"}, {"hang crash", "xfail hang.log"}, {"hang", "fail crash.log"}} {
+			expecting(t, c[0]).Apply(doc)
+			got := string(doc.Steps[0].Result) + " " + doc.Steps[0].Failure.Log
+			if got != c[1] {
+				t.Errorf("expecting %s (first release: %t) gives %s, want %s", c[0], firstRelease, got, c[1])
+			}
+		}
+	}
+}
+
+func TestWhatWasReplacedNeedsNoEntry(t *testing.T) {
+	rerun := failing(result.Fail, "setup hang", false)
+	rerun.Steps[0].Failures = rerun.Steps[0].Failures[1:]
+	for _, doc := range []*result.Document{rerun, failing(result.Fail, "node-lost cancelled hang", true)} {
+		expecting(t, "hang").Apply(doc)
+		if doc.Steps[0].Result != result.XFail {
+			t.Errorf("got %+v", doc.Steps[0])
 		}
 	}
 }

@@ -18,15 +18,6 @@ import (
 // format is the newest version of the file that this build reads.
 const format = 1
 
-// Load reads a file.
-func Load(path string) (*File, error) {
-	data, err := yamlfile.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(path, data)
-}
-
 // Parse reads a file's text. Its errors give the name and a line.
 func Parse(name string, data []byte) (*File, error) {
 	source, err := yamlfile.Parse(name, data)
@@ -134,16 +125,15 @@ func parsePattern(text string) (string, error) {
 	return text, nil
 }
 
-var excusable = []string{
-	string(result.Corrupt), string(result.Crash), string(result.Hang), string(result.Violation), string(result.Leak),
-	string(result.PeerLost), string(result.Timeout), string(result.Limit), string(result.Unsupported),
-	string(result.Setup), string(result.Injected),
-}
-
 func parseCause(s string) (result.Cause, error) {
-	if cause := strings.ToLower(s); slices.Contains(excusable, cause) {
-		return result.Cause(cause), nil
+	cause := result.Cause(strings.ToLower(s))
+	if slices.Contains(result.Expectable, cause) {
+		return cause, nil
+	}
+	var names []string
+	for _, c := range result.Expectable {
+		names = append(names, string(c))
 	}
 	return "", fmt.Errorf("%q is not a cause that can be expected (those are %s)%s",
-		s, strings.Join(excusable, ", "), text.Suggest(s, excusable))
+		s, strings.Join(names, ", "), text.Suggest(s, names))
 }
