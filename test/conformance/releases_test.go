@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"fabt/internal/result"
+	"fabt/internal/work/catalog"
 	"fabt/test/transfer/rig"
 )
 
@@ -86,17 +87,19 @@ var mended = []struct{ provider, step, reproducer, bad, good string }{
 
 func TestMendedBugsShowOnlyWhereTheyAre(t *testing.T) {
 	shows := buildReproducers(t)
+	total := 0
 	for _, r := range releases(t) {
+		before := total
 		for _, bug := range mended {
 			bad := slices.Contains(strings.Fields(bug.bad), r.Libfabric)
 			if !bad && !slices.Contains(strings.Fields(bug.good), r.Libfabric) {
 				continue
 			}
+			total++
 			t.Run(r.Libfabric+"/"+bug.reproducer, func(t *testing.T) {
-				step := r.suite(t, bug.provider, "--only", bug.step)[0]
+				step := r.suite(t, bug.provider, "--only", bug.step, "--expect", "known")[0]
 				t.Log(step.Result, step.Cause, step.Detail)
-				accused := slices.Contains([]result.Cause{result.Violation, result.Crash, result.Hang}, step.Cause)
-				if bad != accused || !bad && step.Result != result.OK {
+				if bad && step.Result != result.XFail || !bad && step.Result != result.OK {
 					t.Errorf("the case says %s, and the release has the bug: %t", step.Result, bad)
 				}
 				if shows(t, r, bug.provider, bug.reproducer) != bad {
@@ -104,28 +107,46 @@ func TestMendedBugsShowOnlyWhereTheyAre(t *testing.T) {
 				}
 			})
 		}
+		if total == before && r.folder != "" {
+			t.Errorf("no bug is followed on %s, in %s", r.Libfabric, r.folder)
+		}
+	}
+	if total == 0 {
+		t.Error("no bug is followed on any release that is installed")
 	}
 }
 
-// TestNothingElseFails runs the whole suite against the known bugs, and confirms
-// each with its reproducer. FABT_PROVIDERS and FABT_RELEASES widen it.
+// TestNothingElseFails runs the whole suite against the known bugs, on 2.6 or else on
+// the system's release. FABT_PROVIDERS and FABT_RELEASES widen it.
 func TestNothingElseFails(t *testing.T) {
-	shows := buildReproducers(t)
-	for _, r := range releases(t) {
-		if !slices.Contains(words("FABT_RELEASES", "2.6"), r.Libfabric) {
+	shows, installed := buildReproducers(t), releases(t)
+	find := func(version string) int {
+		return slices.IndexFunc(installed, func(r release) bool { return r.Libfabric == version })
+	}
+	for _, version := range words("FABT_RELEASES", installed[max(find("2.6"), 0)].Libfabric) {
+		at := find(version)
+		if at < 0 {
+			t.Errorf("libfabric %s is not installed", version)
 			continue
 		}
 		for _, provider := range words("FABT_PROVIDERS", "tcp") {
-			t.Run(r.Libfabric+"/"+provider, func(t *testing.T) {
+			t.Run(version+"/"+provider, func(t *testing.T) {
+				steps := installed[at].suite(t, provider, "--expect", "known")
+				n := result.Count(steps)
+				t.Logf("%+v", n)
+				if n.Tests != len(catalog.Cases()) || n.OK <= n.Tests/2 {
+					t.Errorf("%d of %d cases are ok", n.OK, len(catalog.Cases()))
+				}
 				confirmed := map[string]bool{}
-				for _, step := range r.suite(t, provider, "--expect", knownBugs) {
+				for _, step := range steps {
 					m := reproducerName.FindStringSubmatch(step.Expected)
 					switch {
 					case step.Result == result.OK || step.Result == result.Skip:
 					case step.Result != result.XFail || m == nil:
 						t.Errorf("%s: %s %s %s", step.Name, step.Result, step.Cause, step.Detail)
 					case !confirmed[m[1]]:
-						if confirmed[m[1]] = true; !shows(t, r, provider, m[1]) {
+						confirmed[m[1]] = true
+						if !shows(t, installed[at], step.Provider, m[1]) {
 							t.Errorf("%s fails, but reproducer %s does not", step.Name, m[1])
 						}
 					}
