@@ -37,7 +37,7 @@ func (d *Domain) OpenAV(count int) (*AV, error) {
 		attr._type = C.FI_AV_TABLE
 	}
 	var raw *C.struct_fid_av
-	if err := opened("fi_av_open", C.fi_av_open(d.raw, &attr, &raw, nil)); err != nil {
+	if err := opened("fi_av_open", C.traced_fi_av_open(d.raw, &attr, &raw)); err != nil {
 		return nil, err
 	}
 	return &AV{raw: raw, info: d.Info}, nil
@@ -52,7 +52,7 @@ func (av *AV) Insert(name []byte) (Addr, error) {
 	padded := make([]byte, maxAddress+1)
 	copy(padded, name)
 	var addr C.fi_addr_t
-	n := C.fi_av_insert(av.raw, unsafe.Pointer(&padded[0]), 1, &addr, 0, nil)
+	n := C.traced_fi_av_insert(av.raw, unsafe.Pointer(&padded[0]), &addr)
 	if n == 0 {
 		n = -C.FI_EADDRNOTAVAIL
 	}
@@ -62,7 +62,7 @@ func (av *AV) Insert(name []byte) (Addr, error) {
 // Remove forgets a peer.
 func (av *AV) Remove(addr Addr) error {
 	raw := C.fi_addr_t(addr)
-	return check("fi_av_remove", int(C.fi_av_remove(av.raw, &raw, 1, 0)))
+	return check("fi_av_remove", int(C.traced_fi_av_remove(av.raw, &raw)))
 }
 
 // Close closes the vector, after its endpoints.

@@ -14,4 +14,6 @@
 #include <rdma/fi_rma.h>
 #include <rdma/fi_tagged.h>
 
+#include "trace.h"
+
 #endif

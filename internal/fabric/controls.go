@@ -63,31 +63,31 @@ func (i *Info) SetThreadSafe() {
 // returns the size that the provider reports.
 func (e *Endpoint) GetOption(option int, value []byte, size int) (int, error) {
 	length := C.size_t(size)
-	rc := C.fi_getopt(&e.raw.fid, C.FI_OPT_ENDPOINT, C.int(option), unsafe.Pointer(&value[0]), &length)
+	rc := C.traced_fi_getopt(&e.raw.fid, C.FI_OPT_ENDPOINT, C.int(option), unsafe.Pointer(&value[0]), &length)
 	return int(length), check("fi_getopt", int(rc))
 }
 
 // SetOption sets an endpoint option.
 func (e *Endpoint) SetOption(option int, value []byte) error {
-	rc := C.fi_setopt(&e.raw.fid, C.FI_OPT_ENDPOINT, C.int(option), unsafe.Pointer(&value[0]), C.size_t(len(value)))
+	rc := C.traced_fi_setopt(&e.raw.fid, C.FI_OPT_ENDPOINT, C.int(option), unsafe.Pointer(&value[0]), C.size_t(len(value)))
 	return check("fi_setopt", int(rc))
 }
 
 // DefaultFlags reads the default flags of one direction, Send or Recv.
 func (e *Endpoint) DefaultFlags(direction uint64) (uint64, error) {
-	rc := C.fi_control(&e.raw.fid, C.FI_GETOPSFLAG, unsafe.Pointer(&direction))
+	rc := C.traced_fi_control(&e.raw.fid, C.FI_GETOPSFLAG, unsafe.Pointer(&direction))
 	return direction, check("fi_control(FI_GETOPSFLAG)", int(rc))
 }
 
 // SetDefaultFlags replaces the default flags of the direction among them.
 func (e *Endpoint) SetDefaultFlags(flags uint64) error {
-	return check("fi_control(FI_SETOPSFLAG)", int(C.fi_control(&e.raw.fid, C.FI_SETOPSFLAG, unsafe.Pointer(&flags))))
+	return check("fi_control(FI_SETOPSFLAG)", int(C.traced_fi_control(&e.raw.fid, C.FI_SETOPSFLAG, unsafe.Pointer(&flags))))
 }
 
 // LookupInto reads a peer's address as NameInto reads the endpoint's.
 func (av *AV) LookupInto(addr Addr, name []byte, size int) (int, error) {
 	length := C.size_t(size)
-	rc := C.fi_av_lookup(av.raw, C.fi_addr_t(addr), unsafe.Pointer(&name[0]), &length)
+	rc := C.traced_fi_av_lookup(av.raw, C.fi_addr_t(addr), unsafe.Pointer(&name[0]), &length)
 	return int(length), check("fi_av_lookup", int(rc))
 }
 

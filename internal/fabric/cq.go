@@ -7,15 +7,16 @@ package fabric
 
 // Handles cross as integers on the data path, which spares cgo's pointer checks.
 static ssize_t cq_read(uintptr_t cq, uintptr_t entries, size_t count, int tries) {
+	struct fabt_trace *trace = fabt_enter("fi_cq_read");
 	ssize_t n;
 	while ((n = fi_cq_read((struct fid_cq *)cq, (void *)entries, count)) == -FI_EAGAIN && --tries > 0)
 		;
-	return n;
+	return fabt_leave(trace, n);
 }
 
 static int cq_trywait(struct fid_fabric *fabric, struct fid_cq *cq) {
 	struct fid *fid = &cq->fid;
-	return fi_trywait(fabric, &fid, 1);
+	return TRACED(fi_trywait, fabric, &fid, 1);
 }
 
 // The entry grew in 1.20, and a newer library may fill more than these headers know.
@@ -80,18 +81,40 @@ func (d *Domain) OpenCQ(size int, wait bool) (*CQ, error) {
 		return d.openCQ(size, C.FI_CQ_FORMAT_TAGGED, C.FI_WAIT_NONE)
 	}
 	cq, err := d.openCQ(size, C.FI_CQ_FORMAT_TAGGED, C.FI_WAIT_FD)
-	var code Errno
-	if errors.As(err, &code) && code != ErrTooManyOpen && code != ErrNoMemory {
-		return nil, &WaitError{err}
+	if declined(err) {
+		return nil, d.blameWait(size, err)
 	} else if err != nil {
 		return nil, err
 	}
 	var fd C.int
-	if err := check("fi_control(FI_GETWAIT)", int(C.fi_control(&cq.raw.fid, C.FI_GETWAIT, unsafe.Pointer(&fd)))); err != nil {
-		return nil, errors.Join(&WaitError{err}, cq.Close())
+	err = check("fi_control(FI_GETWAIT)", int(C.traced_fi_control(&cq.raw.fid, C.FI_GETWAIT, unsafe.Pointer(&fd))))
+	if declined(err) {
+		err = &WaitError{err}
+	}
+	if err != nil {
+		return nil, errors.Join(err, cq.Close())
 	}
 	cq.FD = int(fd)
 	return cq, nil
+}
+
+// declined is true for the codes with which providers turn down a wait object,
+// which fi_getinfo does not advertise. Any other is a failure.
+func declined(err error) bool {
+	code, _ := errors.AsType[Errno](err)
+	return code == ErrNoSys || code == ErrNotSupported || code == ErrNoData || code == C.FI_EINVAL
+}
+
+// blameWait lays a refused queue to its wait object only if one without opens.
+func (d *Domain) blameWait(size int, refusal error) error {
+	plain, err := d.OpenCQ(size, false)
+	if err == nil {
+		err = plain.Close()
+	}
+	if err != nil {
+		return err
+	}
+	return &WaitError{refusal}
 }
 
 func (d *Domain) openCQ(size int, format C.enum_fi_cq_format, wait C.enum_fi_wait_obj) (*CQ, error) {
@@ -100,7 +123,7 @@ func (d *Domain) openCQ(size int, format C.enum_fi_cq_format, wait C.enum_fi_wai
 	}
 	attr := C.struct_fi_cq_attr{size: C.size_t(size), format: format, wait_obj: wait}
 	var raw *C.struct_fid_cq
-	if err := opened("fi_cq_open", C.fi_cq_open(d.raw, &attr, &raw, nil)); err != nil {
+	if err := opened("fi_cq_open", C.traced_fi_cq_open(d.raw, &attr, &raw)); err != nil {
 		return nil, err
 	}
 	entries := (*[batch]Completion)(C.malloc(batch * C.sizeof_struct_fi_cq_tagged_entry))
@@ -130,7 +153,7 @@ func (cq *CQ) readError() error {
 	defer C.free(unsafe.Pointer(padded))
 	C.memset(unsafe.Pointer(padded), 0, C.sizeof_struct_padded_error)
 	e := &padded.entry
-	if n := C.fi_cq_readerr(cq.raw, e, 0); n == 0 || n == -C.FI_EAGAIN {
+	if n := C.traced_fi_cq_readerr(cq.raw, e); n == 0 || n == -C.FI_EAGAIN {
 		return nil
 	} else if n < 0 {
 		return check("fi_cq_readerr", int(n))

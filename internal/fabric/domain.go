@@ -37,11 +37,11 @@ func Open(info *Info) (domain *Domain, err error) {
 func open(info *Info) (*Domain, error) {
 	defer restoreSignals()
 	var fabric *C.struct_fid_fabric
-	if err := opened("fi_fabric", C.fi_fabric(info.raw.fabric_attr, &fabric, nil)); err != nil {
+	if err := opened("fi_fabric", C.traced_fi_fabric(info.raw.fabric_attr, &fabric)); err != nil {
 		return nil, err
 	}
 	var raw *C.struct_fid_domain
-	if err := opened("fi_domain", C.fi_domain(fabric, info.raw, &raw, nil)); err != nil {
+	if err := opened("fi_domain", C.traced_fi_domain(fabric, info.raw, &raw)); err != nil {
 		return nil, errors.Join(err, closeFabric(fabric))
 	}
 	return &Domain{Info: info, fabric: fabric, raw: raw}, nil
@@ -74,7 +74,7 @@ type Endpoint struct {
 func (d *Domain) OpenEndpoint() (*Endpoint, error) {
 	defer restoreSignals()
 	var raw *C.struct_fid_ep
-	if err := opened("fi_endpoint", C.fi_endpoint(d.raw, d.Info.raw, &raw, nil)); err != nil {
+	if err := opened("fi_endpoint", C.traced_fi_endpoint(d.raw, d.Info.raw, &raw)); err != nil {
 		return nil, err
 	}
 	return &Endpoint{raw: raw, domain: d}, nil
@@ -82,18 +82,18 @@ func (d *Domain) OpenEndpoint() (*Endpoint, error) {
 
 // BindAV gives the endpoint its address vector.
 func (e *Endpoint) BindAV(av *AV) error {
-	return check("fi_ep_bind(av)", int(C.fi_ep_bind(e.raw, &av.raw.fid, 0)))
+	return check("fi_ep_bind(av)", int(C.traced_fi_ep_bind(e.raw, &av.raw.fid, 0)))
 }
 
 // BindCQ directs completions to cq. The flags are Send, Recv or both.
 func (e *Endpoint) BindCQ(cq *CQ, flags uint64) error {
-	return check("fi_ep_bind(cq)", int(C.fi_ep_bind(e.raw, &cq.raw.fid, C.uint64_t(flags))))
+	return check("fi_ep_bind(cq)", int(C.traced_fi_ep_bind(e.raw, &cq.raw.fid, C.uint64_t(flags))))
 }
 
 // Enable makes a bound endpoint ready for traffic.
 func (e *Endpoint) Enable() error {
 	defer restoreSignals()
-	return check("fi_enable", int(C.fi_enable(e.raw)))
+	return check("fi_enable", int(C.traced_fi_enable(e.raw)))
 }
 
 // Name returns the address that peers insert.
@@ -109,7 +109,7 @@ func (e *Endpoint) Name() ([]byte, error) {
 // NameInto is Name into the first size bytes of name. It returns the size needed.
 func (e *Endpoint) NameInto(name []byte, size int) (int, error) {
 	length := C.size_t(size)
-	rc := C.fi_getname(&e.raw.fid, unsafe.Pointer(&name[0]), &length)
+	rc := C.traced_fi_getname(&e.raw.fid, unsafe.Pointer(&name[0]), &length)
 	return int(length), check("fi_getname", int(rc))
 }
 

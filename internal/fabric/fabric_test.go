@@ -36,7 +36,7 @@ func closeAtEnd(t *testing.T, closer func() error) {
 func TestFindExplainsEachRefusal(t *testing.T) {
 	for want, q := range map[string]Query{
 		`has no provider "nonesuch"`:            {Provider: "nonesuch"},
-		`tcp has no device "nowhere"`:           {Provider: "tcp", Iface: "nowhere"},
+		`node has no device "nowhere"`:          {Provider: "tcp", Iface: "nowhere"},
 		"tcp;ofi_rxd finds no device":           {Provider: "tcp;ofi_rxd"},
 		`unknown layer; did you mean "ofi_rxm"`: {Provider: "tcp;rxm"},
 		`unknown layer; did you mean "ofi_rxd"`: {Provider: "udp;ofi_rdx"},

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"strings"
 )
@@ -14,7 +15,8 @@ type Query struct {
 	// Provider is exact if it names a layer, as in "tcp;ofi_rxm". A bare core
 	// name admits each of that provider's forms, and an empty one any provider.
 	Provider string
-	// Iface is a network interface or a domain; local providers ignore it.
+	// Iface is a network interface or a domain. A local provider does not use it,
+	// but still needs it to be there and up.
 	Iface string
 	Caps  uint64
 	// Order is the message ordering that the caller relies on.
@@ -67,7 +69,12 @@ func (q Query) Matches() ([]*Info, error) {
 	if err != nil {
 		return nil, err
 	}
-	infos = slices.DeleteFunc(infos, func(i *Info) bool { return !q.admits(i.Provider) || !i.onIface(q.Iface) })
+	node, err := readNetwork()
+	if err != nil {
+		return nil, err
+	}
+	infos = slices.DeleteFunc(infos, func(i *Info) bool { return !q.admits(i.Provider) || !node.carries(i) })
+	infos = q.onDevice(infos, node)
 	q.rank(infos)
 	seen := map[[2]string]bool{}
 	return slices.DeleteFunc(infos, func(i *Info) bool {
@@ -76,6 +83,27 @@ func (q Query) Matches() ([]*Info, error) {
 		seen[key] = true
 		return again
 	}), nil
+}
+
+// onDevice keeps what may run when a device is named. A local provider never
+// stands in for it: it must have been asked for, or come after one that has the device.
+func (q Query) onDevice(infos []*Info, node network) []*Info {
+	if q.Iface == "" {
+		return infos
+	}
+	state := node.state(q.Iface)
+	if state == deviceDown {
+		return nil
+	}
+	served := slices.ContainsFunc(infos, func(i *Info) bool { return i.onIface(q.Iface) })
+	local := served || state == deviceUp && q.onlyLocal()
+	return slices.DeleteFunc(infos, func(i *Info) bool { return !i.onIface(q.Iface) && (!i.Quirks.Local || !local) })
+}
+
+// onlyLocal is true if the query, or else FI_PROVIDER, names none but local providers.
+func (q Query) onlyLocal() bool {
+	named := strings.Split(cmp.Or(q.Provider, os.Getenv("FI_PROVIDER")), ",")
+	return !slices.ContainsFunc(named, func(name string) bool { return !quirks[coreName(name)].Local })
 }
 
 // admits compares names itself, since libfabric's own filter lets layers through.
@@ -89,13 +117,13 @@ func (q Query) rank(infos []*Info) {
 	for n, info := range slices.Backward(infos) {
 		firstSeen[coreName(info.Provider)] = n
 	}
-	route := routeTo(q.Peer)
+	route, peer := routeTo(q.Peer), socketIP(q.Peer)
 	slices.SortStableFunc(infos, func(a, b *Info) int {
 		return cmp.Or(
 			cmp.Compare(a.Quirks.rank, b.Quirks.rank),
 			cmp.Compare(firstSeen[coreName(a.Provider)], firstSeen[coreName(b.Provider)]),
 			cmp.Compare(layerRank(a.Provider), layerRank(b.Provider)),
-			cmp.Compare(a.addressRank(route), b.addressRank(route)),
+			cmp.Compare(a.addressRank(route, peer), b.addressRank(route, peer)),
 		)
 	})
 }

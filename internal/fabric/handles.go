@@ -22,7 +22,7 @@ func opened(call string, rc C.int) error {
 
 // closeFID closes an object. One that refuses stays counted.
 func closeFID(call string, fid *C.struct_fid) error {
-	rc := C.fi_close(fid)
+	rc := C.traced_fi_close(fid)
 	if rc == 0 {
 		handles.Add(-1)
 	}

@@ -8,7 +8,7 @@ import (
 
 // onIface reports whether name is the domain, or the interface with its address.
 func (i *Info) onIface(name string) bool {
-	if name == "" || i.Quirks.Local || i.Device == name {
+	if name == "" || i.Device == name {
 		return true
 	}
 	if !i.usesIP() || i.Quirks.Software {
@@ -42,11 +42,11 @@ func routeTo(peer []byte) netip.Addr {
 
 // addressRank prefers the routed address, then those that other nodes can reach.
 // verbs also offers InfiniBand addresses, which do not work over RoCE.
-func (i *Info) addressRank(route netip.Addr) int {
+func (i *Info) addressRank(route, peer netip.Addr) int {
 	switch ip := socketIP(i.source); {
 	case !i.usesIP():
 		return 3
-	case ip == route:
+	case ip == route, ip.IsLinkLocalUnicast() && peer.IsLinkLocalUnicast() && ip.Is4() == peer.Is4():
 		return 0
 	case ip.IsLoopback() && ip.Is4():
 		return 4

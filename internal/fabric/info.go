@@ -61,12 +61,19 @@ type Info struct {
 	source []byte
 }
 
+// OneNode is true if the provider cannot reach another node. One that reports
+// neither FI_LOCAL_COMM nor FI_REMOTE_COMM has made no restriction, and the IP
+// providers drop the latter on loopback, which tells only of the device.
+func (i *Info) OneNode() bool {
+	return i.Quirks.Local || i.Caps&(C.FI_LOCAL_COMM|C.FI_REMOTE_COMM) == C.FI_LOCAL_COMM && !i.SourceIP().IsLoopback()
+}
+
 // getInfo calls fi_getinfo. Finding nothing is not an error.
 func getInfo(provider string, hints *C.struct_fi_info, flags uint64) ([]*Info, error) {
 	saveSignals()
 	defer restoreSignals()
 	var list *C.struct_fi_info
-	err := check("fi_getinfo", int(C.fi_getinfo(C.uint32_t(apiVersion(provider)), nil, nil, C.uint64_t(flags), hints, &list)))
+	err := check("fi_getinfo", int(C.traced_fi_getinfo(C.uint32_t(apiVersion(provider)), C.uint64_t(flags), hints, &list)))
 	if errors.Is(err, ErrNoData) {
 		return nil, nil
 	} else if err != nil {

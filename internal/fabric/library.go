@@ -54,7 +54,7 @@ func Library() string { return C.GoString(C.library_path()) }
 func Prepare(provider string) error {
 	core := coreName(provider)
 	if core != "" {
-		if err := os.Setenv("FI_PROVIDER", core); err != nil {
+		if err := setVariable("FI_PROVIDER", core); err != nil {
 			return fmt.Errorf("provider %q: %w", provider, err)
 		}
 	}
@@ -65,7 +65,7 @@ func Prepare(provider string) error {
 		}
 		name, value, ok := strings.Cut(q.setting, "=")
 		if _, set := os.LookupEnv(name); ok && !set {
-			if err := os.Setenv(name, value); err != nil {
+			if err := setVariable(name, value); err != nil {
 				return err
 			}
 		}

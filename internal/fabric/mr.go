@@ -15,9 +15,9 @@ struct registration {
 static struct registration mr_register(struct fid_domain *domain, struct fid_ep *bind,
 		uintptr_t start, size_t size, uint64_t access, uint64_t key) {
 	struct registration r = {0};
-	if ((r.rc = fi_mr_reg(domain, (void *)start, size, access, 0, key, 0, &r.mr, 0)))
+	if ((r.rc = TRACED(fi_mr_reg, domain, (void *)start, size, access, 0, key, 0, &r.mr, 0)))
 		return r;
-	if (bind && ((r.stage = 1, r.rc = fi_mr_bind(r.mr, &bind->fid, 0)) || (r.stage = 2, r.rc = fi_mr_enable(r.mr)))) {
+	if (bind && ((r.stage = 1, r.rc = TRACED(fi_mr_bind, r.mr, &bind->fid, 0)) || (r.stage = 2, r.rc = TRACED(fi_mr_enable, r.mr)))) {
 		fi_close(&r.mr->fid);
 		return r;
 	}

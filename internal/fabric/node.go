@@ -10,7 +10,7 @@ import (
 func RDMADevices() []string {
 	var names []string
 	for _, class := range []string{"infiniband", "cxi"} {
-		entries, _ := os.ReadDir(filepath.Join("/sys/class", class)) // absent without such hardware
+		entries, _ := os.ReadDir(filepath.Join(sysClass, class)) // absent without such hardware
 		for _, entry := range entries {
 			names = append(names, entry.Name())
 		}

@@ -10,25 +10,25 @@ static inline ssize_t post(struct fid_ep *ep, struct fabt_op *op)
 	case FABT_SEND:
 	case FABT_RECV: {
 		struct fi_msg m = {iov, desc, op->locals, op->peer, op, 0};
-		return op->kind == FABT_SEND ? fi_sendmsg(ep, &m, flags) : fi_recvmsg(ep, &m, flags);
+		return op->kind == FABT_SEND ? TRACED(fi_sendmsg, ep, &m, flags) : TRACED(fi_recvmsg, ep, &m, flags);
 	}
 	case FABT_TSEND:
 	case FABT_TRECV: {
 		struct fi_msg_tagged m = {iov, desc, op->locals, op->peer, op->data, 0, op, 0};
-		return op->kind == FABT_TSEND ? fi_tsendmsg(ep, &m, flags) : fi_trecvmsg(ep, &m, flags);
+		return op->kind == FABT_TSEND ? TRACED(fi_tsendmsg, ep, &m, flags) : TRACED(fi_trecvmsg, ep, &m, flags);
 	}
 	case FABT_WRITE:
 	case FABT_READ: {
 		struct fi_msg_rma m = {iov, desc, op->locals, op->peer, op->remote, op->remotes, op, op->data};
-		return op->kind == FABT_WRITE ? fi_writemsg(ep, &m, flags) : fi_readmsg(ep, &m, flags);
+		return op->kind == FABT_WRITE ? TRACED(fi_writemsg, ep, &m, flags) : TRACED(fi_readmsg, ep, &m, flags);
 	}
 	case FABT_TINJECT:
-		return fi_tinject(ep, iov->iov_base, iov->iov_len, op->peer, op->data);
+		return TRACED(fi_tinject, ep, iov->iov_base, iov->iov_len, op->peer, op->data);
 	case FABT_INJECT_WRITE:
 		if (op->flags & FI_REMOTE_CQ_DATA)
-			return fi_inject_writedata(ep, iov->iov_base, iov->iov_len, op->data, op->peer,
+			return TRACED(fi_inject_writedata, ep, iov->iov_base, iov->iov_len, op->data, op->peer,
 						   op->remote->addr, op->remote->key);
-		return fi_inject_write(ep, iov->iov_base, iov->iov_len, op->peer, op->remote->addr, op->remote->key);
+		return TRACED(fi_inject_write, ep, iov->iov_base, iov->iov_len, op->peer, op->remote->addr, op->remote->key);
 	}
 	return -FI_EINVAL;
 }

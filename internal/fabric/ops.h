@@ -33,7 +33,7 @@ struct fabt_posted fabt_post(uintptr_t endpoint, uintptr_t first, size_t count);
 // The type of the first argument of fi_cancel differs between releases.
 static inline ssize_t fabt_cancel(struct fid_ep *ep, void *context)
 {
-	return fi_cancel((void *)ep, context);
+	return TRACED(fi_cancel, (void *)ep, context);
 }
 
 #endif

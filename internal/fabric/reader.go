@@ -54,7 +54,7 @@ func (d *Domain) OpenReader(size int, format Format, blocking bool) (Reader, err
 
 // Read is CQ.Read in the queue's own format. Fields that it lacks are zero.
 func (r Reader) Read() ([]Completion, error) {
-	return r.decode("fi_cq_read", C.fi_cq_read(r.raw, unsafe.Pointer(r.entries), batch))
+	return r.decode("fi_cq_read", C.traced_fi_cq_read(r.raw, unsafe.Pointer(r.entries), batch))
 }
 
 // ReadFrom is Read with each completion's source.
@@ -63,14 +63,14 @@ func (r Reader) ReadFrom() ([]Completion, []Addr, error) {
 	for i := range sources {
 		sources[i] = UnwrittenSource
 	}
-	n := C.fi_cq_readfrom(r.raw, unsafe.Pointer(r.entries), batch, (*C.fi_addr_t)(&sources[0]))
+	n := C.traced_fi_cq_readfrom(r.raw, unsafe.Pointer(r.entries), batch, (*C.fi_addr_t)(&sources[0]))
 	list, err := r.decode("fi_cq_readfrom", n)
 	return list, sources[:len(list)], err
 }
 
 // ReadBlocking is Read through fi_cq_sread. A process signal gives ErrInterrupted.
 func (r Reader) ReadBlocking(timeout time.Duration) ([]Completion, error) {
-	n := C.fi_cq_sread(r.raw, unsafe.Pointer(r.entries), batch, nil, C.int(timeout.Milliseconds()))
+	n := C.traced_fi_cq_sread(r.raw, unsafe.Pointer(r.entries), batch, C.int(timeout.Milliseconds()))
 	if n == -C.FI_EINTR {
 		return nil, ErrInterrupted
 	}
@@ -79,7 +79,7 @@ func (r Reader) ReadBlocking(timeout time.Duration) ([]Completion, error) {
 
 // Progress reads no entries, which only drives the endpoints.
 func (r Reader) Progress() error {
-	n := C.fi_cq_read(r.raw, unsafe.Pointer(r.entries), 0)
+	n := C.traced_fi_cq_read(r.raw, unsafe.Pointer(r.entries), 0)
 	if n == -C.FI_EAGAIN || n == -C.FI_EINTR || n == -C.FI_EAVAIL {
 		return nil
 	}
@@ -87,7 +87,7 @@ func (r Reader) Progress() error {
 }
 
 // Signal wakes a thread in ReadBlocking.
-func (r Reader) Signal() error { return check("fi_cq_signal", int(C.fi_cq_signal(r.raw))) }
+func (r Reader) Signal() error { return check("fi_cq_signal", int(C.traced_fi_cq_signal(r.raw))) }
 
 func (r Reader) decode(call string, n C.ssize_t) ([]Completion, error) {
 	switch {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"unsafe"
 
 	"fabt/internal/text"
@@ -18,11 +19,16 @@ type Refusal struct{ Provider, Reason string }
 
 // explain says why nothing fits the query.
 func (q Query) explain() error {
+	if err := q.deviceProblem(); err != nil {
+		return err
+	}
 	var reasons []string
 	for _, r := range Refusals(q) {
 		reasons = append(reasons, r.Provider+" "+r.Reason)
 	}
 	switch {
+	case slices.Equal(reasons, []string{q.Provider + " " + noRoom}):
+		return fmt.Errorf("%s %s: %w", q.Provider, noRoom, syscall.ENOSPC)
 	case reasons != nil:
 		return fmt.Errorf("no provider of libfabric %s fits: %s", Version(), strings.Join(reasons, "; "))
 	case q.Provider == "":
@@ -31,6 +37,40 @@ func (q Query) explain() error {
 	known := coreProviders("")
 	return fmt.Errorf("libfabric %s has no provider %q, only %s%s", Version(), q.Provider,
 		strings.Join(known, ", "), text.Suggest(coreName(q.Provider), known))
+}
+
+// deviceProblem says if the named device is down, or is nowhere to be found.
+func (q Query) deviceProblem() error {
+	if q.Iface == "" {
+		return nil
+	}
+	node, err := readNetwork()
+	if err != nil {
+		return err
+	}
+	switch node.state(q.Iface) {
+	case deviceUp:
+		return nil
+	case deviceDown:
+		return fmt.Errorf("device %q is down", q.Iface)
+	}
+	// The name may be that of a domain, whose provider fails for another reason.
+	anywhere := q
+	anywhere.Iface = ""
+	infos, err := anywhere.Matches()
+	if len(infos) == 0 {
+		return err
+	}
+	known := RDMADevices()
+	for _, iface := range node.interfaces {
+		known = append(known, iface.Name)
+	}
+	for _, info := range infos {
+		if info.Device != "" && !slices.Contains(known, info.Device) {
+			known = append(known, info.Device)
+		}
+	}
+	return fmt.Errorf("this node has no device %q, only %s%s", q.Iface, strings.Join(known, ", "), text.Suggest(q.Iface, known))
 }
 
 // Refusals explains each core provider that q names or allows, but cannot use.
@@ -101,7 +141,7 @@ func (q Query) refusal() Refusal {
 		reason string
 		demand func()
 	}{
-		{"finds no device", func() {}},
+		{q.absence(), func() {}},
 		{"has no FI_EP_RDM endpoints", func() { h.ep_attr._type = full.ep_attr._type }},
 		{"lacks FI_MSG", func() { h.caps |= full.caps & C.FI_MSG }},
 		{"lacks FI_TAGGED", func() { h.caps |= full.caps & C.FI_TAGGED }},
@@ -123,11 +163,24 @@ func (q Query) refusal() Refusal {
 	return Refusal{Provider: q.Provider, Reason: "lacks the threading or progress model"}
 }
 
+const noRoom = "finds too little room in /dev/shm for a region for each processor"
+
+// absence is why a provider offers nothing at all. shm needs no device.
+func (q Query) absence() string {
+	if strings.EqualFold(q.Provider, "shm") {
+		return noRoom
+	}
+	return "finds no device"
+}
+
 func (q Query) deviceRefusal(infos []*Info) Refusal {
+	if fits, _ := q.Matches(); len(fits) > 0 { // an error counts as no match
+		return Refusal{}
+	}
 	var devices []string
 	for _, info := range infos {
-		if info.onIface(q.Iface) {
-			return Refusal{}
+		if info.Quirks.Local || info.onIface(q.Iface) {
+			return Refusal{Provider: q.Provider, Reason: fmt.Sprintf("cannot stand in for device %q, which is missing or down", q.Iface)}
 		} else if !slices.Contains(devices, info.Device) {
 			devices = append(devices, info.Device)
 		}

@@ -1,9 +1,9 @@
 package fabric
 
 /*
-#include <signal.h>
+#include "crash.h"
 
-static const int guarded[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGINT, SIGTERM};
+static const int guarded[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGINT, SIGTERM};
 #define GUARDED (sizeof guarded / sizeof *guarded)
 static struct sigaction saved[GUARDED];
 
@@ -16,6 +16,7 @@ __attribute__((constructor)) static void drop_foreign_handlers(void) {
 		if (!sigaction(guarded[i], 0, &now) && now.sa_handler != SIG_IGN)
 			signal(guarded[i], SIG_DFL);
 	}
+	fabt_catch_faults();
 }
 
 static void save_signals(void) {
@@ -31,6 +32,10 @@ static void restore_signals(void) {
 import "C"
 
 import "sync"
+
+// ReportCrashes makes every fatal signal outside Go code print the last calls into
+// libfabric and a C backtrace, in place of Go's goroutines. It must precede the first Find.
+var ReportCrashes = sync.OnceFunc(func() { C.fabt_catch_signals() })
 
 // Providers install handlers that Go cannot run under, and shm's unlinks live
 // regions although the program survives the signal. So Go's handlers are saved

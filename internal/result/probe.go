@@ -34,6 +34,18 @@ type Offer struct {
 type Refusal struct {
 	Provider string `json:"provider"`
 	Reason   string `json:"reason"`
+	// Failed means that libfabric offers the provider on Device, but it does not open.
+	Failed bool   `json:"failed,omitempty"`
+	Device string `json:"device,omitempty"`
+}
+
+// Failure describes a refusal that is Failed.
+func (r Refusal) Failure() string {
+	name := r.Provider
+	if r.Device != "" {
+		name += " on " + r.Device
+	}
+	return name + " is offered, but does not open: " + r.Reason
 }
 
 // Survey describes a node.

@@ -24,6 +24,7 @@ import (
 
 // Main runs Get or Put on a command line, and returns the exit status.
 func Main(app *cli.App, args []string) int {
+	defer lifecycle.ExplainPanic()
 	signal.Ignore(syscall.SIGPIPE)
 	err := getopt.Run(app, args)
 	if err != nil && !errors.Is(err, errReported) {
@@ -127,8 +128,9 @@ func specFlagsBut(except ...string) (names []string) {
 	return names
 }
 
-// begin opens the places that an action reports to.
+// begin readies the process, and opens the places that an action reports to.
 func begin(c *cli.Context, arguments ...string) (*reader, *output, []string) {
+	lifecycle.Start(c.IsSet("events"))
 	out := &output{program: c.App.Name, stderr: os.Stderr}
 	r := &reader{Context: c, err: out.open(c.String("json"), c.String("events"))}
 	args, err := getopt.Args(c, arguments...)

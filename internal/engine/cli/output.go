@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -130,5 +131,8 @@ func summary(o result.Outcome) string {
 		line += fmt.Sprintf(", %.1f MB/s", o.Stats.BytesPerSecond/1e6)
 	}
 	line += fmt.Sprintf(" (%s, libfabric %s)", strings.TrimSpace(o.Provider+" "+o.Device), o.Libfabric)
-	return strings.Join(append([]string{line}, o.Stats.Notes...), "; ")
+	if o.Paused > 0 {
+		line += fmt.Sprintf("; stopped for %.1f s, which is left out", o.Paused)
+	}
+	return strings.Join(slices.Concat([]string{line}, o.Stats.Notes, o.Stats.Unchecked), "; ")
 }

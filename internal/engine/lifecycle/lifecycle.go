@@ -1,5 +1,5 @@
 // Package lifecycle owns what a transfer and a conformance case have in common:
-// choosing the provider, timing calls that may hang, and making the outcome.
+// choosing the provider, keeping time, watching calls that may hang, and making the outcome.
 package lifecycle
 
 import (
@@ -29,7 +29,8 @@ func (o Options) Find(caps uint64, peer []byte) ([]*fabric.Info, error) {
 	if err := fabric.Prepare(o.Provider); err != nil {
 		return nil, err
 	}
-	return fabric.Find(fabric.Query{Provider: o.Provider, Iface: o.Iface, Caps: caps, Peer: peer})
+	infos, err := fabric.Find(fabric.Query{Provider: o.Provider, Iface: o.Iface, Caps: caps, Peer: peer})
+	return infos, SetupFailure(err)
 }
 
 // Watchdog times how long a thread stays in one state. It counts ticks, so the

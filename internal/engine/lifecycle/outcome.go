@@ -53,20 +53,14 @@ func Errno(err error) syscall.Errno {
 	return errno
 }
 
-// Exhausted is true if the system has run out of something.
-func Exhausted(err error) bool {
-	switch Errno(err) {
-	case syscall.ENOMEM, syscall.EMFILE, syscall.ENFILE, syscall.ENOSPC:
-		return true
-	}
-	return false
-}
-
 // Outcome judges a process that ended with err, which may be nil.
 func Outcome(err error) result.Outcome {
 	o := result.Outcome{Result: result.OK, Libfabric: fabric.Version(), Library: fabric.Library()}
 	if err == nil {
 		return o
+	}
+	if CauseOf(err) == result.Limit {
+		err = AtLimit(err, remedyFor(err))
 	}
 	// Neither joined errors nor a peer's text may break up a report.
 	o.Result, o.Cause, o.Detail = result.Fail, CauseOf(err), text.Line(strings.ReplaceAll(err.Error(), "\n", "; "))
@@ -76,11 +70,12 @@ func Outcome(err error) result.Outcome {
 	return o
 }
 
-// Finish adds to an outcome what this process ran on, if it got so far, and
-// whether it closed everything. It removes the shared memory of what is still open.
+// Finish adds to an outcome what this process ran on, if it got so far, its pauses and
+// settings, and whether it closed everything. It removes the shared memory of what is still open.
 func Finish(o result.Outcome, info *fabric.Info) result.Outcome {
 	fabric.RemoveSharedMemory()
 	o.Libfabric, o.Library, o.Released = fabric.Version(), fabric.Library(), fabric.OpenHandles() == 0
+	o.Paused, o.Changed = Paused().Seconds(), fabric.Changed()
 	if info != nil {
 		o.Provider, o.Device = info.Provider, info.Device
 	}

@@ -39,6 +39,9 @@ func (s *session) end(err error) {
 	case err != nil && s.refusal == nil, s.cancelled && !s.hello.Extended:
 		s.closer.linger = lingerAfterFailure
 	}
+	if err != nil && s.meter.bytes == 0 {
+		err = nameSilentLimit(err)
+	}
 	s.phase, s.err = closing, err
 	if err != nil {
 		// The process must know before the peer does, whose exit may bring a signal here.
@@ -81,7 +84,7 @@ func (s *session) stepClosing() (busy, done bool) {
 	case s.receiving == 0 || s.err != nil:
 		return true, true
 	case waited >= s.worker.config.StallTimeout:
-		s.fail(lifecycle.Failf(result.Hang, "%d receives never completed after fi_cancel", s.receiving))
+		s.fail(s.uncancelled())
 		return true, true
 	}
 	return false, false

@@ -15,6 +15,8 @@ func trafficFailure(err error) error {
 		syscall.ESHUTDOWN, syscall.ETIMEDOUT, syscall.EHOSTUNREACH, syscall.EHOSTDOWN, syscall.ENETUNREACH,
 		syscall.ENETDOWN, syscall.ECANCELED, syscall.EIO, syscall.EREMOTEIO, syscall.ESRCH, syscall.ENOENT:
 		return lifecycle.Failf(result.PeerLost, "lost the peer: %w", err)
+	case syscall.ENOSYS, syscall.EOPNOTSUPP:
+		return lifecycle.Failf(result.Violation, "the provider lacks a call that it advertises: %w", err)
 	case syscall.Errno(fabric.ErrTruncated), syscall.EMSGSIZE:
 		return lifecycle.Failf(result.Violation, "oversized message: %w", err)
 	}

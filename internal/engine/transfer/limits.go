@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"errors"
 	"fmt"
 	"syscall"
 
@@ -37,13 +38,23 @@ func checkLocked(info *fabric.Info, need int64) error {
 
 // nameLimit adds to an error the limit that most likely caused it.
 func nameLimit(info *fabric.Info, err error) error {
-	switch lifecycle.Errno(err) {
-	case syscall.EMFILE:
-		return lifecycle.Failf(result.Limit, "%w: raise the limit on open files (ulimit -n)", err)
-	case syscall.ENOMEM, syscall.EPERM:
-		if limit, ok := lockedLimit(info); ok {
-			return lifecycle.Failf(result.Limit, "%w: raise %s", err, lockedLimitText(limit))
-		}
+	errno := lifecycle.Errno(err)
+	limit, locks := lockedLimit(info)
+	_, fromProvider := errors.AsType[*fabric.Error](err)
+	switch {
+	case !fromProvider:
+		return err
+	case locks && (errno == syscall.ENOMEM || errno == syscall.EPERM) && fabric.OutOfResources() == "":
+		return lifecycle.AtLimit(err, "raise "+lockedLimitText(limit))
 	}
-	return err
+	return lifecycle.SetupFailure(err)
+}
+
+// nameSilentLimit explains a connection that failed or never formed. Providers
+// connect in the background, and do not say when that lacks a descriptor.
+func nameSilentLimit(err error) error {
+	if cause := lifecycle.CauseOf(err); cause != result.PeerLost && cause != result.Hang {
+		return err
+	}
+	return lifecycle.AtLimit(err, fabric.OutOfDescriptors())
 }

@@ -21,6 +21,8 @@ type link struct {
 	inFlight, receiving int
 	// blocked is set when the provider has pushed back since the last step began.
 	blocked bool
+	// cannotCancel is set when the provider does not implement fi_cancel.
+	cannotCancel bool
 
 	messages *fabric.Memory
 	mr       fabric.MR
@@ -142,11 +144,24 @@ func (l *link) settleError(err error) error {
 func (l *link) cancelReceives(next int) int {
 	for ; next < len(l.pending); next++ {
 		op := &l.ops.All[next]
-		if l.pending[next] && receives(op.Kind()) && errors.Is(l.port.Cancel(op), fabric.ErrAgain) {
+		if !l.pending[next] || !receives(op.Kind()) {
+			continue
+		}
+		err := l.port.Cancel(op)
+		if errors.Is(err, fabric.ErrAgain) {
 			break
 		}
+		l.cannotCancel = l.cannotCancel || errors.Is(err, fabric.ErrNoSys)
 	}
 	return next
+}
+
+// uncancelled is the failure of receives that outlast fi_cancel.
+func (l *link) uncancelled() error {
+	if l.cannotCancel {
+		return lifecycle.Failf(result.Violation, "%d receives stay pending, because fi_cancel returns -FI_ENOSYS", l.receiving)
+	}
+	return lifecycle.Failf(result.Hang, "%d receives never completed after fi_cancel", l.receiving)
 }
 
 // drain takes in completions after the work has ended. Errors are expected then,

@@ -77,7 +77,7 @@ func (l *listener) step() (busy, done bool) {
 	l.nextCancel = l.cancelReceives(l.nextCancel)
 	busy, err := l.drain()
 	if err == nil && !busy && l.worker.now-l.since >= l.worker.config.StallTimeout {
-		err = lifecycle.Failf(result.Hang, "%d receives never completed after fi_cancel", l.receiving)
+		err = l.uncancelled()
 	}
 	if l.err == nil {
 		l.err = err

@@ -5,14 +5,13 @@ import (
 
 	"github.com/HdrHistogram/hdrhistogram-go"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/work"
 )
 
-var epoch = time.Now()
-
-// clock is the time since the process began.
-func clock() time.Duration { return time.Since(epoch) }
+// clock stands still while the process is stopped.
+func clock() time.Duration { return lifecycle.Now() }
 
 // counts are of the RMA operations issued, and their segments.
 type counts struct{ operations, locals, remotes int64 }

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"fabt/internal/fabric"
 )
@@ -17,7 +20,8 @@ var planted = os.Getenv("FABT_PLANT")
 // The last two are no faults, but test doubles of a provider with FI_MR_ENDPOINT.
 var plants = []string{
 	"", "flip-byte", "drop-write", "repeat-block", "overrun", "stale-buffer", "lose-completion",
-	"double-completion", "early-completion", "leak", "stuck-call", "mr-endpoint", "mr-endpoint-unannounced",
+	"double-completion", "early-completion", "leak", "stuck-call", "panic", "null-call", "enosys", "no-domain",
+	"SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL", "thread-SIGSEGV", "thread-SIGABRT", "mr-endpoint", "mr-endpoint-unannounced",
 }
 
 const (
@@ -77,6 +81,17 @@ func (p *plant) operation(i *initiator, op *fabric.Op) {
 		}
 	case "stuck-call":
 		time.Sleep(time.Hour)
+	case "panic":
+		var none *plant
+		none.done = true
+	case "null-call":
+		i.port.BreakWrites(fabric.NullCall, 0)
+	case "enosys":
+		i.port.BreakWrites(fabric.NoSys, 0)
+	case "SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL":
+		i.port.BreakWrites(fabric.CrashInCall, unix.SignalNum(planted))
+	case "thread-SIGSEGV", "thread-SIGABRT":
+		i.port.BreakWrites(fabric.CrashOnThread, unix.SignalNum(strings.TrimPrefix(planted, "thread-")))
 	}
 }
 
@@ -133,6 +148,10 @@ func (p *plant) leak() {
 func openDomain(info *fabric.Info) (*fabric.Domain, error) {
 	if !slices.Contains(plants, planted) {
 		return nil, fmt.Errorf("FABT_PLANT=%q is none of %q", planted, plants[1:])
+	}
+	// As cxi does without a VNI. shm stays whole, to be what a run could fall to.
+	if planted == "no-domain" && !info.Quirks.Local {
+		return nil, &fabric.Error{Call: "fi_domain", Code: fabric.ErrNoSys}
 	}
 	domain, err := fabric.Open(info)
 	if err == nil && (planted == "mr-endpoint" || planted == "mr-endpoint-unannounced") {

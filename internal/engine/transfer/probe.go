@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"errors"
+	"strings"
 
 	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
@@ -23,25 +24,36 @@ func Probe(provider, iface string) result.Probe {
 	if err != nil {
 		probe.Problem = err.Error()
 	}
-	lacks := map[string]map[string]string{}
 	for _, info := range infos {
-		if _, known := lacks[info.Provider]; !known {
-			lacks[info.Provider] = lacking(info)
+		lacks, err := lacking(info)
+		if err != nil {
+			reason := lifecycle.Outcome(nameLimit(info, err)).Detail
+			probe.Refusals = append(probe.Refusals, result.Refusal{Provider: info.Provider, Device: info.Device, Reason: reason, Failed: true})
+			continue
 		}
 		probe.Offers = append(probe.Offers, result.Offer{
-			Provider: info.Provider, Device: info.Device, Software: info.Quirks.Software, Lacks: lacks[info.Provider],
+			Provider: info.Provider, Device: info.Device, Software: info.Quirks.Software, OneNode: info.OneNode(), Lacks: lacks,
 		})
+	}
+	// A transfer would fail on the best one, and the next best must not stand in for it.
+	if len(probe.Refusals) > 0 && probe.Refusals[0].Provider == infos[0].Provider && probe.Refusals[0].Device == infos[0].Device {
+		probe.Problem = probe.Refusals[0].Failure()
+		if len(probe.Offers) > 0 {
+			probe.Problem += "; --provider and --iface can choose another, such as " + strings.TrimSpace(probe.Offers[0].Provider+" "+probe.Offers[0].Device)
+		}
+		probe.Offers = nil
 	}
 	if provider == "" || err != nil {
 		for _, r := range fabric.Refusals(fabric.Query{Provider: provider, Iface: iface, Caps: neededCaps}) {
-			probe.Refusals = append(probe.Refusals, result.Refusal(r))
+			probe.Refusals = append(probe.Refusals, result.Refusal{Provider: r.Provider, Reason: r.Reason})
 		}
 	}
 	return probe
 }
 
-// lacking names the modes that a provider cannot run or cannot exercise.
-func lacking(info *fabric.Info) map[string]string {
+// lacking names the modes that a provider cannot run or cannot exercise. An
+// error means that it can run none.
+func lacking(info *fabric.Info) (map[string]string, error) {
 	lacks := map[string]string{}
 	if info.RemoteSegments < 2 {
 		lacks["scatter"] = noScatter
@@ -49,20 +61,19 @@ func lacking(info *fabric.Info) map[string]string {
 	if info.LocalSegments < 2 {
 		lacks["gather"] = noGather
 	}
-	if err := tryWait(refine(info, true, nil)); err != nil {
-		lacks["wait"] = err.Error()
-	}
-	return lacks
-}
-
-func tryWait(info *fabric.Info) error {
-	domain, err := fabric.Open(info)
+	info, err := refine(info, true, nil)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	domain, err := openDomain(info)
+	if err != nil {
+		return nil, err
 	}
 	cq, err := domain.OpenCQ(1, true)
-	if err == nil {
+	if _, noWait := errors.AsType[*fabric.WaitError](err); noWait {
+		lacks["wait"], err = err.Error(), nil
+	} else if err == nil {
 		err = cq.Close()
 	}
-	return errors.Join(err, domain.Close())
+	return lacks, errors.Join(err, domain.Close())
 }

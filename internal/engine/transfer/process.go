@@ -68,7 +68,7 @@ type process struct {
 	abandoned bool
 	// choosingFor is how long the search for a provider has taken.
 	choosingFor time.Duration
-	deadline    <-chan time.Time
+	deadline    <-chan struct{}
 }
 
 func newProcess(c *Config, expected int) *process {
@@ -78,6 +78,7 @@ func newProcess(c *Config, expected int) *process {
 // run supervises a program to its end. peer is the server's address, if known.
 func (p *process) run(prog program, peer []byte) result.Outcome {
 	go func() {
+		defer lifecycle.ExplainPanic()
 		info, err := choose(p.config, peer)
 		p.reports <- report{info: info, err: err}
 	}()

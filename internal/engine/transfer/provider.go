@@ -16,22 +16,25 @@ func choose(c *Config, peer []byte) (*fabric.Info, error) {
 	if err != nil {
 		return nil, err
 	}
-	return refine(infos[0], c.has(work.Wait), peer), nil
+	return refine(infos[0], c.has(work.Wait), peer)
 }
 
 // refine asks the chosen provider for what is welcome but not needed. Asking at
 // once would rank the providers by it.
-func refine(info *fabric.Info, wait bool, peer []byte) *fabric.Info {
+func refine(info *fabric.Info, wait bool, peer []byte) (*fabric.Info, error) {
 	q := fabric.Query{
 		Provider: info.Provider, Iface: info.Device, Caps: neededCaps, Peer: peer,
 		AutoProgress: wait && info.Quirks.WaitNeedsAutoProgress,
 	}
 	for _, q.Order = range []uint64{fabric.SendAfterSend | fabric.SendAfterWrite, fabric.SendAfterSend} {
-		better, _ := q.Matches() // an error leaves the first choice
+		better, err := q.Matches()
+		if err != nil {
+			return nil, err
+		}
 		if n := slices.IndexFunc(better, func(i *fabric.Info) bool { return i.Provider == info.Provider }); n >= 0 {
-			return better[n]
+			return better[n], nil
 		}
 	}
 	info.Order = 0 // not asked for, so not promised
-	return info
+	return info, nil
 }

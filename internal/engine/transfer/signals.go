@@ -31,7 +31,7 @@ func (p *process) signal(signal os.Signal) {
 		p.halt(lifecycle.Failf(result.Cancelled, "stopped by %s", unix.SignalName(number)))
 	}
 	if p.deadline == nil {
-		p.deadline = time.After(abortGrace)
+		p.deadline = lifecycle.After(abortGrace)
 	}
 }
 
@@ -47,7 +47,7 @@ func (p *process) awaitSignal() {
 	}
 	select {
 	case <-p.config.Signals:
-	case <-time.After(work.CancelLimit):
+	case <-lifecycle.After(work.CancelLimit):
 		p.fail(lifecycle.Failf(result.Timeout, "the peer was cancelled, but no signal came here within %v", work.CancelLimit))
 	}
 }

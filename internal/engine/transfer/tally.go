@@ -34,6 +34,8 @@ type tally struct {
 	registrations int64
 	// vectored is true if any session asked for several segments.
 	vectored bool
+	// timed is true if any session owes a latency. The server of writes only repeats the client's.
+	timed bool
 
 	start, warm, last time.Duration
 	// warmBytes and warmOps leave out the warm-ups.
@@ -61,6 +63,7 @@ func (t *tally) add(e *ending) {
 	t.registrations += e.registrations
 	if !e.spec.Soak && !e.refused {
 		t.addShare(e)
+		t.timed = t.timed || bool(e.spec.Latency) && (e.initiated || e.session.source())
 	}
 	if m.bytes > 0 {
 		t.vectored = t.vectored || !e.spec.Modes.Has(work.Contiguous)
@@ -135,6 +138,9 @@ func (t *tally) stats(info *fabric.Info) result.Stats {
 		Operations: t.operations, LocalSegments: t.locals, RemoteSegments: t.remotes, Registrations: t.registrations,
 		Latency:    result.Latency{RoundTrips: trips.Count, P50: trips.P50.Seconds(), P99: trips.P99.Seconds(), P999: trips.P999.Seconds()},
 		CPUSeconds: lifecycle.CPUTime().Seconds(), PeakMemory: memoryFigure("VmHWM"),
+	}
+	if t.timed && trips.Count == 0 {
+		stats.Unchecked = append(stats.Unchecked, "latency: the stream ended before one round trip was timed")
 	}
 	if t.vectored && info.RemoteSegments < 2 {
 		stats.Notes = append(stats.Notes, "scatter was not exercised: "+noScatter)

@@ -85,6 +85,7 @@ func (w *worker) tick() time.Duration {
 
 // run serves tasks until the inbox closes.
 func (w *worker) run(info *fabric.Info, begun <-chan struct{}) {
+	defer lifecycle.ExplainPanic()
 	<-begun
 	// The thread is never unlocked, so its affinity ends with it.
 	runtime.LockOSThread()
@@ -112,7 +113,11 @@ func (w *worker) run(info *fabric.Info, begun <-chan struct{}) {
 }
 
 func (w *worker) prepareThread() error {
-	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, 1000, 0, 0, 0) // only makes short naps shorter
+	const timerSlack = time.Microsecond
+	// Without it, short naps are only longer.
+	if unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(timerSlack), 0, 0, 0) == nil {
+		fabric.NoteChange("PR_SET_TIMERSLACK", fmt.Sprint(timerSlack.Nanoseconds()))
+	}
 	if w.cpu < 0 {
 		return nil
 	}

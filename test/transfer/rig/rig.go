@@ -29,6 +29,8 @@ type Rig struct {
 	Env      []string
 	// Stdin, if set, is the programs' standard input.
 	Stdin *os.File
+	// Wrapper, if set, is a command that runs the program.
+	Wrapper []string
 }
 
 // Build builds both programs into dir, with the given flags of go build.
@@ -49,6 +51,12 @@ func (r Rig) On(provider string) Rig {
 // With returns the rig with more variables.
 func (r Rig) With(env ...string) Rig {
 	r.Env = append(r.Env[:len(r.Env):len(r.Env)], env...)
+	return r
+}
+
+// Under returns the rig with a shell's ulimit, such as "-n 16".
+func (r Rig) Under(ulimit string) Rig {
+	r.Wrapper = []string{"sh", "-c", "ulimit " + ulimit + ` && exec "$@"`, "sh"}
 	return r
 }
 
@@ -104,7 +112,8 @@ func (r Rig) Start(t testing.TB, program, flags string) *Process {
 			args = append(usual, args...)
 		}
 	}
-	p := &Process{Cmd: Command(t, r.Env, filepath.Join(r.Dir, program), args...), t: t, events: json.NewDecoder(events)}
+	args = slices.Concat(r.Wrapper, []string{filepath.Join(r.Dir, program)}, args)
+	p := &Process{Cmd: Command(t, r.Env, args[0], args[1:]...), t: t, events: json.NewDecoder(events)}
 	p.Stdout, p.Stderr, p.ExtraFiles = &p.stdout, &p.stderr, []*os.File{sink}
 	if r.Stdin != nil {
 		p.Stdin = r.Stdin

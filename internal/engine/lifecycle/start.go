@@ -1,0 +1,52 @@
+package lifecycle
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"golang.org/x/sys/unix"
+
+	"fabt/internal/fabric"
+)
+
+// Start readies the process, once and before it loads a provider: crashes explain
+// themselves, and the clock leaves pauses out. A supervised process is also
+// continued when its parent dies, since a stopped one cannot act on SIGTERM.
+func Start(supervised bool) {
+	fabric.ReportCrashes()
+	started := make(chan struct{})
+	go onSideThread(func() {
+		if supervised {
+			_ = unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGCONT), 0, 0, 0) // the signal is valid
+		}
+		clock.run(started)
+	}, nil)
+	<-started
+}
+
+// onSideThread runs f on a locked thread other than the first, whose
+// parent-death signal is the one that the parent chose.
+func onSideThread(f func(), locked chan<- struct{}) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if unix.Gettid() == unix.Getpid() {
+		other := make(chan struct{})
+		go onSideThread(f, other)
+		<-other
+		return
+	}
+	if locked != nil {
+		close(locked)
+	}
+	f()
+}
+
+// ExplainPanic, when deferred, tells the reader of a panic not to suspect the provider.
+func ExplainPanic() {
+	if v := recover(); v != nil {
+		fmt.Fprintf(os.Stderr, "%s: this panic is a bug in fabt, not in the provider\n", filepath.Base(os.Args[0]))
+		panic(v)
+	}
+}
