@@ -33,6 +33,7 @@ func examine(s *result.Survey) []Finding {
 	var findings []Finding
 	for _, probe := range s.Probes {
 		findings = append(findings, providers(probe, s.Env)...)
+		findings = append(findings, unopened(probe)...)
 	}
 	return slices.Concat(findings, lockedMemory(s), descriptors(s), slingshot(s), cacheSetting(s))
 }
@@ -62,10 +63,25 @@ func providers(probe result.Probe, env map[string]string) []Finding {
 	}}
 }
 
+// unopened reports each provider that is offered but fails, unless the probe's problem has.
+func unopened(probe result.Probe) (findings []Finding) {
+	for _, refusal := range probe.Refusals {
+		if refusal.Failed && !strings.HasPrefix(probe.Problem, refusal.Failure()) {
+			findings = append(findings, Finding{Severity: Problem, Text: refusal.Failure(), Remedy: remedyForUnopened})
+		}
+	}
+	return findings
+}
+
+const remedyForUnopened = "Run `FI_LOG_LEVEL=warn fabtget --probe` to see the provider's reason, " +
+	"and check its driver and your access to the device. To leave it out, name another with --provider."
+
 func remedyForNoOffer(probe result.Probe, env map[string]string) string {
 	switch {
 	case probe.Library == "":
 		return "Install libfabric, or name the folder that holds libfabric.so.1 with --libfabric."
+	case slices.ContainsFunc(probe.Refusals, func(r result.Refusal) bool { return r.Failed }):
+		return remedyForUnopened
 	case env["FI_PROVIDER"] != "":
 		return fmt.Sprintf("FI_PROVIDER=%s hides every other provider: unset or correct it, and check --provider and --iface.",
 			env["FI_PROVIDER"])
