@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 
 	"fabt/internal/control/protocol"
 	"fabt/internal/result"
+	"fabt/internal/text/limits"
 	"fabt/internal/work"
 )
 
@@ -22,6 +24,7 @@ func (c *process) result(at time.Time) protocol.TaskResult {
 	if own := c.outcome; own != nil {
 		o := &ended.Outcome
 		o.Provider, o.Device, o.Libfabric, o.Library = own.Provider, own.Device, own.Libfabric, own.Library
+		o.Paused, o.Changed = own.Paused, own.Changed
 	}
 	if ended.Outcome.Result != result.OK {
 		removeSharedMemory(c.cmd.Process.Pid)
@@ -38,7 +41,8 @@ func (c *process) result(at time.Time) protocol.TaskResult {
 
 func (c *process) ending() result.Outcome {
 	status, _ := c.cmd.ProcessState.Sys().(syscall.WaitStatus)
-	line, sig := tellingLine(c.log.bytes()), status.Signal()
+	log, sig := c.log.bytes(), status.Signal()
+	oomKill := oomKills.roseSince(c.started)
 	switch own := c.outcome; {
 	case own != nil && own.Result == result.Fail && own.Cause != result.PeerLost && own.Cause != result.Cancelled:
 		return *own // what went wrong first, whatever came after
@@ -48,12 +52,38 @@ func (c *process) ending() result.Outcome {
 		return failure(result.Cancelled, "%s was killed, having ignored SIGTERM for %v", c.name, termGrace)
 	case sig == syscall.SIGTERM || sig == syscall.SIGINT || sig == syscall.SIGHUP:
 		return failure(result.Cancelled, "%s was ended by %s", c.name, unix.SignalName(sig))
-	case status.Signaled():
-		return failure(result.Crash, "%s was killed by %s", c.name, unix.SignalName(sig))
-	case status.ExitStatus() == loaderFailure:
-		return failure(result.Setup, "%s could not start: %s", c.name, line)
 	}
-	return failure(result.Crash, "%s ended with status %d: %s", c.name, status.ExitStatus(), cmp.Or(line, "it gave no reason"))
+	if limit := cmp.Or(c.limitBehind(sig, oomKill), limitIn(log)); limit != "" {
+		return failure(result.Limit, "%s hit a resource limit: %s", c.name, limit)
+	}
+	switch {
+	case status.Signaled():
+		return failure(result.Crash, "%s was killed by %s", c.name, cmp.Or(signalIn(log), unix.SignalName(sig)))
+	case status.ExitStatus() == loaderFailure:
+		return failure(result.Setup, "%s could not start: %s", c.name, tellingLine(log))
+	}
+	return failure(result.Crash, "%s ended with status %d: %s", c.name, status.ExitStatus(), cmp.Or(tellingLine(log), "it gave no reason"))
+}
+
+// limitBehind names the limit for which the kernel sent a signal, or returns "".
+func (c *process) limitBehind(sig syscall.Signal, oomKill bool) string {
+	// The kernel's own account of processor time is finer than the one it reports.
+	const rounding = 100 * time.Millisecond
+	used := c.cmd.ProcessState.UserTime() + c.cmd.ProcessState.SystemTime() + rounding
+	seconds, limited := limits.Soft(unix.RLIMIT_CPU)
+	switch {
+	case sig == syscall.SIGXFSZ:
+		return "SIGXFSZ: " + limits.FileSize
+	case sig == syscall.SIGXCPU:
+		return "SIGXCPU: " + limits.CPUTime
+	case sig != syscall.SIGKILL || c.status.Interrupted:
+		return ""
+	case limited && used.Seconds() >= float64(seconds):
+		return fmt.Sprintf("SIGKILL after %d s of processor time: %s", seconds, limits.CPUTime)
+	case oomKill:
+		return "SIGKILL from the OOM killer: " + limits.JobMemory
+	}
+	return ""
 }
 
 // loaderFailure is the status with which the dynamic loader gives up.

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"sync"
 )
@@ -44,23 +43,6 @@ func shorten(text []byte, most int) []byte {
 	}
 	head := most / 4
 	return slices.Concat(text[:head], []byte(cutMark), text[len(text)-max(most-head-len(cutMark), 0):])
-}
-
-// goCrash is the line with which Go's runtime opens its long report.
-var goCrash = regexp.MustCompile(`(?m)^(SIG[A-Z]+: |panic: |fatal error: ).*`)
-
-// tellingLine picks what in a log best says why the process ended. Before a crash,
-// a conformance case has logged the call that it was making.
-func tellingLine(log []byte) string {
-	crash := goCrash.FindIndex(log)
-	if crash == nil {
-		return lastLine(log)
-	}
-	line := lastLine(log[:crash[1]])
-	if before := lastLine(log[:crash[0]]); before != "" {
-		line += ", after: " + before
-	}
-	return line
 }
 
 func lastLine(log []byte) string {
