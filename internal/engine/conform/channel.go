@@ -39,6 +39,7 @@ type channel struct {
 }
 
 // newChannel takes over conn. It gives the other side time to report a hang of its own first.
+// A pause interrupts a blocked call, and its timeout then starts afresh.
 func newChannel(conn *net.TCPConn, stall time.Duration) (*channel, error) {
 	oneNode := conn.LocalAddr().(*net.TCPAddr).IP.Equal(conn.RemoteAddr().(*net.TCPAddr).IP)
 	file, err := conn.File()
@@ -113,7 +114,7 @@ func (p *process) direct(address string) result.Outcome {
 	if err != nil {
 		return failure(result.Setup, "%v", err)
 	}
-	conn, err := net.DialTimeout("tcp", where.String(), p.StallTimeout)
+	conn, err := connect(where, p.StallTimeout)
 	if err != nil {
 		return failure(result.PeerLost, "cannot reach fabtget: %v", err)
 	}

@@ -1,6 +1,7 @@
 package conform
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 )
 
@@ -40,7 +42,7 @@ func (p *process) admit(publish func(string) error) (*net.TCPConn, error) {
 		return conn, nil
 	case err := <-failed:
 		return nil, err
-	case <-time.After(p.JoinTimeout):
+	case <-lifecycle.After(p.JoinTimeout):
 		return nil, os.ErrDeadlineExceeded
 	}
 }
@@ -54,8 +56,9 @@ func authenticate(listener *net.TCPListener, token string, timeout time.Duration
 		}
 		go func() {
 			shown := make([]byte, len(token))
-			_ = conn.SetReadDeadline(time.Now().Add(timeout)) // the read fails too
-			if _, err := io.ReadFull(conn, shown); err == nil && subtle.ConstantTimeCompare(shown, []byte(token)) == 1 {
+			stop := afterFunc(timeout, func() { _ = conn.Close() }) // the read fails then
+			_, err := io.ReadFull(conn, shown)
+			if stop() && err == nil && subtle.ConstantTimeCompare(shown, []byte(token)) == 1 {
 				select {
 				case admitted <- conn:
 					return
@@ -65,6 +68,29 @@ func authenticate(listener *net.TCPListener, token string, timeout time.Duration
 			_ = conn.Close() // a stranger
 		}()
 	}
+}
+
+// afterFunc is time.AfterFunc by the clock that leaves pauses out. stop reports whether it kept f from running.
+func afterFunc(d time.Duration, f func()) (stop func() bool) {
+	due, expire := context.WithCancel(context.Background())
+	go func() {
+		<-lifecycle.After(d)
+		expire()
+	}()
+	return context.AfterFunc(due, f)
+}
+
+// connect dials fabtget, and gives up by that clock.
+func connect(where netip.AddrPort, timeout time.Duration) (net.Conn, error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	stop := afterFunc(timeout, cancel)
+	defer stop()
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", where.String())
+	if errors.Is(err, context.Canceled) {
+		return nil, fmt.Errorf("no answer from %v within %v", where, timeout)
+	}
+	return conn, err
 }
 
 // channelIP is the address of the device in use. One without IP takes the

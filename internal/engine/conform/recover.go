@@ -2,9 +2,9 @@ package conform
 
 import (
 	"fmt"
-	"time"
 
 	"fabt/internal/engine/conform/host"
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 )
 
@@ -83,7 +83,7 @@ func (r route) carryOn(k kind) {
 		r.to.post(x.recv)
 	}
 	observed := ""
-	for n, began := 0, time.Now(); n < attempts || time.Since(began) < r.patience; n++ {
+	for n, began := 0, lifecycle.Now(); n < attempts || lifecycle.Now()-began < r.patience; n++ {
 		if err := x.send.attempt(); err != nil {
 			observed = err.Error()
 			// Only a refused call shows a disabled endpoint, and no other may be enabled.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fabt/internal/engine/conform/host"
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 )
@@ -18,8 +19,8 @@ const (
 	settleRounds = 5
 	// spinRounds without a completion pass before await begins to pause.
 	spinRounds = 100
-	// leastRounds must pass as well as the patience, so that a starved or
-	// suspended process does not blame the provider.
+	// leastRounds must pass as well as the patience, so that a starved
+	// process does not blame the provider.
 	leastRounds = 400
 )
 
@@ -169,9 +170,9 @@ func (t *trial) settle() {
 
 // within makes rounds until done, and reports whether that came in time.
 func (t *trial) within(patience time.Duration, done func() bool) bool {
-	since, quiet := time.Now(), 0
+	since, quiet := lifecycle.Now(), 0
 	for !done() {
-		if quiet > leastRounds && time.Since(since) > patience {
+		if quiet > leastRounds && lifecycle.Now()-since > patience {
 			return false
 		} else if quiet > spinRounds {
 			time.Sleep(time.Millisecond)
@@ -180,7 +181,7 @@ func (t *trial) within(patience time.Duration, done func() bool) bool {
 		t.round()
 		quiet++
 		if t.heard != before {
-			since, quiet = time.Now(), 0
+			since, quiet = lifecycle.Now(), 0
 		}
 	}
 	return true

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"fabt/internal/engine/conform/host"
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 )
 
@@ -38,12 +39,12 @@ func idle(t *trial, history func(route)) {
 	history(r)
 	t.situation = ""
 	r.to.pollMode = host.Sleeping
-	since := time.Now()
+	since := lifecycle.Now()
 	slept := t.within(t.patience, func() bool {
 		if !r.to.waiting {
-			since = time.Now()
+			since = lifecycle.Now()
 		}
-		return r.to.waiting && time.Since(since) > nap
+		return r.to.waiting && lifecycle.Now()-since > nap
 	})
 	t.expect(slept, "an idle queue to let its reader sleep: fi_trywait returns 0 and the descriptor is not ready",
 		"a reader that was kept awake for %v without a completion", t.patience)
