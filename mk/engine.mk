@@ -10,3 +10,12 @@ bench:
 # Every mode on verbs;ofi_rxm, in a guest with a Soft-RoCE device.
 test-verbs: build
 	test/verbs/run.sh
+
+# The programs of the last release, built from git's history, against today's.
+RELEASE := 11c810c
+.PHONY: test-released
+test-released:
+	rm -rf .cache/release && mkdir -p .cache/release
+	git archive $(RELEASE) | tar -x -C .cache/release
+	$(MAKE) -C .cache/release build COMMIT=$(RELEASE)
+	FABT_RELEASED_BIN="$(CURDIR)/.cache/release/bin" $(WITH_LIBFABRIC) $(GO) test -count 1 -v -run TestAgainstTheReleasedPrograms ./test/transfer

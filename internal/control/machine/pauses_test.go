@@ -46,7 +46,7 @@ func TestAStepThatIsAlwaysPausedEndsAndSaysSo(t *testing.T) {
 	settings.Steps[0].Measure = work.Bandwidth
 	w := newWorld(t, 1, 1, settings)
 	w.ending = func(string, *protocol.Params) (result.Outcome, int) {
-		return result.Outcome{Result: result.OK, Paused: 1}, 1
+		return result.Outcome{Result: result.OK, Paused: 1, Stats: result.Stats{BytesPerSecond: 1}}, 1
 	}
 	step := w.finish().Steps[0]
 	expectText(t, fmt.Sprint(step.Result, step.Retaken, step.Unchecked), "ok10 [its speed: a pause fell into each of 11 attempts]")
