@@ -43,7 +43,7 @@ func onSideThread(f func(), locked chan<- struct{}) {
 	f()
 }
 
-// ExplainPanic, when deferred, tells the reader of a panic not to suspect the provider.
+// ExplainPanic tells the reader of a panic not to suspect the provider. Defer it.
 func ExplainPanic() {
 	if v := recover(); v != nil {
 		fmt.Fprintf(os.Stderr, "%s: this panic is a bug in fabt, not in the provider\n", filepath.Base(os.Args[0]))

@@ -63,7 +63,7 @@ func (t *tally) add(e *ending) {
 	t.registrations += e.registrations
 	if !e.spec.Soak && !e.refused {
 		t.addShare(e)
-		t.timed = t.timed || bool(e.spec.Latency) && (e.initiated || e.session.source())
+		t.timed = t.timed || e.spec.Latency && (e.initiated || e.session.source())
 	}
 	if m.bytes > 0 {
 		t.vectored = t.vectored || !e.spec.Modes.Has(work.Contiguous)
