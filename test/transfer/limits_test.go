@@ -26,7 +26,10 @@ func TestTheFileSizeLimitBoundsSharedMemory(t *testing.T) {
 func TestChangedSettingsAreListed(t *testing.T) {
 	t.Parallel()
 	const quirk = "FI_OFI_RXM_MSG_RX_SIZE"
-	get, address := programs.Under("-S -n 256").Get(t, "")
+	// The tests that play a peer set the variable in this process.
+	bare := programs.Under("-S -n 256")
+	bare.Wrapper = append(bare.Wrapper, "env", "-u", quirk)
+	get, address := bare.Get(t, "")
 	put := programs.With(quirk+"=64").Put(t, "--bytes 1k", address).Wait().MustPass(t)
 	changed := get.Wait().MustPass(t).Changed
 	if changed[quirk] != "128" || changed["RLIMIT_NOFILE"] == "" || changed["M_MMAP_MAX"] != "" || put.Changed[quirk] != "" {

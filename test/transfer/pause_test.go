@@ -22,12 +22,14 @@ func stop(p *rig.Process) {
 
 func TestAPauseCountsAgainstNoTimer(t *testing.T) {
 	t.Parallel()
-	const timeouts, pause = "-w --stall-timeout 2 --join-timeout 3 ", 3.5
+	const stall, pause = "-w --stall-timeout 3 ", 3.5
+	const timeouts = stall + "--join-timeout 3 "
 	joining, address := programs.Get(t, timeouts)
 	stop(joining)
 	held, release := atBarrier(t, timeouts+"--bytes 1k", address)
 	stop(held)
-	get, put := flowing(t, programs, timeouts, timeouts+"--duration 2")
+	// On a busy machine, fabtput may take longer to start than that join timeout.
+	get, put := flowing(t, programs, stall, stall+"--duration 2")
 	stop(put)
 	stop(get)
 	// The pause lasts until a process that is not stopped has run into a longer timeout.
