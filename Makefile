@@ -1,5 +1,5 @@
 # `make run` builds fabt and runs its suite; `make test` tests it. Each installs
-# libfabric first if pkg-config finds none. The larger tests are in mk/.
+# libfabric first if the machine has none. The larger tests are in mk/.
 
 PREFIX ?= /usr/local
 GO ?= go

@@ -5,9 +5,10 @@ NFPM := .cache/nfpm-v2.48.0/nfpm
 $(NFPM):
 	GOBIN="$(CURDIR)/$(@D)" $(GO) install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(subst nfpm-,,$(notdir $(@D)))
 
+# Packages depend on the system's libfabric, never on a site's.
 dist: $(NFPM)
 	rm -rf dist/root
-	GOFLAGS="$$($(GO) env GOFLAGS) -trimpath" $(MAKE) install DESTDIR=dist/root PREFIX=/usr
+	GOFLAGS="$$($(GO) env GOFLAGS) -trimpath" scripts/with-old-glibc.sh $(MAKE) install DESTDIR=dist/root PREFIX=/usr LIBFABRIC_PREFIX=/usr
 	packaging/dist.sh $(NFPM)
 
 # The committed source with its Go modules, which builds without a network.

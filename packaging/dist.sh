@@ -7,13 +7,13 @@ bin=dist/root/usr/bin
 # newest PREFIX: the newest version of a library's symbols that the programs need.
 newest() { objdump -p $bin/fabtget $bin/fabtput | sed -n "s/.* $1_\([0-9.]*\)$/\1/p" | sort -V | tail -n 1; }
 
-if objdump -p $bin/fabtget | grep -q RUNPATH; then
-	echo "Packages depend on the system's libfabric, but this build uses another. Unset PKG_CONFIG_PATH." >&2
+if objdump -p $bin/fabtget | grep -qE 'RUNPATH|RPATH'; then
+	echo "Packages depend on the system's libfabric, but this build names a folder of libraries. Check CC and CGO_LDFLAGS." >&2
 	exit 1
 fi
 VERSION=$($bin/fabtrun --version | cut -d' ' -f2)
 ARCH=$(go env GOARCH)
-LIBFABRIC=$(pkg-config --modversion libfabric)
+LIBFABRIC=$(PKG_CONFIG_PATH='' pkg-config --modversion libfabric)
 GLIBC=$(newest GLIBC)
 FABRIC_ABI=$(newest FABRIC)
 export VERSION ARCH LIBFABRIC GLIBC FABRIC_ABI

@@ -24,6 +24,20 @@ passes() {
 	as_nobody "$1" --iface lo --bytes 76k --cancel-after 0.2 2>/dev/null | tail -n 1 | grep -x '15 tests, 15 succeeded, 0 failed'
 }
 
+# suits_clusters BIN checks the programs' symbol versions, and the .deb's word on them.
+suits_clusters() {
+	local limit=2.28 needs
+	if [ "${SYSROOT:-}" = / ]; then
+		limit=$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)
+		echo "SYSROOT=/, so these packages are not held to glibc 2.28"
+	fi
+	# Names such as GLIBC_ABI_DT_RELR sort last, and so fail too.
+	needs=$(objdump -p "$1"/fabt{get,put,run} | sed -n 's/.* GLIBC_//p' | sort -V | tail -n 1)
+	echo "needs glibc $needs, and may need $limit"
+	printf '%s\n' "${needs:?}" "$limit" | sort -V -C
+	dpkg-deb -f "$checkout"/dist/fabt_*.deb Depends | grep -F "libc6 (>= $needs)"
+}
+
 # overlay FOLDER [AT] shows a private copy of the folder, in its own place or at another.
 overlay() {
 	mkdir -p "$work/upper$1" "$work/scratch$1" "${2:-$1}"
@@ -33,6 +47,7 @@ overlay() {
 mkdir "$home/with space"
 tar -C "$home/with space" --strip-components 1 -xzf "$checkout"/dist/fabt-*-linux-*.tar.gz
 passes "$home/with space/bin/fabtrun"
+suits_clusters "$home/with space/bin"
 
 # The user builds with the modules that root has downloaded, and no network.
 git clone -q --bare "$checkout" "$home/fabt.git"
@@ -51,6 +66,7 @@ overlay /usr
 overlay /var
 dpkg -i "$checkout"/dist/fabt_*.deb >/dev/null
 passes /usr/bin/fabtrun
+suits_clusters /usr/bin
 test -s /usr/share/bash-completion/completions/fabtrun
 
 echo "--- reading a run without libfabric"

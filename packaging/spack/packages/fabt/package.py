@@ -28,4 +28,4 @@ class Fabt(Package):
         env.set("SPACK_DTAGS_TO_STRIP", "--disable-new-dtags")
 
     def install(self, spec, prefix):
-        make("install", "PREFIX=" + prefix)
+        make("install", "PREFIX=" + prefix, "LIBFABRIC_PREFIX=" + spec["libfabric"].prefix)
