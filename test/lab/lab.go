@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -32,6 +33,8 @@ type Options struct {
 	Cache int
 	Slurm bool
 	SSH   bool
+	// PBS is the prefix of an OpenPBS to run. It adds the ordinary user "user", who owns Shared.
+	PBS string
 }
 
 // Lab is a running cluster. Its methods fail the test when they fail.
@@ -78,12 +81,25 @@ func Up(t testing.TB, o Options) *Lab {
 	if o.Cache > 0 {
 		up.Env = append(up.Env, fmt.Sprint("CACHE=", o.Cache))
 	}
+	if o.PBS != "" {
+		up.Env = append(up.Env, "PBS="+o.PBS)
+		l.check(errors.Join(os.Chmod(filepath.Dir(dir), 0o755), os.Chmod(dir, 0o755)))
+	}
 	if out, err := up.CombinedOutput(); err != nil {
-		t.Fatalf("the lab did not come up: %v\n%s", err, out)
+		pbs, _ := os.ReadFile(filepath.Join(dir, "log", "pbs.log"))
+		t.Fatalf("the lab did not come up: %v\n%s%s", err, out, pbs)
 	}
 	programs, _ := filepath.Glob(filepath.Join(cmp.Or(os.Getenv("FABT_BIN"), filepath.Join(Root(), "bin")), "fabt*"))
 	l.Install(programs...)
 	return l
+}
+
+// For returns the same lab for a subtest, which its methods then fail.
+func (l *Lab) For(t testing.TB) *Lab {
+	sub := *l
+	sub.t, sub.started = t, nil
+	t.Cleanup(sub.wakeCommands)
+	return &sub
 }
 
 // Root returns the top of the repository.
