@@ -26,6 +26,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"fabt/internal/control/machine"
 	"fabt/internal/control/rendezvous"
 	"fabt/internal/control/store/journal"
@@ -196,10 +198,24 @@ func (r *Run) replay(to journal.Position) error {
 
 // awaitBytes gives a cached file size time to catch up with what is known to be there.
 func (d *Dir) awaitBytes(epoch int, bytes int64) {
+	dropDelegation(d.segment(epoch))
 	for end := time.Now().Add(cacheLife); time.Now().Before(end); time.Sleep(poll) {
 		if info, err := os.Stat(d.segment(epoch)); bytes == 0 || err == nil && info.Size() >= bytes {
 			return
 		}
+	}
+}
+
+// dropDelegation makes NFS ask the server for a file's size. While an NFS 4 client holds a
+// read delegation it never asks, and its own writes through another mount recall none.
+// Opening the file for writing returns the delegation.
+func dropDelegation(path string) {
+	var system unix.Statfs_t
+	if unix.Statfs(path, &system) != nil || system.Type != unix.NFS_SUPER_MAGIC {
+		return
+	}
+	if file, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil {
+		_ = file.Close()
 	}
 }
 
