@@ -1,6 +1,6 @@
 #!/bin/bash
 # Runs a script in an emulated machine that has a Soft-RoCE device and no network card.
-#   guest.sh build VMDIR              unpack Debian's kernel there, and make an initramfs
+#   guest.sh build VMDIR [MODULE...]  unpack Debian's kernel there, and make an initramfs
 #   guest.sh run VMDIR WORK SCRIPT    run WORK/SCRIPT with bash, and exit with its status
 # The guest sees the host's /usr read-only and WORK at /job. Its device is rxe0, on dummy0.
 set -euo pipefail
@@ -38,7 +38,7 @@ build() {
 	echo 'hosts: files' >root/etc/nsswitch.conf
 	echo 'root:x:0:0::/:/bin/bash' >root/etc/passwd
 	# rxe asks for crc32 at run time, which modules.dep does not show.
-	modprobe -d kernel -S "$release" -a --show-depends virtio_pci 9pnet_virtio 9p dummy crc32_generic rdma_rxe rdma_ucm |
+	modprobe -d kernel -S "$release" -a --show-depends virtio_pci 9pnet_virtio 9p dummy crc32_generic rdma_rxe rdma_ucm "$@" |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r module; do
 		cp "$module" root/modules/
 		basename "$module"
@@ -61,7 +61,7 @@ run() {
 
 PATH=$PATH:/usr/sbin:/sbin
 case $1 in
-build) build ;;
+build) build "${@:3}" ;;
 run) run "${@:3}" ;;
 *) echo "guest.sh: $1 is neither build nor run" >&2 && exit 2 ;;
 esac
