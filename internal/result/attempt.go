@@ -31,6 +31,9 @@ type Task struct {
 	Stopped bool `json:"stopped,omitempty"`
 	// Env holds the fabric's variables as the process had them.
 	Env map[string]string `json:"env,omitempty"`
+	// Counters rose on Adapter while the process ran.
+	Adapter  string   `json:"adapter,omitempty"`
+	Counters Counters `json:"counters,omitzero"`
 	// Log is a path relative to the run directory.
 	Log string `json:"log,omitempty"`
 }
@@ -67,6 +70,8 @@ type Digest struct {
 	Library   string            `json:"library,omitempty"`
 	Env       map[string]string `json:"env,omitempty"`
 	Changed   map[string]string `json:"changed,omitempty"`
+	// Counters lists the adapters on which any moved.
+	Counters []AdapterCounters `json:"counters,omitempty"`
 	// Unchecked and Sample are set for a pass.
 	Unchecked []string `json:"unchecked,omitempty"`
 	Sample    *Sample  `json:"sample,omitempty"`
@@ -89,7 +94,7 @@ func (a *Attempt) Digest() Digest {
 	if a.Compact != nil {
 		return *a.Compact
 	}
-	var d Digest
+	d := Digest{Counters: countersOf(a.Tasks)}
 	timed := false
 	for i := range a.Tasks {
 		t := &a.Tasks[i]

@@ -100,7 +100,8 @@ type Node struct {
 	Library   string `json:"library,omitempty"`
 	Kernel    string `json:"kernel,omitempty"`
 	// Env holds the node's FI_* and related variables.
-	Env map[string]string `json:"env,omitempty"`
+	Env      map[string]string `json:"env,omitempty"`
+	Adapters []Adapter         `json:"adapters,omitempty"`
 }
 
 // Step is one step with all its repetitions. Its Name and Variant identify it.
@@ -132,6 +133,8 @@ type Step struct {
 	Changed map[string]string `json:"changed_settings,omitempty"`
 	// Unchecked names each check that did not happen in a step that passed, and why.
 	Unchecked []string `json:"unchecked,omitempty"`
+	// Counters lists the adapters whose counters moved, over all the step's attempts.
+	Counters []AdapterCounters `json:"counters,omitempty"`
 	// Retaken counts the attempts that were taken again because a pause fell into them.
 	Retaken int `json:"retaken,omitempty"`
 	// Objection says why the step fails the run. Only package judge sets it.

@@ -55,7 +55,8 @@ type Survey struct {
 	Probes  []Probe `json:"probes,omitempty"`
 	Kernel  string  `json:"kernel,omitempty"`
 	// Devices has the problem, if any, with each of several that were named.
-	Devices []string `json:"device_problems,omitempty"`
+	Devices  []string  `json:"device_problems,omitempty"`
+	Adapters []Adapter `json:"adapters,omitempty"`
 	// Env holds the fabric's variables, Slingshot's among them.
 	Env map[string]string `json:"env,omitempty"`
 	// LockedMemory (bytes) and Descriptors are the soft limits; -1 is unlimited.

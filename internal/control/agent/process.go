@@ -49,6 +49,7 @@ func (p *Programs) Run(ctx context.Context, params protocol.Params, controls Con
 	}
 	c := &process{name: params.Role.Program.Command()}
 	var ended protocol.TaskResult
+	counters := p.watchCounters(&params)
 	err := onLockedThread(func() error {
 		events, err := c.start(p, &params)
 		if err == nil {
@@ -63,6 +64,7 @@ func (p *Programs) Run(ctx context.Context, params protocol.Params, controls Con
 		ended.Outcome = failure(result.Setup, "%v", err)
 	}
 	ended.Log, ended.Frozen = c.log.bytes(), c.frozen
+	ended.Adapter, ended.Counters = counters.Moved(ended.Outcome.Device)
 	noteChanges(&ended, &params)
 	return ended
 }

@@ -10,10 +10,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"fabt/internal/control/launch"
+	"fabt/internal/result"
 	"fabt/internal/work"
 )
 
@@ -25,6 +27,8 @@ type Programs struct {
 
 	// libraries maps the coordinator's folders to this node's.
 	libraries sync.Map
+	// adapters holds what the latest survey found.
+	adapters atomic.Pointer[[]result.Adapter]
 }
 
 // findProgram looks beside fabtrun, and then on PATH.

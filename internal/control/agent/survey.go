@@ -26,6 +26,7 @@ const probeLimit = 45 * time.Second
 // Survey probes each provider and library in a child, since a provider may crash or hang.
 func (p *Programs) Survey(ctx context.Context, request protocol.SurveyRequest) result.Survey {
 	survey := describeNode()
+	survey.Adapters = p.listAdapters()
 	if len(p.Libraries) > 0 && len(p.Libraries) != len(request.Libraries) {
 		survey.Problem = fmt.Sprintf("it was given %d --libfabric folders and the server %d", len(p.Libraries), len(request.Libraries))
 		return survey

@@ -59,7 +59,7 @@ func (s *State) describe(dir string, steps []*step) *result.Document {
 	settings := &s.Plan.Settings
 	doc := &result.Document{
 		Format: result.Format, Suite: settings.Suite, State: s.Phase.State, Reason: s.Phase.Reason,
-		Nodes: s.describeNodes(), Steps: make([]result.Step, len(steps)), Suspects: []result.Suspect{},
+		Nodes: s.withCounters(s.describeNodes()), Steps: make([]result.Step, len(steps)), Suspects: []result.Suspect{},
 		RunID: s.Plan.RunID, Dir: dir, Fabt: s.Plan.Fabt, Started: s.started.Time(), Seconds: s.elapsed.seconds(),
 		Seed: s.Plan.Seed, Strict: settings.Strict, CancelAfter: settings.CancelAfter.Seconds(), Libraries: settings.Libraries,
 	}
@@ -166,6 +166,9 @@ func (s *State) describeStep(st *step) result.Step {
 		step.Unchecked = result.Union(step.Unchecked, u.last().end.Unchecked)
 		if sample := u.last().end.Sample; sample != nil {
 			step.Samples = append(step.Samples, *sample)
+		}
+		for _, a := range u.ended {
+			step.Counters = result.AddCounters(step.Counters, a.end.Counters)
 		}
 		for _, a := range u.failures() {
 			s.addFailures(&step, a)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -255,7 +256,7 @@ func (m *Machine) enrol() {
 
 // standing describes a node as it joins.
 func (m *Machine) standing(s Surveyed, problem string) result.Node {
-	node := result.Node{Name: s.Name, State: result.Idle, Kernel: s.Survey.Kernel, Env: s.Survey.Env}
+	node := result.Node{Name: s.Name, State: result.Idle, Kernel: s.Survey.Kernel, Env: s.Survey.Env, Adapters: s.Survey.Adapters}
 	if probes := s.Survey.Probes; len(probes) > 0 {
 		node.Libfabric, node.Library = probes[0].Libfabric, probes[0].Library
 	}
@@ -272,7 +273,7 @@ func (m *Machine) standing(s Surveyed, problem string) result.Node {
 
 func sameNode(a, b *result.Node) bool {
 	return a.State == b.State && a.Reason == b.Reason && a.Libfabric == b.Libfabric &&
-		a.Library == b.Library && a.Kernel == b.Kernel && maps.Equal(a.Env, b.Env)
+		a.Library == b.Library && a.Kernel == b.Kernel && maps.Equal(a.Env, b.Env) && reflect.DeepEqual(a.Adapters, b.Adapters)
 }
 
 // refuse ends a run that could not start. It stays pending, to be tried again, or

@@ -24,6 +24,8 @@ type State struct {
 	// absences tells of those that came back having missed some.
 	outSince map[string]int
 	absences []string
+	// moved adds up the counters of each node's adapters.
+	moved map[string][]result.AdapterCounters
 
 	// steps holds consecutive ids: the whole suite, or a sweep's current stage.
 	steps    []*step
@@ -152,6 +154,7 @@ func (s *State) applyEnd(end *End, at Millis) error {
 	u := a.unit
 	a.end = &ending{Finding: end.First(), Digest: end.Digest(), findings: end.Findings, interrupted: end.Interrupted}
 	a.ended, u.running = at, nil
+	s.addCounters(a.end.Counters)
 	if a.Without != "" {
 		return nil
 	}

@@ -79,6 +79,7 @@ func (t *task) record() result.Task {
 	}
 	if own := t.status.Result; own != nil {
 		r.Outcome, r.Seconds, r.Stopped, r.Env = own.Outcome, own.Seconds, own.Stopped, own.Env
+		r.Adapter, r.Counters = own.Adapter, own.Counters
 		r.Outcome.Result = cmp.Or(r.Outcome.Result, "none") // so that it counts as ended
 	}
 	return r

@@ -146,4 +146,7 @@ type TaskResult struct {
 	// Env holds the fabric's variables as the process had them.
 	Env map[string]string `json:"env,omitempty"`
 	Log []byte            `json:"log,omitempty"`
+	// Counters rose on Adapter while the process ran.
+	Adapter  string          `json:"adapter,omitempty"`
+	Counters result.Counters `json:"counters,omitzero"`
 }

@@ -1,0 +1,26 @@
+package agent
+
+import (
+	"cmp"
+
+	"fabt/internal/control/adapter"
+	"fabt/internal/control/protocol"
+	"fabt/internal/result"
+)
+
+const thisNode adapter.Root = ""
+
+func (p *Programs) listAdapters() []result.Adapter {
+	adapters := thisNode.List()
+	p.adapters.Store(&adapters)
+	return adapters
+}
+
+// surveyedAdapters is empty before the first survey.
+func (p *Programs) surveyedAdapters() []result.Adapter {
+	return *cmp.Or(p.adapters.Load(), new([]result.Adapter))
+}
+
+func (p *Programs) watchCounters(params *protocol.Params) *adapter.Watch {
+	return thisNode.Watch(p.surveyedAdapters(), cmp.Or(p.Iface, params.Variant.Device))
+}
