@@ -15,8 +15,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// maxAddress is more than any provider's fi_getname returns.
-const maxAddress = 512
+const (
+	// usualAddress holds the address of most providers. ucx's has 1,024 bytes.
+	usualAddress = 512
+	// absurdAddress is a size that only a broken fi_getname asks for.
+	absurdAddress = 1 << 20
+)
 
 // Addr is a peer's entry in an address vector.
 type Addr uint64
@@ -49,7 +53,7 @@ func (av *AV) Insert(name []byte) (Addr, error) {
 		return 0, err
 	}
 	// Providers read as much as their format holds, whatever the peer sent.
-	padded := make([]byte, maxAddress+1)
+	padded := make([]byte, len(name)+4*usualAddress)
 	copy(padded, name)
 	var addr C.fi_addr_t
 	n := C.traced_fi_av_insert(av.raw, unsafe.Pointer(&padded[0]), &addr)
@@ -73,7 +77,7 @@ func (i *Info) CheckAddress(name []byte) error {
 	defer runtime.KeepAlive(i)
 	own, peer := socketIP(i.source), socketIP(name)
 	switch {
-	case len(name) == 0 || len(name) > maxAddress:
+	case len(name) == 0 || len(name) > absurdAddress:
 		return fmt.Errorf("an address cannot be %d bytes long", len(name))
 	case i.raw.addr_format == C.FI_ADDR_STR && !bytes.Contains(name, []byte("://")),
 		i.usesIP() && !peer.IsValid():

@@ -51,11 +51,10 @@ type CompletionError struct {
 	Code Errno
 	// Overflow counts the bytes that a truncated receive lost.
 	Overflow int
-	// ProviderCode is prov_errno, such as the status of a verbs work completion.
-	ProviderCode int
+	ProviderError
 }
 
-func (e *CompletionError) Error() string { return e.Code.Error() }
+func (e *CompletionError) Error() string { return e.describe(e.Code) }
 
 // Unwrap returns the code.
 func (e *CompletionError) Unwrap() error { return e.Code }
@@ -73,6 +72,8 @@ type CQ struct {
 	raw     *C.struct_fid_cq
 	domain  *Domain
 	entries *[batch]Completion
+	// bindings counts those of open endpoints.
+	bindings int
 }
 
 // OpenCQ opens a queue. With wait it has a descriptor, or the error is a *WaitError.
@@ -158,13 +159,14 @@ func (cq *CQ) readError() error {
 	} else if n < 0 {
 		return check("fi_cq_readerr", int(n))
 	}
-	return &CompletionError{
-		Completion: *(*Completion)(unsafe.Pointer(e)),
-		// Some providers store the code negated.
-		Code:         Errno(max(e.err, -e.err)),
-		Overflow:     int(e.olen),
-		ProviderCode: int(e.prov_errno),
-	}
+	code := Errno(max(e.err, -e.err)) // some providers store it negated
+	own := providerError(code, e.prov_errno, e.err_data, func(buffer *C.char, size C.size_t) *C.char {
+		if cq.bindings == 0 {
+			return nil // rxm asks the queue's first endpoint, even if there is none
+		}
+		return C.fi_cq_strerror(cq.raw, e.prov_errno, e.err_data, buffer, size)
+	})
+	return &CompletionError{Completion: *(*Completion)(unsafe.Pointer(e)), Code: code, Overflow: int(e.olen), ProviderError: own}
 }
 
 // TryWait reports whether it is safe to sleep on FD.

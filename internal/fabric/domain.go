@@ -68,16 +68,24 @@ func closeFabric(fabric *C.struct_fid_fabric) error {
 type Endpoint struct {
 	raw    *C.struct_fid_ep
 	domain *Domain
+	cqs    []*CQ
+	eq     *C.struct_fid_eq
+	event  *event
 }
 
-// OpenEndpoint makes an endpoint that is not yet bound or enabled.
+// OpenEndpoint makes an endpoint that is not yet enabled, and is bound only to
+// an event queue of its own, where the provider has one.
 func (d *Domain) OpenEndpoint() (*Endpoint, error) {
 	defer restoreSignals()
 	var raw *C.struct_fid_ep
 	if err := opened("fi_endpoint", C.traced_fi_endpoint(d.raw, d.Info.raw, &raw)); err != nil {
 		return nil, err
 	}
-	return &Endpoint{raw: raw, domain: d}, nil
+	e := &Endpoint{raw: raw, domain: d}
+	if err := e.bindEQ(); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
 }
 
 // BindAV gives the endpoint its address vector.
@@ -87,7 +95,12 @@ func (e *Endpoint) BindAV(av *AV) error {
 
 // BindCQ directs completions to cq. The flags are Send, Recv or both.
 func (e *Endpoint) BindCQ(cq *CQ, flags uint64) error {
-	return check("fi_ep_bind(cq)", int(C.traced_fi_ep_bind(e.raw, &cq.raw.fid, C.uint64_t(flags))))
+	err := check("fi_ep_bind(cq)", int(C.traced_fi_ep_bind(e.raw, &cq.raw.fid, C.uint64_t(flags))))
+	if err == nil {
+		cq.bindings++
+		e.cqs = append(e.cqs, cq)
+	}
+	return err
 }
 
 // Enable makes a bound endpoint ready for traffic.
@@ -98,10 +111,16 @@ func (e *Endpoint) Enable() error {
 
 // Name returns the address that peers insert.
 func (e *Endpoint) Name() ([]byte, error) {
-	name := make([]byte, maxAddress)
+	name := make([]byte, usualAddress)
 	size, err := e.NameInto(name, len(name))
+	if size > len(name) && size <= absurdAddress {
+		name = make([]byte, size)
+		size, err = e.NameInto(name, len(name))
+	}
 	if err != nil {
 		return nil, err
+	} else if size > len(name) {
+		return nil, check("fi_getname", -C.FI_ETOOSMALL)
 	}
 	return name[:size], nil
 }
@@ -114,4 +133,12 @@ func (e *Endpoint) NameInto(name []byte, size int) (int, error) {
 }
 
 // Close discards pending operations. Their memory must last until it returns.
-func (e *Endpoint) Close() error { return closeFID("fi_close(endpoint)", &e.raw.fid) }
+func (e *Endpoint) Close() error {
+	if err := closeFID("fi_close(endpoint)", &e.raw.fid); err != nil {
+		return err
+	}
+	for _, cq := range e.cqs {
+		cq.bindings--
+	}
+	return e.closeEQ()
+}

@@ -303,7 +303,7 @@ func TestLatencyUsesRemoteCQDataOnlyWhereAllOfItWorks(t *testing.T) {
 func TestAnErrorCompletionShowsTheProvidersOwnCode(t *testing.T) {
 	code := fabric.Errno(syscall.EIO)
 	for own, end := range map[int]string{0: "(5)", -5: "(5)", 12: "(5), provider's code 12"} {
-		err := new(link).settleError(&fabric.CompletionError{Code: code, ProviderCode: own})
+		err := new(link).settleError(&fabric.CompletionError{Code: code, ProviderError: fabric.ProviderError{ProviderCode: own}})
 		if !strings.HasSuffix(err.Error(), end) || lifecycle.CauseOf(err) != result.PeerLost {
 			t.Errorf("prov_errno %d: got %s: %v", own, lifecycle.CauseOf(err), err)
 		}

@@ -3,6 +3,7 @@ package transfer
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
@@ -23,6 +24,8 @@ type link struct {
 	blocked bool
 	// cannotCancel is set when the provider does not implement fi_cancel.
 	cannotCancel bool
+	// eventsAt is when the event queue was last found empty.
+	eventsAt time.Duration
 
 	messages *fabric.Memory
 	mr       fabric.MR
@@ -124,10 +127,6 @@ func (l *link) settleError(err error) error {
 	if !errors.As(err, &failed) {
 		return trafficFailure(err)
 	}
-	if code := failed.ProviderCode; code != 0 && max(code, -code) != int(failed.Code) {
-		// Hardware providers report many different faults as one FI_EIO.
-		err = fmt.Errorf("%w, provider's code %d", err, code)
-	}
 	if _, ok := l.ops.Index(failed.Context); !ok {
 		return trafficFailure(fmt.Errorf("error completion: %w", err))
 	}
@@ -136,6 +135,21 @@ func (l *link) settleError(err error) error {
 		return twice
 	}
 	return trafficFailure(fmt.Errorf("%s completed with: %w", l.ops.All[n].Kind(), err))
+}
+
+// eventInterval keeps the event queue, which is nearly always empty, off the data path.
+const eventInterval = 50 * time.Millisecond
+
+// pollEvents returns the next entry of the event queue as a failure.
+func (l *link) pollEvents(now time.Duration) error {
+	if now-l.eventsAt < eventInterval {
+		return nil
+	}
+	if err := l.port.ReadEvent(); err != nil {
+		return trafficFailure(err)
+	}
+	l.eventsAt = now
+	return nil
 }
 
 // cancelReceives cancels the pending receives from operation next on, and returns

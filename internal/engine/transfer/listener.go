@@ -86,6 +86,9 @@ func (l *listener) step() (busy, done bool) {
 }
 
 func (l *listener) listen() (bool, error) {
+	if err := l.pollEvents(l.worker.now); err != nil && lifecycle.CauseOf(err) != result.PeerLost {
+		return true, err
+	}
 	completions, err := l.port.CQ.Read()
 	if err != nil {
 		// A client that dies while it connects harms no other.

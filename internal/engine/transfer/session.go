@@ -131,7 +131,7 @@ func (s *session) poll() (bool, error) {
 			return true, err
 		}
 	}
-	return len(completions) > 0, nil
+	return len(completions) > 0, s.pollEvents(s.worker.now)
 }
 
 func (s *session) stepStream() (bool, error) {
