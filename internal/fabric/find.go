@@ -12,8 +12,8 @@ import (
 
 // Query says what an FI_EP_RDM endpoint must offer.
 type Query struct {
-	// Provider is exact if it names a layer, as in "tcp;ofi_rxm". A bare core
-	// name admits each of that provider's forms, and an empty one any provider.
+	// Provider is exact if it names a layer, as in "tcp;ofi_rxm", or a fabric, as in
+	// "efa-direct". A bare core name admits each of that provider's forms, and an empty one any provider.
 	Provider string
 	// Iface is a network interface or a domain. A local provider does not use it,
 	// but still needs it to be there and up.
@@ -38,14 +38,16 @@ func (q Query) hints() *C.struct_fi_info {
 	h.ep_attr._type = C.FI_EP_RDM
 	h.tx_attr.msg_order = C.uint64_t(q.Order)
 	h.rx_attr.msg_order = C.uint64_t(q.Order)
-	h.domain_attr.mr_mode = C.int(MRLocal | MRVirtAddr | MRAllocated | MRProvKey | MREndpoint)
+	h.domain_attr.mr_mode = C.int(MRLocal | MRVirtAddr | MRAllocated | MRProvKey | MREndpoint | MRRaw)
 	h.domain_attr.threading = C.FI_THREAD_DOMAIN
 	h.domain_attr.resource_mgmt = C.FI_RM_ENABLED
 	h.domain_attr.data_progress = C.FI_PROGRESS_MANUAL
 	if q.AutoProgress {
 		h.domain_attr.data_progress = C.FI_PROGRESS_AUTO
 	}
-	if q.Provider != "" {
+	if isFabric(q.Provider) {
+		h.fabric_attr.prov_name, h.fabric_attr.name = C.CString(coreName(q.Provider)), C.CString(strings.ToLower(q.Provider))
+	} else if q.Provider != "" {
 		h.fabric_attr.prov_name = C.CString(q.Provider)
 	}
 	return h
@@ -63,9 +65,7 @@ func Find(q Query) ([]*Info, error) {
 
 // Matches is Find without the search for reasons: the list may be empty.
 func (q Query) Matches() ([]*Info, error) {
-	hints := q.hints()
-	defer C.fi_freeinfo(hints)
-	infos, err := getInfo(q.Provider, hints, 0)
+	infos, err := q.ask()
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +83,26 @@ func (q Query) Matches() ([]*Info, error) {
 		seen[key] = true
 		return again
 	}), nil
+}
+
+// ask leaves MRRaw only to providers that cannot do without, since some repeat
+// whichever modes they are offered.
+func (q Query) ask() ([]*Info, error) {
+	hints := q.hints()
+	defer C.fi_freeinfo(hints)
+	infos, err := getInfo(q.Provider, hints, 0)
+	if err != nil || !slices.ContainsFunc(infos, (*Info).RawKeys) {
+		return infos, err
+	}
+	hints.domain_attr.mr_mode &^= C.int(MRRaw)
+	plain, err := getInfo(q.Provider, hints, 0)
+	for _, info := range infos {
+		if slices.ContainsFunc(plain, func(p *Info) bool { return p.Provider == info.Provider }) {
+			info.MRMode &^= MRRaw
+			info.raw.domain_attr.mr_mode &^= C.int(MRRaw)
+		}
+	}
+	return infos, err
 }
 
 // onDevice keeps what may run when a device is named. A local provider never
@@ -123,6 +143,7 @@ func (q Query) rank(infos []*Info) {
 			cmp.Compare(a.Quirks.rank, b.Quirks.rank),
 			cmp.Compare(firstSeen[coreName(a.Provider)], firstSeen[coreName(b.Provider)]),
 			cmp.Compare(layerRank(a.Provider), layerRank(b.Provider)),
+			cmp.Compare(strings.Count(a.Provider, "-"), strings.Count(b.Provider, "-")), // efa before efa-direct
 			cmp.Compare(a.addressRank(route, peer), b.addressRank(route, peer)),
 		)
 	})

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"strings"
 )
 
 // Capabilities, and the flags of operations and completions.
@@ -37,12 +38,13 @@ const (
 	MRVirtAddr  int = C.FI_MR_VIRT_ADDR
 	MRAllocated int = C.FI_MR_ALLOCATED
 	MRProvKey   int = C.FI_MR_PROV_KEY
+	MRRaw       int = C.FI_MR_RAW
 	MREndpoint  int = C.FI_MR_ENDPOINT
 )
 
 // Info is one provider on one device, with its limits.
 type Info struct {
-	// Provider is the full name, such as "tcp;ofi_rxm".
+	// Provider is the full name, such as "tcp;ofi_rxm", or "efa-direct" for a fabric.
 	Provider string
 	// Device is the domain's name, or empty where there is no choice.
 	Device string
@@ -91,8 +93,18 @@ func getInfo(provider string, hints *C.struct_fi_info, flags uint64) ([]*Info, e
 // limit keeps SIZE_MAX, which psm3 and opx give for "none", from turning negative.
 func limit(size C.size_t) int { return int(min(size, math.MaxInt32)) }
 
+// formName names a provider's second fabric, such as efa-direct, as a form of its own.
+func formName(provider, fabric string) string {
+	if strings.HasPrefix(fabric, provider+"-") {
+		return fabric
+	}
+	return provider
+}
+
+func isFabric(provider string) bool { return strings.Contains(provider, "-") }
+
 func newInfo(raw *C.struct_fi_info) *Info {
-	provider := C.GoString(raw.fabric_attr.prov_name)
+	provider := formName(C.GoString(raw.fabric_attr.prov_name), C.GoString(raw.fabric_attr.name))
 	info := &Info{
 		Provider:       provider,
 		Quirks:         quirks[coreName(provider)],

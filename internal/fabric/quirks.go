@@ -51,6 +51,7 @@ var quirks = map[string]Quirks{
 // coreName is "tcp" for "tcp;ofi_rxm". libfabric takes names in either case.
 func coreName(provider string) string {
 	core, _, _ := strings.Cut(provider, ";")
+	core, _, _ = strings.Cut(core, "-") // a fabric, such as efa-direct
 	return strings.ToLower(core)
 }
 

@@ -169,6 +169,8 @@ const noRoom = "finds too little room in /dev/shm for a region for each processo
 func (q Query) absence() string {
 	if strings.EqualFold(q.Provider, "shm") {
 		return noRoom
+	} else if isFabric(q.Provider) {
+		return "is no fabric that " + coreName(q.Provider) + " offers here"
 	}
 	return "finds no device"
 }

@@ -19,15 +19,17 @@ const (
 // Each buffer is larger than its longest message, so that an oversized one
 // shows even where the provider truncates silently.
 const (
-	helloSlot    = 1024
-	vectorSlot   = wire.MaxVectorSize + 56
-	progressSlot = wire.MaxProgressSize + 16
-	messageBytes = 2*helloSlot + wire.Tags*(vectorSlot+progressSlot)
+	shortHelloSlot = 1024
+	longHelloSlot  = shortHelloSlot + wire.MaxLongAddress
+	vectorSlot     = wire.MaxVectorSize + 56
+	progressSlot   = wire.MaxProgressSize + 16
+	streamBytes    = wire.Tags * (vectorSlot + progressSlot)
 
 	notArrived = -1
 )
 
-// channel carries a session's tagged messages, in the order of their numbers.
+// channel carries a session's messages, in the order of their numbers. Without
+// tags, the provider's ordering matches each with its receive.
 type channel struct {
 	*link
 	peer fabric.Addr
@@ -37,6 +39,7 @@ type channel struct {
 	inSlot, outSlot   int
 	lengths           [wire.Tags]int
 	taken, injectSize int
+	sendKind          fabric.Kind
 }
 
 // start divides the message memory, and readies every receive.
@@ -45,16 +48,20 @@ func (c *channel) start(l *link, initiator bool) {
 	if initiator {
 		c.inSlot, c.outSlot = vectorSlot, progressSlot
 	}
-	c.inbox = l.messages.Bytes[2*helloSlot:]
+	c.inbox = l.messages.Bytes[2*l.helloSlot:]
 	c.outbox = c.inbox[wire.Tags*c.inSlot:]
 	c.recvs = queue{first: opRecvs, size: wire.Tags, built: wire.Tags}
 	c.sends = queue{first: opSends, size: wire.Tags}
-	if !l.info.Quirks.NoBackPressure {
+	recvKind := fabric.OpTaggedRecv
+	c.sendKind = fabric.OpTaggedSend
+	if untagged(l.info) {
+		c.sendKind, recvKind = fabric.OpSend, fabric.OpRecv
+	} else if !l.info.Quirks.NoBackPressure {
 		c.injectSize = l.info.InjectSize
 	}
 	for tag := range wire.Tags {
 		c.lengths[tag] = notArrived
-		l.prepare(opRecvs+tag, fabric.OpTaggedRecv, fabric.AnyAddr, 0, uint64(tag), c.inbox[tag*c.inSlot:][:c.inSlot])
+		l.prepare(opRecvs+tag, recvKind, fabric.AnyAddr, 0, uint64(tag), c.inbox[tag*c.inSlot:][:c.inSlot])
 	}
 }
 
@@ -92,7 +99,7 @@ func (c *channel) space() []byte {
 // send posts a message that lies in the buffer from space. The last one asks
 // for delivery, since the endpoint closes after it.
 func (c *channel) send(message []byte, last bool) error {
-	kind, flags, tag := fabric.OpTaggedSend, uint64(0), c.sends.slot(c.sends.built)
+	kind, flags, tag := c.sendKind, uint64(0), c.sends.slot(c.sends.built)
 	if last {
 		flags = fabric.DeliveryComplete
 	} else if len(message) <= c.injectSize {

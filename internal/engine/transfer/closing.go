@@ -100,6 +100,9 @@ func (s *session) fail(err error) {
 // close implements task.
 func (s *session) close() report {
 	s.plant.leak()
+	if s.initiator != nil {
+		s.fail(s.initiator.closeKeys())
+	}
 	if err := s.link.close(&s.pool); err != nil {
 		s.fail(err)
 	}

@@ -37,21 +37,15 @@ func (s *session) openLink() error {
 	if s.initiates() && s.refusal == nil {
 		operations += rmaSlots(s.worker.domain.Info, *s.spec())
 	}
-	if err := s.link.open(s.worker, operations, messageBytes, 2); err != nil {
+	if err := s.link.open(s.worker, operations, 2, streamBytes, 2); err != nil {
 		return err
-	}
-	name, err := s.port.Name()
-	if err != nil {
-		return err
-	} else if len(name) > wire.MaxAddress {
-		return lifecycle.Failf(result.Unsupported, "the provider's addresses have %d bytes, but the most is %d", len(name), wire.MaxAddress)
 	}
 	s.channel.start(&s.link, s.initiates())
 	s.handshake.send = queue{first: opHelloSend, size: 1, built: 1}
 	if s.server {
-		return s.prepareAck(name)
+		return s.prepareAck()
 	}
-	return s.prepareInitial(name)
+	return s.prepareInitial()
 }
 
 // rmaSlots is how many RMA operations may be in flight.
@@ -60,26 +54,32 @@ func rmaSlots(info *fabric.Info, w work.Spec) int {
 	return 1 << (bits.Len(uint(max(min(len(classicSizes)*w.Depth, info.TxSize, most), 1))) - 1)
 }
 
-func (s *session) prepareInitial(name []byte) (err error) {
+func (s *session) prepareInitial() (err error) {
+	if err := checkOp(s.info, s.spec().Op); err != nil {
+		return err
+	}
 	s.channel.peer, err = s.port.AV.Insert(s.peerAddress)
 	if err != nil {
 		return fmt.Errorf("bad address: %w", err)
 	}
-	s.hello.Address = name
+	s.hello.Address, s.hello.Needs = s.name, needsOf(s.info)
 	s.prepare(opHelloSend, fabric.OpSend, s.channel.peer, 0, 0, s.hello.Encode(s.messages.Bytes))
-	s.prepare(opHelloRecv, fabric.OpRecv, fabric.AnyAddr, 0, 0, s.messages.Bytes[helloSlot:][:helloSlot])
+	s.prepare(opHelloRecv, fabric.OpRecv, fabric.AnyAddr, 0, 0, s.helloBuffer(1))
 	s.handshake.answer = queue{first: opHelloRecv, size: 1, built: 1}
 	return nil
 }
 
-func (s *session) prepareAck(name []byte) (err error) {
+func (s *session) prepareAck() (err error) {
 	s.channel.peer, err = s.port.AV.Insert(s.peerAddress)
 	if err != nil {
 		return lifecycle.Failf(result.PeerLost, "cannot reach the client: %w", err)
 	}
 	ack := &s.handshake.ack
-	*ack = wire.Ack{Address: name, Extended: s.hello.Extended, Session: s.number}
+	*ack = wire.Ack{Address: s.name, Extended: s.hello.Extended, Session: s.number}
 	ack.Ordered, ack.WriteData = shortcuts(s.info, *s.spec())
+	if s.refusal == nil {
+		s.refusal = s.checkClient()
+	}
 	if s.refusal == nil {
 		s.refusal = s.openStream()
 	}
@@ -89,6 +89,20 @@ func (s *session) prepareAck(name []byte) (err error) {
 	}
 	s.prepare(opHelloSend, fabric.OpSend, s.channel.peer, flags, 0, ack.Encode(s.messages.Bytes))
 	return nil
+}
+
+func needsOf(info *fabric.Info) wire.Needs {
+	return wire.Needs{RawKeys: info.RawKeys(), Untagged: untagged(info)}
+}
+
+// checkClient refuses what the server's provider cannot do for this client.
+func (s *session) checkClient() error {
+	if own := needsOf(s.info); own != s.hello.Needs {
+		return lifecycle.Failf(result.Setup, "the providers differ: fabtput's needs %+v, and fabtget's %+v", s.hello.Needs, own)
+	} else if !s.hello.Extended && len(s.name) > wire.MaxAddress {
+		return lifecycle.Failf(result.Unsupported, "the C fabtput cannot be sent an address of %d bytes", len(s.name))
+	}
+	return checkOp(s.info, s.spec().Op)
 }
 
 // shortcuts says how the provider lets a write be confirmed without waiting for
@@ -162,7 +176,7 @@ func (s *session) watchHandshake(delivered bool) error {
 }
 
 func (s *session) takeAck() error {
-	ack, err := wire.DecodeAck(s.messages.Bytes[helloSlot:][:s.handshake.answerLength])
+	ack, err := wire.DecodeAck(s.helloBuffer(1)[:s.handshake.answerLength])
 	switch {
 	case err != nil:
 		return err
@@ -170,7 +184,7 @@ func (s *session) takeAck() error {
 		return lifecycle.Failf(refusalCauses[ack.Refusal], "the server refused: %s", ack.Reason)
 	case ack.Extended:
 		s.number = ack.Session
-	case !s.classicOnly:
+	case !s.classicOnly || s.hello.Needs != wire.Needs{}:
 		return lifecycle.Failf(result.Unsupported, "the server is the C fabtget, which runs only the classic workload")
 	default:
 		modes := s.spec().Modes

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"fabt/internal/engine/lifecycle"
@@ -16,7 +17,8 @@ import (
 type initiator struct {
 	*session
 	segmenter
-	rma queue
+	rma  queue
+	keys keyring
 	// ends holds the stream offset that each operation in the ring reaches.
 	ends    []int64
 	retired int
@@ -46,6 +48,10 @@ func newInitiator(s *session) *initiator {
 		batch: batchBytes(w), window: window(w),
 	}
 	i.ends = make([]int64, i.rma.size)
+	if s.hello.Needs.RawKeys {
+		// Each key has a buffer that is still to be used, or that an operation in flight ends.
+		i.keys = keyring{domain: s.worker.domain, ring: make([]mappedKey, len(i.remoteRing)+i.rma.size*i.remotes+1)}
+	}
 	switch {
 	case w.Op == work.Read:
 		i.kind, i.flags = fabric.OpRead, 0
@@ -70,7 +76,11 @@ func (i *initiator) encode(space []byte, mark wire.Mark) []byte {
 }
 
 func (i *initiator) receive(message []byte) (wire.Mark, error) {
-	vector, mark, err := wire.DecodeVector(message, i.hello.Extended)
+	decode := wire.DecodeVector
+	if i.hello.Needs.RawKeys {
+		decode = i.decodeKeyed
+	}
+	vector, mark, err := decode(message, i.hello.Extended)
 	if err != nil {
 		return 0, err
 	}
@@ -79,6 +89,25 @@ func (i *initiator) receive(message []byte) (wire.Mark, error) {
 	}
 	return mark, i.grant(vector)
 }
+
+// decodeKeyed is wire.DecodeVector for raw keys, which it maps.
+func (i *initiator) decodeKeyed(message []byte, extended bool) (wire.Vector, wire.Mark, error) {
+	message, raw, err := wire.CutRawKey(message)
+	if err != nil {
+		return nil, 0, err
+	}
+	vector, mark, err := wire.DecodeVector(message, extended)
+	if err == nil && raw.Key != nil {
+		err = i.keys.add(raw, i.granted)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	return vector, mark, i.keys.apply(vector)
+}
+
+// closeKeys must precede the closing of the endpoint.
+func (i *initiator) closeKeys() error { return i.keys.close(slices.Contains(i.pending[opRMA:], true)) }
 
 func (i *initiator) advance() (bool, error) {
 	before := i.postedBytes + i.retiredBytes + i.meter.bytes
@@ -114,6 +143,9 @@ func (i *initiator) retire() error {
 	for i.retired < i.rma.posted && !i.pending[opRMA+i.rma.slot(i.retired)] {
 		i.retiredBytes = i.ends[i.rma.slot(i.retired)]
 		i.retired++
+	}
+	if err := i.keys.release(i.retiredBytes); err != nil {
+		return err
 	}
 	return i.pool.release(i.retiredBytes)
 }

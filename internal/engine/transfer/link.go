@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"fabt/internal/engine/lifecycle"
+	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/work"
@@ -27,19 +28,19 @@ type link struct {
 	// eventsAt is when the event queue was last found empty.
 	eventsAt time.Duration
 
+	// name is the port's address, whose length sets the room for each handshake message.
+	name      []byte
+	helloSlot int
+
 	messages *fabric.Memory
 	mr       fabric.MR
 }
 
-// open makes a link for that many operations and bytes of messages. After an
-// error, close releases what was made.
-func (l *link) open(w *worker, operations, messageBytes, peers int) (err error) {
+// open makes a link for that many operations, handshake messages and bytes of
+// other messages. After an error, close releases what was made.
+func (l *link) open(w *worker, operations, hellos, messageBytes, peers int) (err error) {
 	l.info, l.pending = w.domain.Info, make([]bool, operations)
 	l.ops, err = fabric.AllocOps(operations)
-	if err != nil {
-		return err
-	}
-	l.messages, err = fabric.Alloc(messageBytes)
 	if err != nil {
 		return err
 	}
@@ -48,9 +49,26 @@ func (l *link) open(w *worker, operations, messageBytes, peers int) (err error) 
 	if err != nil {
 		return err
 	}
+	l.name, err = l.port.Name()
+	if err != nil {
+		return err
+	}
+	l.helloSlot = shortHelloSlot
+	if size := len(l.name); size > wire.MaxLongAddress {
+		return lifecycle.Failf(result.Unsupported, "the provider's addresses have %d bytes, but the most is %d", size, wire.MaxLongAddress)
+	} else if size > wire.MaxAddress {
+		l.helloSlot = longHelloSlot
+	}
+	l.messages, err = fabric.Alloc(hellos*l.helloSlot + messageBytes)
+	if err != nil {
+		return err
+	}
 	l.mr, err = l.port.Register(l.messages.Bytes, fabric.Send|fabric.Recv)
 	return err
 }
+
+// helloBuffer is the room for handshake message n.
+func (l *link) helloBuffer(n int) []byte { return l.messages.Bytes[n*l.helloSlot:][:l.helloSlot] }
 
 // prepare sets operation n up to carry one message.
 func (l *link) prepare(n int, kind fabric.Kind, peer fabric.Addr, flags, tag uint64, message []byte) {

@@ -30,26 +30,20 @@ func (l *listener) flowing() bool { return false }
 
 func (l *listener) queue() *link { return &l.link }
 
-func (l *listener) slot(n int) []byte { return l.messages.Bytes[n*helloSlot:][:helloSlot] }
-
 func (l *listener) open(w *worker) {
 	l.worker = w
-	var name []byte
-	err := l.link.open(w, listenerSlots, listenerSlots*helloSlot, max(w.config.Total, listenerSlots))
-	if err == nil {
-		name, err = l.port.Name()
-	}
+	err := l.link.open(w, listenerSlots, listenerSlots, 0, max(w.config.Total, listenerSlots))
 	if err != nil {
 		l.err = nameLimit(w.domain.Info, err)
 		return
 	}
 	for n := range listenerSlots {
-		l.prepare(n, fabric.OpRecv, fabric.AnyAddr, 0, 0, l.slot(n))
+		l.prepare(n, fabric.OpRecv, fabric.AnyAddr, 0, 0, l.helloBuffer(n))
 		l.unposted = append(l.unposted, n)
 	}
 	l.err = l.repost()
 	if l.err == nil {
-		w.reports <- report{address: name}
+		w.reports <- report{address: l.name}
 	}
 }
 
@@ -109,7 +103,7 @@ func (l *listener) listen() (bool, error) {
 			return true, err
 		}
 		l.unposted = append(l.unposted, n)
-		hello, err := wire.DecodeInitial(l.slot(n)[:min(c.Len, helloSlot)])
+		hello, err := wire.DecodeInitial(l.helloBuffer(n)[:min(c.Len, uintptr(l.helloSlot))])
 		if err != nil {
 			return true, err
 		}

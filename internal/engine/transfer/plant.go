@@ -17,11 +17,12 @@ import (
 // planted is the fault that each session commits once, on the side where it can.
 var planted = os.Getenv("FABT_PLANT")
 
-// The last two are no faults, but test doubles of a provider with FI_MR_ENDPOINT.
+// From mr-endpoint on they are no faults, but test doubles of providers that cannot run here.
 var plants = []string{
 	"", "flip-byte", "drop-write", "repeat-block", "overrun", "stale-buffer", "lose-completion",
 	"double-completion", "early-completion", "leak", "stuck-call", "panic", "null-call", "enosys", "no-domain",
 	"SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL", "thread-SIGSEGV", "thread-SIGABRT", "mr-endpoint", "mr-endpoint-unannounced",
+	"no-tagged", "no-read", "no-rma", "event-error",
 }
 
 const (
@@ -157,5 +158,19 @@ func openDomain(info *fabric.Info) (*fabric.Domain, error) {
 	if err == nil && (planted == "mr-endpoint" || planted == "mr-endpoint-unannounced") {
 		domain.DemandMREndpoint(planted == "mr-endpoint")
 	}
+	if err == nil && (withheld[planted] != 0 || planted == "event-error") {
+		domain.ActAsEFA(withheld[planted], planted == "event-error")
+	}
 	return domain, err
+}
+
+// withheld is the capabilities that each double lacks.
+var withheld = map[string]uint64{"no-tagged": fabric.Tagged, "no-read": fabric.Read | fabric.RemoteRead, "no-rma": fabric.RMA}
+
+// withhold is the double's answer to a query for caps.
+func withhold(caps uint64, infos []*fabric.Info, err error) ([]*fabric.Info, error) {
+	if caps&withheld[planted] != 0 {
+		return nil, fabric.ErrNoData
+	}
+	return infos, err
 }

@@ -17,3 +17,5 @@ func (*plant) completions(_ *session, all []fabric.Completion) []fabric.Completi
 func (*plant) leak() {}
 
 func openDomain(info *fabric.Info) (*fabric.Domain, error) { return fabric.Open(info) }
+
+func withhold(_ uint64, infos []*fabric.Info, err error) ([]*fabric.Info, error) { return infos, err }

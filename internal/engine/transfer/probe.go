@@ -8,6 +8,7 @@ import (
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/text/version"
+	"fabt/internal/work"
 )
 
 const (
@@ -20,7 +21,7 @@ func Probe(provider, iface string) result.Probe {
 	probe := result.Probe{
 		Version: version.Number(), Libfabric: fabric.Version(), Library: fabric.Library(), RDMADevices: fabric.RDMADevices(),
 	}
-	infos, err := lifecycle.Options{Provider: provider, Iface: iface}.Find(neededCaps, nil)
+	infos, err := offers(lifecycle.Options{Provider: provider, Iface: iface}, nil)
 	if err != nil {
 		probe.Problem = err.Error()
 	}
@@ -44,7 +45,7 @@ func Probe(provider, iface string) result.Probe {
 		probe.Offers = nil
 	}
 	if provider == "" || err != nil {
-		for _, r := range fabric.Refusals(fabric.Query{Provider: provider, Iface: iface, Caps: neededCaps}) {
+		for _, r := range fabric.Refusals(fabric.Query{Provider: provider, Iface: iface, Caps: fullCaps}) {
 			probe.Refusals = append(probe.Refusals, result.Refusal{Provider: r.Provider, Reason: r.Reason})
 		}
 	}
@@ -64,6 +65,14 @@ func lacking(info *fabric.Info) (map[string]string, error) {
 	info, err := refine(info, true, nil)
 	if err != nil {
 		return nil, err
+	}
+	for name, op := range map[string]work.Op{"write": work.Write, "read": work.Read} {
+		if err := checkOp(info, op); err != nil {
+			lacks[name] = err.Error()
+		}
+	}
+	if reason := whyNoTransfer(info); reason != "" {
+		lacks = map[string]string{"transfer": reason}
 	}
 	domain, err := openDomain(info)
 	if err != nil {

@@ -3,27 +3,70 @@ package transfer
 import (
 	"slices"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
+	"fabt/internal/result"
 	"fabt/internal/work"
 )
 
-const neededCaps = fabric.Msg | fabric.Tagged | fabric.RMA | fabric.Send | fabric.Recv |
-	fabric.Read | fabric.Write | fabric.RemoteRead | fabric.RemoteWrite
+const (
+	messageCaps = fabric.Msg | fabric.Send | fabric.Recv
+	writeCaps   = fabric.RMA | fabric.Write | fabric.RemoteWrite
+	readCaps    = fabric.RMA | fabric.Read | fabric.RemoteRead
+	fullCaps    = messageCaps | fabric.Tagged | writeCaps | readCaps
+)
+
+// lesserCaps is what a named provider is asked for in turn, if it lacks some of
+// fullCaps. fabtget opens its domains before it knows any session's operation, so
+// both sides take the most there is. The last two serve only conformance.
+var lesserCaps = []uint64{
+	fullCaps &^ fabric.Tagged,
+	messageCaps | fabric.Tagged | writeCaps, messageCaps | writeCaps,
+	messageCaps | fabric.Tagged | readCaps, messageCaps | readCaps,
+	fabric.Tagged, fabric.Msg,
+}
+
+// offers lists the devices, best first, each with only the capabilities asked of it.
+func offers(o lifecycle.Options, peer []byte) ([]*fabric.Info, error) {
+	infos, err := o.Find(fullCaps, peer)
+	infos, err = withhold(fullCaps, infos, err)
+	if err == nil || o.Provider == "" {
+		return infos, err
+	}
+	for _, caps := range lesserCaps {
+		q := fabric.Query{Provider: o.Provider, Iface: o.Iface, Caps: caps, Peer: peer}
+		infos, _ = q.Matches() // the first error explains best
+		infos, _ = withhold(caps, infos, nil)
+		for _, info := range infos {
+			info.Caps &^= fullCaps &^ caps
+		}
+		if len(infos) > 0 {
+			return infos, nil
+		}
+	}
+	return nil, err
+}
 
 // choose finds the provider and device for a process. peer is the server's address, if known.
 func choose(c *Config, peer []byte) (*fabric.Info, error) {
-	infos, err := c.Find(neededCaps, peer)
+	infos, err := offers(c.Options, peer)
 	if err != nil {
 		return nil, err
 	}
-	return refine(infos[0], c.has(work.Wait), peer)
+	info, err := refine(infos[0], c.has(work.Wait), peer)
+	if err != nil {
+		return nil, err
+	} else if reason := whyNoTransfer(info); reason != "" {
+		return nil, lifecycle.Failf(result.Unsupported, "%s", reason)
+	}
+	return info, nil
 }
 
 // refine asks the chosen provider for what is welcome but not needed. Asking at
 // once would rank the providers by it.
 func refine(info *fabric.Info, wait bool, peer []byte) (*fabric.Info, error) {
 	q := fabric.Query{
-		Provider: info.Provider, Iface: info.Device, Caps: neededCaps, Peer: peer,
+		Provider: info.Provider, Iface: info.Device, Caps: info.Caps & fullCaps, Peer: peer,
 		AutoProgress: wait && info.Quirks.WaitNeedsAutoProgress,
 	}
 	for _, q.Order = range []uint64{fabric.SendAfterSend | fabric.SendAfterWrite, fabric.SendAfterSend} {
@@ -32,9 +75,35 @@ func refine(info *fabric.Info, wait bool, peer []byte) (*fabric.Info, error) {
 			return nil, err
 		}
 		if n := slices.IndexFunc(better, func(i *fabric.Info) bool { return i.Provider == info.Provider }); n >= 0 {
+			better[n].Caps &^= fullCaps &^ q.Caps
 			return better[n], nil
 		}
 	}
 	info.Order = 0 // not asked for, so not promised
 	return info, nil
+}
+
+// whyNoTransfer is empty if a refined provider can run some transfer.
+func whyNoTransfer(info *fabric.Info) string {
+	switch {
+	case info.Caps&fabric.RMA == 0:
+		return info.Provider + " lacks FI_RMA with FI_MSG, which every transfer needs"
+	case untagged(info) && info.Order&fabric.SendAfterSend == 0:
+		return info.Provider + " lacks both FI_TAGGED and FI_ORDER_SAS, one of which must keep a transfer's messages in order"
+	}
+	return ""
+}
+
+func untagged(info *fabric.Info) bool { return info.Caps&fabric.Tagged == 0 }
+
+// checkOp refuses an operation that the provider lacks.
+func checkOp(info *fabric.Info, op work.Op) error {
+	caps, name := writeCaps, "FI_WRITE"
+	if op == work.Read {
+		caps, name = readCaps, "FI_READ"
+	}
+	if info.Caps&caps != caps {
+		return lifecycle.Failf(result.Unsupported, "%s lacks %s", info.Provider, name)
+	}
+	return nil
 }

@@ -123,7 +123,7 @@ func (s *session) poll() (bool, error) {
 		} else if n, unknown := s.settle(c.Context); unknown != nil {
 			err = unknown
 		} else if n == opHelloRecv {
-			s.handshake.answered, s.handshake.answerLength = true, int(min(c.Len, helloSlot))
+			s.handshake.answered, s.handshake.answerLength = true, int(min(c.Len, uintptr(s.helloSlot)))
 		} else if n >= opRecvs && n < opSends {
 			err = s.channel.arrived(n, c.Len)
 		}

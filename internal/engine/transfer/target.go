@@ -21,10 +21,13 @@ type target struct {
 	batch int64
 	// untilBoundary counts the buffers left in the current cycle.
 	untilBoundary int
+	// keyDue is set while the next buffer needs a raw key sent with it.
+	keyDue bool
 }
 
 func newTarget(s *session) *target {
 	e := &target{session: s, writeData: s.handshake.ack.WriteData, fewest: 1, most: wire.ExtendedVector, batch: batchBytes(*s.spec())}
+	e.keyDue = s.hello.Needs.RawKeys
 	if !s.hello.Extended {
 		e.fewest, e.most = wire.ClassicVector, wire.ClassicVector
 	}
@@ -143,6 +146,11 @@ func (e *target) fillVector(vector wire.Vector) (wire.Vector, error) {
 		e.untilBoundary--
 		if e.untilBoundary < 0 {
 			e.untilBoundary = e.pool.cycle - 1
+		}
+		if e.keyDue {
+			e.keyDue = e.pool.reregister
+			base, key, err := b.mr.RawKey(vector.KeySpace())
+			return vector.WithKey(base, len(key)), err
 		}
 		if e.source() && (e.advertised == total || (e.untilBoundary == 0 && e.advertised-start >= e.batch)) {
 			break

@@ -10,7 +10,7 @@ import (
 	"fabt/internal/work"
 )
 
-// The sizes of the two handshake messages.
+// The sizes of the two handshake messages, without the tail of a long address.
 const (
 	InitialSize = 544
 	AckSize     = 516
@@ -20,6 +20,10 @@ const (
 	addressField = 512
 	// MaxAddress is the longest address that leaves room for the extension.
 	MaxAddress = addressField - extensionSize
+	// MaxLongAddress is the longest of all. What exceeds MaxAddress follows the
+	// message as a tail, which only an extended one can have.
+	MaxLongAddress = 16 << 10
+	tailHeader     = 4
 	// An extension fills the tail of the address field, and opens with the magic
 	// and the version.
 	extensionSize = 192
@@ -39,14 +43,21 @@ type Initial struct {
 	// only Contiguous is sent: the others are each side's own.
 	Spec work.Spec
 	// Last marks the final session of a soak.
-	Last bool
+	Last  bool
+	Needs Needs
+}
+
+// Needs is what a provider makes of the stream's messages. Both sides must agree.
+type Needs struct {
+	// RawKeys: vectors carry a RawKey. Untagged: their order alone numbers the messages.
+	RawKeys, Untagged bool
 }
 
 // initialFlags is the part of an Initial that travels as bits.
-type initialFlags struct{ read, unverified, latency, contiguous, soak, last bool }
+type initialFlags struct{ read, unverified, latency, contiguous, soak, last, rawKeys, untagged bool }
 
 func (f *initialFlags) bits() []*bool {
-	return []*bool{&f.read, &f.unverified, &f.latency, &f.contiguous, &f.soak, &f.last}
+	return []*bool{&f.read, &f.unverified, &f.latency, &f.contiguous, &f.soak, &f.last, &f.rawKeys, &f.untagged}
 }
 
 // Encode writes the message to the start of b and returns that part.
@@ -56,7 +67,7 @@ func (m Initial) Encode(b []byte) []byte {
 	le.PutUint32(b[16:], uint32(m.Sessions))
 	if x := putAddress(b[24:], m.Address, m.Extended); x != nil {
 		s := m.Spec
-		f := initialFlags{s.Op == work.Read, bool(s.Unverified), s.Latency, s.Modes.Has(work.Contiguous), s.Soak, m.Last}
+		f := initialFlags{s.Op == work.Read, bool(s.Unverified), s.Latency, s.Modes.Has(work.Contiguous), s.Soak, m.Last, m.Needs.RawKeys, m.Needs.Untagged}
 		le.PutUint16(x[6:], packFlags(f.bits()))
 		le.PutUint32(x[8:], uint32(s.Size))
 		le.PutUint32(x[12:], uint32(s.Depth))
@@ -64,22 +75,22 @@ func (m Initial) Encode(b []byte) []byte {
 		le.PutUint64(x[24:], uint64(s.Duration))
 		le.PutUint64(x[32:], s.Seed)
 	}
-	return b
+	return putTail(b, m.Address)
 }
 
 // DecodeInitial reads and validates an initial message.
 func DecodeInitial(b []byte) (Initial, error) {
-	if len(b) != InitialSize {
+	if len(b) != InitialSize && !hasTail(b, InitialSize) {
 		return Initial{}, malformed("initial", "%d bytes, not %d", len(b), InitialSize)
 	}
-	address, x, err := takeAddress("initial", b[24:])
+	address, x, err := takeAddress("initial", b[24:], b[InitialSize:])
 	m := Initial{Sessions: int(le.Uint32(b[16:])), Address: address, Extended: x != nil}
 	if err != nil || x == nil {
 		return m, err
 	}
 	var f initialFlags
 	err = unpackFlags(le.Uint16(x[6:]), f.bits())
-	m.Last = f.last
+	m.Last, m.Needs = f.last, Needs{RawKeys: f.rawKeys, Untagged: f.untagged}
 	m.Spec = work.Spec{
 		Op: work.Write, Unverified: work.Negated(f.unverified), Latency: f.latency, Soak: f.soak,
 		Size:     int64(le.Uint32(x[8:])),
@@ -160,15 +171,15 @@ func (m Ack) Encode(b []byte) []byte {
 		le.PutUint32(x[12:], uint32(m.Refusal))
 		copy(x[reasonOffset:], m.Reason)
 	}
-	return b
+	return putTail(b, m.Address)
 }
 
 // DecodeAck reads and validates an ack message.
 func DecodeAck(b []byte) (Ack, error) {
-	if len(b) != AckSize {
+	if len(b) != AckSize && !hasTail(b, AckSize) {
 		return Ack{}, malformed("ack", "%d bytes, not %d", len(b), AckSize)
 	}
-	address, x, err := takeAddress("ack", b)
+	address, x, err := takeAddress("ack", b, b[AckSize:])
 	m := Ack{Address: address, Extended: x != nil}
 	if err != nil || x == nil {
 		return m, err
@@ -185,6 +196,7 @@ func DecodeAck(b []byte) (Ack, error) {
 
 // putAddress writes the length and the address field, and returns the extension.
 func putAddress(b, address []byte, extended bool) []byte {
+	address = address[:min(len(address), MaxAddress)]
 	le.PutUint32(b, uint32(len(address)))
 	copy(b[4:4+addressField], address)
 	if !extended {
@@ -196,14 +208,36 @@ func putAddress(b, address []byte, extended bool) []byte {
 	return x
 }
 
-// takeAddress is the reverse of putAddress. A C peer has no extension.
-func takeAddress(message string, b []byte) (address, extension []byte, err error) {
+// putTail appends what putAddress had no room for, within the capacity of b.
+func putTail(b, address []byte) []byte {
+	if len(address) <= MaxAddress {
+		return b
+	}
+	tail := address[MaxAddress:]
+	return append(le.AppendUint32(b, uint32(len(tail))), tail...)
+}
+
+// hasTail is true if a whole tail, and nothing else, follows a message of that size.
+func hasTail(b []byte, size int) bool {
+	tail := len(b) - size - tailHeader
+	return tail > 0 && tail <= MaxLongAddress-MaxAddress && le.Uint32(b[size:]) == uint32(tail)
+}
+
+// takeAddress is the reverse of putAddress and putTail. A C peer has no extension.
+func takeAddress(message string, b, tail []byte) (address, extension []byte, err error) {
 	size := le.Uint32(b)
 	if size == 0 || size > addressField {
 		return nil, nil, malformed(message, "an address of %d bytes", size)
 	}
 	address, x := bytes.Clone(b[4:4+size]), b[4+MaxAddress:4+addressField]
-	if size > MaxAddress || string(x[:len(magic)]) != magic {
+	extended := size <= MaxAddress && string(x[:len(magic)]) == magic
+	if len(tail) > 0 {
+		if !extended || size != MaxAddress {
+			return nil, nil, malformed(message, "%d bytes after a whole address", len(tail))
+		}
+		address = append(address, tail[tailHeader:]...)
+	}
+	if !extended {
 		return address, nil, nil
 	} else if v := le.Uint16(x[4:]); v != version {
 		return address, nil, malformed(message, "protocol version %d, but this program speaks %d", v, version)

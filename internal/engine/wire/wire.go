@@ -41,8 +41,8 @@ func ParseAddress(text string) ([]byte, error) {
 		}
 		name = append(name, b[0])
 	}
-	if len(name) > addressField {
-		return nil, fmt.Errorf("bad address: %d bytes, but the most is %d", len(name), addressField)
+	if len(name) > MaxLongAddress {
+		return nil, fmt.Errorf("bad address: %d bytes, but the most is %d", len(name), MaxLongAddress)
 	}
 	return name, nil
 }

@@ -148,7 +148,7 @@ func TestMalformedMessagesAreRefused(t *testing.T) {
 			t.Errorf("progress %s: got %v", text, err)
 		}
 	}
-	for _, text := range []string{"", "1", "0102", "01:", "zz", "01 02", strings.Repeat("00:", 512) + "00"} {
+	for _, text := range []string{"", "1", "0102", "01:", "zz", "01 02", strings.Repeat("00:", MaxLongAddress) + "00"} {
 		if _, err := ParseAddress(text); err == nil {
 			t.Errorf("address %q passed", text)
 		}
