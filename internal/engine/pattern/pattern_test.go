@@ -31,24 +31,6 @@ func TestFillFollowsTheDefinitionAtAnyOffsetAndAlignment(t *testing.T) {
 	}
 }
 
-func TestVectorAndPortableCodeAgree(t *testing.T) {
-	for size := 0; size < 700; size += 8 {
-		vector, portable, x := make([]byte, size), make([]byte, size), uint64(size)<<55
-		fillWords(vector, x)
-		fillPortable(portable, x)
-		if !bytes.Equal(vector, portable) || !matchWords(portable, x) || !matchPortable(vector, x) {
-			t.Fatalf("they differ at %d bytes", size)
-		}
-		for n := range vector {
-			vector[n]++
-			if matchWords(vector, x) || matchPortable(vector, x) {
-				t.Fatalf("byte %d of %d goes unchecked", n, size)
-			}
-			vector[n]--
-		}
-	}
-}
-
 func TestEveryByteIsCheckedAndLocated(t *testing.T) {
 	for _, s := range []Stream{Classic(), Keyed(7, 1)} {
 		for _, size := range []int{1, 7, 8, 9, 23, 37, 300, 4200} {
@@ -107,21 +89,5 @@ func TestThePayloadIsFixed(t *testing.T) {
 	Classic().Fill(b, 76*1000+3)
 	if len(text) != 76 || string(b) != strings.Repeat(text, 3)[3:203] {
 		t.Errorf("the classic stream is %q", b)
-	}
-}
-
-func BenchmarkFillAndVerify(b *testing.B) {
-	s, buffer := Keyed(1, 1), make([]byte, 256<<10)
-	s.Fill(buffer, 0)
-	for name, run := range map[string]func(){
-		"fill": func() { s.Fill(buffer, 0) }, "verify": func() { s.Matches(buffer, 0) },
-		"portable-fill": func() { fillPortable(buffer, s.key) }, "portable-verify": func() { matchPortable(buffer, s.key) },
-	} {
-		b.Run(name, func(b *testing.B) {
-			b.SetBytes(int64(len(buffer)))
-			for b.Loop() {
-				run()
-			}
-		})
 	}
 }

@@ -2,38 +2,48 @@ package pattern
 
 import "golang.org/x/sys/cpu"
 
-// vectorBlock is the bytes that the vector loops take at a time.
-const vectorBlock = 128
-
-// vectorPart is the length of the start of b that the vector loops take.
-func vectorPart(b []byte) int {
-	if !cpu.X86.HasAVX2 {
-		return 0
-	}
-	return len(b) &^ (vectorBlock - 1)
-}
+// The vector loops take whole blocks. Some processors lower their clock for
+// AVX-512, which a buffer shorter than shortestAVX512 would not repay.
+const (
+	blockAVX2      = 32
+	blockAVX512    = 64
+	shortestAVX512 = 512
+)
 
 func fillWords(b []byte, x uint64) {
-	n := vectorPart(b)
-	if n > 0 {
-		fillAVX2(&b[0], n, &[4]uint64{x, x + step, x + step + step, x + step + step + step}, stride)
+	n := 0
+	switch {
+	case len(b) >= shortestAVX512 && cpu.X86.HasAVX512F:
+		n = len(b) &^ (blockAVX512 - 1)
+		fillAVX512(b[:n], x)
+	case len(b) >= blockAVX2 && cpu.X86.HasAVX2:
+		n = len(b) &^ (blockAVX2 - 1)
+		fillAVX2(b[:n], x)
 	}
-	fillPortable(b[n:], x+uint64(n)/8*step)
+	fillPortable(b[n:], skip(x, n))
 }
 
 func matchWords(b []byte, x uint64) bool {
-	n := vectorPart(b)
-	if n > 0 && !matchAVX2(&b[0], n, &[4]uint64{x, x + step, x + step + step, x + step + step + step}, stride) {
-		return false
+	n, same := 0, true
+	switch {
+	case len(b) >= shortestAVX512 && cpu.X86.HasAVX512F:
+		n = len(b) &^ (blockAVX512 - 1)
+		same = matchAVX512(b[:n], x)
+	case len(b) >= blockAVX2 && cpu.X86.HasAVX2:
+		n = len(b) &^ (blockAVX2 - 1)
+		same = matchAVX2(b[:n], x)
 	}
-	return matchPortable(b[n:], x+uint64(n)/8*step)
+	return same && matchPortable(b[n:], skip(x, n))
 }
 
-// stride takes each of the four lanes to its next word.
-const stride = 4 * step % (1 << 64)
+//go:noescape
+func fillAVX2(b []byte, x uint64)
 
 //go:noescape
-func fillAVX2(b *byte, n int, lanes *[4]uint64, stride uint64)
+func matchAVX2(b []byte, x uint64) bool
 
 //go:noescape
-func matchAVX2(b *byte, n int, lanes *[4]uint64, stride uint64) bool
+func fillAVX512(b []byte, x uint64)
+
+//go:noescape
+func matchAVX512(b []byte, x uint64) bool

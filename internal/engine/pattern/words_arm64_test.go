@@ -1,0 +1,3 @@
+package pattern
+
+var vectorLoops = []loop{{"neon", true, blockNEON, fillNEON, matchNEON}}
