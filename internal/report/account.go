@@ -9,7 +9,14 @@ import (
 
 	"fabt/internal/result"
 	"fabt/internal/text"
+	"fabt/internal/work/catalog"
 )
+
+var standings = map[catalog.Standing]string{
+	catalog.Required:   "required by the manual",
+	catalog.Robustness: "robustness: the case makes a call that the manual forbids",
+	catalog.Quality:    "quality: the manual does not clearly demand this",
+}
 
 // account tells what went wrong in a step, where, and how to see it again.
 func (v *view) account(s *result.Step) entry {
@@ -32,6 +39,7 @@ func (v *view) account(s *result.Step) entry {
 	tail, cut := cutLog(f.LogTail)
 	e := entry{Title: label(s), Tone: toneOf(s.Result), LogTail: tail, Repeat: f.Repeat, Items: []item{
 		{"cause", result.Because(cause, detail)}, {"where", where}, {"using", using(s)}, {"modes", modes(s)}, {"manual", s.Reference},
+		{"standing", standings[s.Standing]},
 	}}
 	for i, a := range s.Earlier {
 		e.Items = append(e.Items, item{fmt.Sprintf("attempt %d", i+1), fmt.Sprintf("on %s: %s", text.Names(a.Nodes), cmp.Or(result.Because(a.Cause, a.Detail), string(a.Result)))})

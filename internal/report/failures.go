@@ -99,6 +99,7 @@ func (v *view) briefly(kinds [][]*result.Step) []item {
 		if slices.ContainsFunc(steps, func(s *result.Step) bool { return s.Detail != steps[0].Detail }) {
 			reason += " (and alike)"
 		}
+		reason = bracketed(reason, string(steps[0].Standing))
 		for _, s := range steps {
 			b.add(reason, s)
 		}
@@ -138,7 +139,7 @@ func (v *view) alike(wanted func(*result.Step) bool) [][]*result.Step {
 		for _, a := range s.Earlier {
 			words = append(words, string(a.Cause))
 		}
-		b.add(strings.Join(append(words, process(s.Failure)), "\n"), s)
+		b.add(strings.Join(append(words, process(s.Failure), string(s.Standing)), "\n"), s)
 	}
 	var kinds [][]*result.Step
 	for _, key := range b.reasons {

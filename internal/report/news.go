@@ -49,7 +49,7 @@ func (v *view) failureNews(term string, wanted func(*result.Step) bool) []item {
 	var items []item
 	for _, steps := range v.alike(wanted) {
 		s := steps[0]
-		names := label(s)
+		names := bracketed(label(s), string(s.Standing))
 		if len(steps) > 1 {
 			names += " and " + text.Plural(len(steps)-1, "more step")
 		}

@@ -168,9 +168,9 @@ func TestConformanceListsOnlyWhatIsNotOK(t *testing.T) {
 		}
 		steps = append(steps, s)
 	}
-	steps[7].Result, steps[7].Cause = result.Fail, result.Violation
+	steps[7].Result, steps[7].Cause, steps[7].Standing = result.Fail, result.Violation, "quality"
 	text := squeezed(render(t, "text", document("conformance", steps...), Options{}))
-	wantAll(t, text, "cq 300 199 1 100 0 0 0\n", "cq/case7\ncause: violation\n", "manual: fi_cq(3)", "92 more:\nno FI_TAGGED")
+	wantAll(t, text, "cq 300 199 1 100 0 0 0\n", "cq/case7\ncause: violation\n", "manual: fi_cq(3)\nstanding: quality: the manual", "92 more:\nno FI_TAGGED")
 	if strings.Contains(text, "case8") || strings.Count(text, "no FI_TAGGED") != 1 {
 		t.Errorf("too much is listed:\n%s", text)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fabt/internal/work"
+	"fabt/internal/work/catalog"
 )
 
 // Format is the version of the document that this build writes.
@@ -146,6 +147,8 @@ type Step struct {
 	Size int64  `json:"size,omitempty"`
 	// Reference cites the manual page behind a conformance case.
 	Reference string `json:"reference,omitempty"`
+	// Standing says whether that page demands what the case checks.
+	Standing catalog.Standing `json:"standing,omitempty"`
 	// Expected is the reason from --expect, on an xfail or xpass.
 	Expected string `json:"expected,omitempty"`
 	// Failure locates the failure behind a fail, xfail or flaky.

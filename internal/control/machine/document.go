@@ -139,7 +139,7 @@ func (s *State) describeStep(st *step) result.Step {
 	step := result.Step{
 		ID: st.id, Name: st.Name, Result: verdict, Nodes: []string{}, Samples: []result.Sample{}, Under: s.variant(st).under,
 		Scenario: st.ScenarioName(), Work: new(st.Work()), Side: st.Side,
-		Measure: st.Measure, Op: string(st.Spec.Op), Size: st.Spec.Size, Reference: st.Reference,
+		Measure: st.Measure, Op: string(st.Spec.Op), Size: st.Spec.Size, Reference: st.Reference, Standing: st.Standing,
 	}
 	if telling != nil {
 		step.Cause, step.Detail, step.Failure = telling.end.Cause, telling.end.Detail, s.describeFailure(telling)

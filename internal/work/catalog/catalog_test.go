@@ -38,3 +38,17 @@ func TestFind(t *testing.T) {
 		t.Errorf("a group is not a case, but got %+v", c)
 	}
 }
+
+func TestStandingsAndCachelessCasesAreAsDocumented(t *testing.T) {
+	counts, cacheless := map[Standing]int{}, 0
+	for _, c := range Cases() {
+		counts[c.Standing()]++
+		if c.Cacheless() {
+			cacheless++
+		}
+	}
+	diff := cmp.Diff(map[Standing]int{Required: 264, Robustness: 3, Quality: 10}, counts)
+	if diff != "" || cacheless != 12 {
+		t.Errorf("%d cases are cacheless; standings: %s", cacheless, diff)
+	}
+}

@@ -34,7 +34,7 @@ func (s *Step) complete() error {
 	}
 	if spec.Case != "" && s.Reference == "" {
 		c, _ := catalog.Find(spec.Case)
-		s.Reference = c.Reference
+		s.Reference, s.Standing = c.Reference, c.Standing()
 	}
 	if spec.Case != "" || spec.Soak {
 		s.Clients = cmp.Or(s.Clients, 1)

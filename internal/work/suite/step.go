@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"fabt/internal/work"
+	"fabt/internal/work/catalog"
 )
 
 // Suite is a named list of steps.
@@ -39,6 +40,8 @@ type Step struct {
 	Fault    Fault         `json:"fault,omitempty"`
 	// Reference cites the manual page behind a case.
 	Reference string `json:"reference,omitempty"`
+	// Standing says whether that page demands what the case checks.
+	Standing catalog.Standing `json:"standing,omitempty"`
 
 	Measure work.Measure `json:"measure,omitempty"`
 	// Samples is the number of repetitions when --repeat is not given.

@@ -1,0 +1,57 @@
+package catalog
+
+import "path"
+
+// Standing says on what ground a case may fail a provider.
+type Standing string
+
+// The standings.
+const (
+	// Required is what the manual demands.
+	Required Standing = "required"
+	// Robustness is surviving a call that the manual forbids.
+	Robustness Standing = "robustness"
+	// Quality is what programs rely on, where the manual is silent or disputed.
+	Quality Standing = "quality"
+)
+
+// beyondManual has the cases that are not Required, by patterns that do not overlap.
+var beyondManual = map[string]Standing{
+	// fi_endpoint(3) wants fi_setopt before fi_enable.
+	"option/set/*/after-enable": Robustness,
+	// fi_poll(3) promises only that sleeping is safe.
+	"wait/idle/*": Quality,
+	// fi_cq(3) says -FI_EAGAIN, but libfabric's own test takes -FI_ECANCELED too.
+	"wait/sread/signal": Quality,
+	// fi_cq(3) ties the flag to a buffer that was consumed.
+	"cancel/*/flag-multi-recv":            Quality,
+	"truncate/multi-recv/flag-multi-recv": Quality,
+	// Nothing promises the data in an error entry.
+	"truncate/tagged-data/small/flag-remote-cq-data": Quality,
+	// fi_cq(3) describes this completion without FI_RMA.
+	"completion/write-data/target/flag-rma": Quality,
+}
+
+// Standing is empty for the zero Case.
+func (c Case) Standing() Standing {
+	if c.Name == "" {
+		return ""
+	}
+	for pattern, standing := range beyondManual {
+		if c.matches(pattern) {
+			return standing
+		}
+	}
+	return Required
+}
+
+// Cacheless is true for a case that makes an invalid access. A registration
+// cache may keep a closed region open, and widen its range and its rights.
+func (c Case) Cacheless() bool {
+	return c.matches("register/closed-key/*") || c.matches("recover/refused/*/*/*") || c.matches("recover/carry-on/*/*")
+}
+
+func (c Case) matches(pattern string) bool {
+	matched, _ := path.Match(pattern, c.Name) // the patterns are ours
+	return matched
+}
