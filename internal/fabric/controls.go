@@ -16,6 +16,7 @@ const (
 	ErrNoKey        Errno = C.FI_ENOKEY
 	ErrNoMessage    Errno = C.FI_ENOMSG
 	ErrNotSupported Errno = C.FI_EOPNOTSUPP
+	ErrBadFlags     Errno = C.FI_EBADFLAGS
 	ErrOther        Errno = C.FI_EOTHER
 	ErrTooSmall     Errno = C.FI_ETOOSMALL
 )

@@ -54,7 +54,7 @@ func insertDuringMessage(r route, k kind) {
 }
 
 func insertBeforeEnable(t *trial) {
-	spec := host.Spec{Caps: fabric.Msg}
+	spec := host.Spec{Caps: t.carrier(msg).class}
 	for _, bound := range []bool{false, true} {
 		r := route{t, t.create(t.near, spec), t.open(t.far, spec)}
 		if bound {
@@ -72,7 +72,7 @@ func insertBeforeEnable(t *trial) {
 
 // insertBeyondCount relies on count being a hint, not a limit.
 func insertBeyondCount(t *trial) {
-	spec := host.Spec{Caps: fabric.Msg, Peers: 1}
+	spec := host.Spec{Caps: t.carrier(msg).class, Peers: 1}
 	from := t.open(t.near, spec)
 	t.situation = "an address vector opened with a count of 1"
 	var routes []route
@@ -87,7 +87,7 @@ func insertBeyondCount(t *trial) {
 
 // onRoute runs a story between two ports that know each other.
 func onRoute(t *trial, story func(route), rich bool) {
-	story(t.insertedPair(host.Spec{Caps: fabric.Msg | fabric.Tagged, Rich: rich}))
+	story(t.insertedPair(host.Spec{Caps: t.messageCaps(), Rich: rich}))
 }
 
 // No story removes an address that an operation in progress names: the manual
@@ -97,7 +97,7 @@ var removals = map[string]func(route){
 		r.from.reinsert(r.to)
 		r.to.reinsert(r.from)
 		r.greet()
-		r.exchange(msg)
+		r.exchange(r.carrier(msg))
 	},
 	"used": func(r route) {
 		r.greet()
@@ -105,22 +105,22 @@ var removals = map[string]func(route){
 			each.from.reinsert(each.to)
 			each.settle()
 			r.situation = "fi_av_remove and fi_av_insert of a peer that has been spoken to"
-			each.carryOn(tagged)
+			each.carryOn(r.carrier(tagged))
 			r.situation = "the peer's fi_av_remove and fi_av_insert"
-			each.back().carryOn(tagged)
+			each.back().carryOn(r.carrier(tagged))
 		}
 	},
 	"unexpected-queued": removeBehindMessages,
 	"other-in-flight": func(r route) {
 		r.greet()
-		other := r.second(host.Spec{Caps: fabric.Msg | fabric.Tagged})
-		x := r.prepare(tagged.of(huge))
+		other := r.second(host.Spec{Caps: r.messageCaps()})
+		x := r.prepare(r.carrier(tagged).of(huge))
 		x.start()
 		r.situation += ", while another peer is removed"
 		r.to.poll()
 		r.to.remove(other.from)
 		x.complete()
-		r.exchange(msg)
+		r.exchange(r.carrier(msg))
 	},
 }
 
@@ -133,8 +133,13 @@ func (p *port) reinsert(peer *port) {
 // but not to be garbled.
 func removeBehindMessages(r route) {
 	r.greet()
-	queued := []*transfer{r.prepare(msg.of(small)), r.prepare(tagged.of(small))}
-	r.from.post(queued[0].send, queued[1].send)
+	var queued []*transfer
+	var sends []*op
+	for _, k := range r.messages() {
+		x := r.prepare(k.of(small))
+		queued, sends = append(queued, x), append(sends, x.send)
+	}
+	r.from.post(sends...)
 	r.settle()
 	r.to.remove(r.from)
 	r.settle()
@@ -150,12 +155,12 @@ func removeBehindMessages(r route) {
 			x.verify()
 		}
 	}
-	r.carryOn(tagged)
+	r.carryOn(r.carrier(tagged))
 }
 
 // indexReused checks that a removed peer's fi_addr_t, given out again, leads to the new one.
 func indexReused(t *trial) {
-	spec := host.Spec{Caps: fabric.Tagged}
+	spec := host.Spec{Caps: t.carrier(tagged).class}
 	old := t.pair(spec)
 	r := route{t, old.from, t.open(t.far, spec)}
 	freed := r.from.peers[old.to]
@@ -165,12 +170,12 @@ func indexReused(t *trial) {
 		t.cannotCheck("a reused fi_addr_t", "the provider gave the new peer another")
 	}
 	t.situation = "fi_av_remove of one peer and fi_av_insert of another"
-	r.carryOn(tagged)
+	r.carryOn(r.carrier(tagged))
 }
 
 func shortName(t *trial) {
 	const size = 3
-	p := t.open(t.far, host.Spec{Caps: fabric.Msg})
+	p := t.open(t.far, host.Spec{Caps: t.carrier(msg).class})
 	reply := p.ask(host.ReadName{Port: p.id, Size: size, Addr: fabric.AnyAddr})
 	t.situation = fmt.Sprintf("fi_getname into %d bytes", size)
 	t.expect(reply.Returned(fabric.ErrTooSmall), "-FI_ETOOSMALL", "%s", returned(reply))
@@ -180,11 +185,11 @@ func shortName(t *trial) {
 
 func toSelf(t *trial) {
 	for _, rich := range []bool{false, true} {
-		p := t.open(t.near, host.Spec{Caps: fabric.Tagged | fabric.LocalComm, Rich: rich})
+		p := t.open(t.near, host.Spec{Caps: t.carrier(tagged).class | fabric.LocalComm, Rich: rich})
 		p.insert(p)
 		r := route{t, p, p}
 		r.greet()
-		for _, each := range r.variants(tagged, target) {
+		for _, each := range r.variants(t.carrier(tagged), target) {
 			x := r.prepare(each)
 			if p.Caps&fabric.DirectedRecv != 0 {
 				x.direct()

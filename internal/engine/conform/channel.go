@@ -165,5 +165,7 @@ func (p *process) try(c *channel, hello greeting) result.Outcome {
 		}
 		return receive[host.Reply](c)
 	}
-	return newTrial(p.Config, p.patience(p.info.Quirks.Software, c.oneNode), near, far).run(script)
+	t := newTrial(p.Config, p.patience(p.info.Quirks.Software, c.oneNode), near, far)
+	t.lacks = p.lacks
+	return t.run(script)
 }

@@ -108,11 +108,12 @@ var formats = map[string]fabric.Format{"context": fabric.FormatContext, "msg": f
 
 // inFormat reads several entries at once, which shows whether they have the format's size.
 func inFormat(t *trial, format fabric.Format) {
-	r := t.pair(host.Spec{Caps: fabric.Msg, Format: format})
+	k := t.carrier(msg)
+	r := t.pair(host.Spec{Caps: k.class, Format: format})
 	r.from.pollMode, r.to.pollMode = host.ProgressOnly, host.ProgressOnly
 	var all []*transfer
 	for i := range 5 {
-		all = append(all, r.prepare(msg.of(tiny+i)))
+		all = append(all, r.prepare(k.of(tiny+i)))
 		all[i].start()
 	}
 	t.settle()
@@ -129,7 +130,7 @@ func inFormat(t *trial, format fabric.Format) {
 
 var sources = map[string]script{
 	"known": func(t *trial) {
-		spec := host.Spec{Caps: fabric.Msg | fabric.Tagged | fabric.Source}
+		spec := host.Spec{Caps: t.messageCaps() | fabric.Source}
 		first := t.pair(spec)
 		for _, r := range []route{first.second(spec), first} {
 			r.eachSource(func(source fabric.Addr) {
@@ -139,7 +140,7 @@ var sources = map[string]script{
 	},
 	// A provider may make up a usable address for a stranger, but not take another's.
 	"unknown": func(t *trial) {
-		spec := host.Spec{Caps: fabric.Msg | fabric.Tagged | fabric.Source}
+		spec := host.Spec{Caps: t.messageCaps() | fabric.Source}
 		r, other := t.oneWayPair(spec), t.open(t.near, spec)
 		r.to.insert(other)
 		r.greet()
@@ -149,7 +150,7 @@ var sources = map[string]script{
 		})
 	},
 	"not-requested": func(t *trial) {
-		r := t.pair(host.Spec{Caps: fabric.Msg | fabric.Tagged})
+		r := t.pair(host.Spec{Caps: t.messageCaps()})
 		r.eachSource(func(source fabric.Addr) {
 			t.expect(source == fabric.AnyAddr || source == r.to.peers[r.from], "FI_ADDR_NOTAVAIL without FI_SOURCE", "%s", sourceName(source))
 		})
@@ -158,7 +159,7 @@ var sources = map[string]script{
 
 func (r route) eachSource(judge func(fabric.Addr)) {
 	r.to.pollMode = host.ReadingFrom
-	for _, k := range []kind{msg, tagged} {
+	for _, k := range r.messages() {
 		for _, p := range r.variants(k, target) {
 			judge(r.move(p).recv.entries[0].Source)
 		}

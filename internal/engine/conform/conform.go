@@ -53,6 +53,8 @@ type process struct {
 	mu   sync.Mutex
 	info *fabric.Info
 	host *host.Host
+	// lacks has the classes of transfer that the provider does not offer.
+	lacks uint64
 }
 
 // Serve is fabtget's side. It publishes an address, and does what the case asks.
@@ -84,13 +86,20 @@ func run(ctx context.Context, config Config, work func(*process) result.Outcome)
 func (p *process) choose(provider string, peer []byte) error {
 	defer p.current.Store(nil)
 	p.current.Store(&call{name: "fi_getinfo"})
-	infos, err := lifecycle.Options{Provider: provider, Iface: p.Iface}.Find(fabric.Msg|fabric.Tagged|fabric.RMA, peer)
+	if p.Case.Cacheless() {
+		if err := turnCachesOff(); err != nil {
+			return err
+		}
+	}
+	info, lacks, err := discover(func(caps uint64) ([]*fabric.Info, error) {
+		return lifecycle.Options{Provider: provider, Iface: p.Iface}.Find(caps, peer)
+	})
 	if err != nil {
 		return err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.info, p.host = infos[0], host.New(infos[0])
+	p.info, p.host, p.lacks = info, host.New(info), lacks
 	return nil
 }
 

@@ -1,6 +1,8 @@
 package conform
 
 import (
+	"slices"
+
 	"fabt/internal/engine/conform/host"
 	"fabt/internal/fabric"
 )
@@ -13,7 +15,12 @@ var stages = map[string][]func(*port){
 }
 
 func closeAt(t *trial, steps []func(*port)) {
-	for _, spec := range []host.Spec{{Caps: fabric.Msg}, {Caps: fabric.RMA}, {Caps: fabric.Msg, Rich: true}} {
+	messages := t.carrier(msg).class
+	for _, spec := range []host.Spec{{Caps: messages}, {Caps: fabric.RMA}, {Caps: messages, Rich: true}} {
+		if spec.Caps == fabric.RMA && t.lacks&fabric.RMA != 0 {
+			t.cannotCheck("FI_RMA", "the provider does not offer it")
+			continue
+		}
 		p := t.create(t.far, spec)
 		for _, step := range steps {
 			step(p)
@@ -31,7 +38,9 @@ func closeAt(t *trial, steps []func(*port)) {
 var discards = map[string]func(route){
 	"receives": func(r route) {
 		r.greet()
-		r.to.post(r.prepare(msg.of(small)).recv, r.prepare(tagged.of(small)).recv)
+		for _, k := range r.messages() {
+			r.to.post(r.prepare(k.of(small)).recv)
+		}
 		r.closes(r.to, "receives posted")
 	},
 	"unexpected": func(r route) {
@@ -45,7 +54,7 @@ var discards = map[string]func(route){
 		r.closes(r.to, "large unexpected messages queued")
 	},
 	"strangers": func(r route) {
-		stranger := route{r.trial, r.open(r.near, host.Spec{Caps: fabric.Msg | fabric.Tagged}), r.to}
+		stranger := route{r.trial, r.open(r.near, host.Spec{Caps: r.messageCaps()}), r.to}
 		stranger.from.insert(r.to)
 		stranger.greet()
 		stranger.sendUnexpected(small, medium)
@@ -58,7 +67,7 @@ var discards = map[string]func(route){
 	},
 	"mid-message": func(r route) {
 		r.greet()
-		r.prepare(tagged.of(huge)).start()
+		r.prepare(r.carrier(tagged).of(huge)).start()
 		r.to.poll()
 		r.closes(r.to, "a message half received")
 	},
@@ -67,7 +76,11 @@ var discards = map[string]func(route){
 // sendUnexpected sends messages for which no receive is posted.
 func (r route) sendUnexpected(sizes ...int) {
 	for _, size := range sizes {
-		left := r.from.offer([]*op{r.prepare(tagged.of(size)).send, r.prepare(msg.of(size)).send})
+		var sends []*op
+		for _, k := range slices.Backward(r.messages()) {
+			sends = append(sends, r.prepare(k.of(size)).send)
+		}
+		left := r.from.offer(sends)
 		if len(left) > 0 {
 			r.cannotCheck("closing with "+left[0].String()+" under way", "the call returned -FI_EAGAIN")
 		}
@@ -93,7 +106,8 @@ func closeSilently(t *trial, k receiveKind) {
 
 // reopen replaces one endpoint on the same domain, queue and address vector.
 func reopen(t *trial, end role, rich bool) {
-	r := t.pair(host.Spec{Caps: fabric.Tagged, Rich: rich})
+	k := t.carrier(tagged)
+	r := t.pair(host.Spec{Caps: k.class, Rich: rich})
 	for range 2 {
 		gone, stays := &r.to, r.from
 		if end == initiator {
@@ -104,8 +118,8 @@ func reopen(t *trial, end role, rich bool) {
 		*gone = (*gone).sibling()
 		stays.insert(*gone)
 		t.situation = "an endpoint was closed, and another opened in its place"
-		r.carryOn(tagged)
-		r.back().move(tagged.of(large))
+		r.carryOn(k)
+		r.back().move(k.of(large))
 	}
 }
 
@@ -131,8 +145,8 @@ func outliveSender(t *trial, k kind) {
 var parts = map[string]host.Part{"cq": host.CQ, "av": host.AV}
 
 func closeBusy(t *trial, part host.Part) {
-	r := t.pair(host.Spec{Caps: fabric.Msg})
+	r := t.pair(host.Spec{Caps: t.carrier(msg).class})
 	reply := r.to.ask(host.Close{Port: r.to.id, Part: part})
 	t.expect(reply.Returned(fabric.ErrBusy), "-FI_EBUSY from fi_close of the "+string(part)+" of an open endpoint", "%s", returned(reply))
-	r.exchange(msg)
+	r.exchange(t.carrier(msg))
 }

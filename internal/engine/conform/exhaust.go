@@ -220,8 +220,8 @@ func exhaustCQ(t *trial, k kind) {
 }
 
 func exhaustCQWithErrors(t *trial) {
-	r := t.pair(host.Spec{Caps: fabric.Tagged, CQSize: smallCQ})
-	f := r.flood(tagged.of(tiny), 8*smallCQ)
+	r := t.pair(host.Spec{Caps: t.carrier(tagged).class, CQSize: smallCQ})
+	f := r.flood(t.carrier(tagged).of(tiny), 8*smallCQ)
 	f.offerReceives()
 	posted := f.recvs[:f.count-len(f.unposted)]
 	t.situation = fmt.Sprintf("fi_cancel of %d receives, with a completion queue of %d entries", len(posted), smallCQ)

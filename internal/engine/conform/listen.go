@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"fabt/internal/engine/lifecycle"
-	"fabt/internal/fabric"
 )
 
 // addressPrefix starts an address of the form case/IP:PORT/TOKEN.
@@ -91,37 +90,6 @@ func connect(where netip.AddrPort, timeout time.Duration) (net.Conn, error) {
 		return nil, fmt.Errorf("no answer from %v within %v", where, timeout)
 	}
 	return conn, err
-}
-
-// channelIP is the address of the device in use. One without IP takes the
-// named interface, else the first that other nodes can reach.
-func channelIP(info *fabric.Info, name string) (netip.Addr, error) {
-	if info.Quirks.Local {
-		return netip.AddrFrom4([4]byte{127, 0, 0, 1}), nil
-	}
-	if ip := info.SourceIP(); ip.IsLoopback() || ip.IsGlobalUnicast() {
-		return ip, nil
-	}
-	addrs, err := net.InterfaceAddrs()
-	if iface, unknown := net.InterfaceByName(name); unknown == nil {
-		addrs, err = iface.Addrs()
-	}
-	if err != nil {
-		return netip.Addr{}, err
-	}
-	var loopback netip.Addr
-	for _, addr := range addrs {
-		prefix, _ := netip.ParsePrefix(addr.String()) // the zero value matches neither
-		if ip := prefix.Addr(); ip.IsGlobalUnicast() {
-			return ip, nil
-		} else if ip.IsLoopback() && !loopback.IsValid() {
-			loopback = ip
-		}
-	}
-	if !loopback.IsValid() {
-		return loopback, errors.New("no interface has an IP address for the case's side channel")
-	}
-	return loopback, nil
 }
 
 func parseAddress(address string) (where netip.AddrPort, token string, err error) {

@@ -82,7 +82,7 @@ func (t *trial) tuned(spec host.Spec, enabled bool, f func(*port)) route {
 
 func useOptions(t *trial, call optionCall, options []host.Option, enabled bool) {
 	taken := false
-	t.tuned(host.Spec{Caps: fabric.Msg}, enabled, func(p *port) {
+	t.tuned(host.Spec{Caps: t.carrier(msg).class}, enabled, func(p *port) {
 		for _, o := range options {
 			taken = call(p, o) || taken
 		}
@@ -105,7 +105,7 @@ func optionKept(t *trial) {
 }
 
 func defaultFlags(t *trial, enabled bool) {
-	t.tuned(host.Spec{Caps: fabric.Msg}, enabled, func(p *port) {
+	t.tuned(host.Spec{Caps: t.carrier(msg).class}, enabled, func(p *port) {
 		for _, direction := range []uint64{fabric.Send, fabric.Recv} {
 			set := p.ask(host.SetDefaultFlags{Port: p.id, Flags: direction | fabric.WantCompletion})
 			got := p.ask(host.GetDefaultFlags{Port: p.id, Flags: direction})
@@ -116,5 +116,5 @@ func defaultFlags(t *trial, enabled bool) {
 			t.expect(got.Number&fabric.WantCompletion != 0,
 				"FI_GETOPSFLAG to return the FI_COMPLETION that FI_SETOPSFLAG set", "%s", host.FlagNames(got.Number))
 		}
-	}).exchange(msg)
+	}).exchange(t.carrier(msg))
 }

@@ -100,7 +100,7 @@ func (r route) carryOn(k kind) {
 }
 
 // invalidAccess spoils an RMA, and says how. All that it names is mapped memory, so a
-// provider that lets it through does no harm.
+// provider that lets it through does no harm. That takes the caches off: a cached key of cxi is an address.
 type invalidAccess func(x *transfer, theirs *region) string
 
 var invalidAccesses = map[string]invalidAccess{
@@ -159,11 +159,11 @@ func refused(t *trial, invalidate invalidAccess, k kind, ordered bool) {
 
 // afterRefusal leaves the fate of the spoiled RMA to the case before.
 func afterRefusal(t *trial, invalidate invalidAccess, k kind) {
-	r := t.pair(host.Spec{Caps: fabric.RMA | fabric.Tagged, Ordered: true})
+	r := t.pair(host.Spec{Caps: fabric.RMA | t.carrier(tagged).class, Ordered: true})
 	r.prepare(k.of(small)).postInvalid(invalidate)
 	t.settle()
 	situation := t.situation
 	r.carryOn(k)
 	t.situation = situation
-	r.back().carryOn(tagged)
+	r.back().carryOn(t.carrier(tagged))
 }

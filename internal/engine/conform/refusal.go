@@ -27,6 +27,8 @@ func (t *trial) succeeded(request host.Request, reply host.Reply) host.Reply {
 		t.stop(failure(result.Limit, "%v", reply.Failed))
 	case slices.Contains(discoveryCalls, reply.Failed.Call):
 		t.stop(failure(result.Setup, "%v", reply.Failed))
+	case reply.Returned(fabric.ErrBadFlags) && optionalFlags(request, reply) != 0:
+		t.skip(t.optional(request, reply) + " returned -FI_EBADFLAGS, and the manual does not require it")
 	case !reply.Returned(fabric.ErrNoSys, fabric.ErrNotSupported):
 		t.fail(result.Violation, reply.Failed.Call+" to succeed", reply.Failed.Code.Error())
 	default:
@@ -42,6 +44,19 @@ func (t *trial) succeeded(request host.Request, reply host.Reply) host.Reply {
 	return reply
 }
 
+// optionalFlags returns those flags of a refused operation that a provider may lack.
+func optionalFlags(request host.Request, reply host.Reply) uint64 {
+	post, ok := request.(host.Post)
+	if !ok {
+		return 0
+	}
+	flags := fabric.Peek | fabric.Claim | fabric.Discard
+	if reply.Returned(fabric.ErrNotSupported) { // the call is there, and a level of completion may not be
+		flags |= fabric.DeliveryComplete
+	}
+	return flags & post.Ops[reply.Number].Call.Flags
+}
+
 // optional names the call that failed, if a provider may lack it.
 func (t *trial) optional(request host.Request, reply host.Reply) string {
 	call := reply.Failed.Call
@@ -53,11 +68,7 @@ func (t *trial) optional(request host.Request, reply host.Reply) string {
 			return call + " with FI_CQ_FORMAT_DATA"
 		}
 	case host.Post:
-		flags := fabric.Peek | fabric.Claim | fabric.Discard
-		if reply.Returned(fabric.ErrNotSupported) { // the call is there, and a level of completion may not be
-			flags |= fabric.DeliveryComplete
-		}
-		flags &= r.Ops[reply.Number].Call.Flags
+		flags := optionalFlags(request, reply)
 		if flags != 0 {
 			return call + " with " + host.FlagNames(flags)
 		}

@@ -108,6 +108,11 @@ func play(t *testing.T, name string, invalidate tamper) result.Outcome {
 
 func playBoth(t *testing.T, name string, atInitiator, atTarget tamper) result.Outcome {
 	t.Helper()
+	return playLacking(t, name, 0, atInitiator, atTarget)
+}
+
+func playLacking(t *testing.T, name string, lacks uint64, atInitiator, atTarget tamper) result.Outcome {
+	t.Helper()
 	infos, err := fabric.Find(fabric.Query{Provider: "sockets", Iface: "lo", Caps: fabric.Msg | fabric.Tagged | fabric.RMA})
 	if err != nil {
 		t.Fatal(err)
@@ -128,7 +133,9 @@ func playBoth(t *testing.T, name string, atInitiator, atTarget tamper) result.Ou
 			return reply, nil
 		}
 	}
-	return newTrial(config, config.patience(true, true), through(near, atInitiator), through(far, atTarget)).run(s)
+	trial := newTrial(config, config.patience(true, true), through(near, atInitiator), through(far, atTarget))
+	trial.lacks = lacks
+	return trial.run(s)
 }
 
 func TestEachCheckCanFail(t *testing.T) {

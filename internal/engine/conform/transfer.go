@@ -237,6 +237,8 @@ func (r route) call(p plan) fabric.Call {
 	if p.data {
 		if r.from.DataSize == 0 {
 			r.skip("no remote CQ data: cq_data_size is 0")
+		} else if r.from.NoWriteData && !p.isMessage() {
+			r.skip("no remote CQ data with writes: the provider has it only after a site's set-up")
 		}
 		call.Data = r.random.Uint64() >> (64 - 8*min(r.from.DataSize, 8))
 		if p.form == fabric.FormMessage {

@@ -34,6 +34,8 @@ type trial struct {
 	near, far side
 	// patience is how long a completion may take, after the last other one.
 	patience time.Duration
+	// lacks has the classes of transfer that the provider does not offer.
+	lacks uint64
 	// situation says what the script is doing, for the failure's report.
 	situation string
 	// remaps is set by a script that will unmap its regions and map them again.

@@ -6,7 +6,6 @@ import (
 
 	"fabt/internal/engine/conform/host"
 	"fabt/internal/engine/lifecycle"
-	"fabt/internal/fabric"
 )
 
 // nap is how long a descriptor must stay silent to count as asleep.
@@ -19,12 +18,13 @@ var histories = map[string]func(route){
 	"fresh": func(route) {},
 	"after-traffic": func(r route) {
 		r.greet()
-		r.exchange(tagged)
-		r.move(tagged.of(large))
-		r.back().move(tagged.of(large))
+		k := r.carrier(tagged)
+		r.exchange(k)
+		r.move(k.of(large))
+		r.back().move(k.of(large))
 	},
 	"after-error": func(r route) {
-		x := r.prepare(tagged.of(tiny))
+		x := r.prepare(r.carrier(tagged).of(tiny))
 		r.to.post(x.recv)
 		x.recv.withdraw()
 	},
@@ -35,7 +35,7 @@ var histories = map[string]func(route){
 }
 
 func idle(t *trial, history func(route)) {
-	r := t.insertedPair(waitSpec(fabric.Tagged))
+	r := t.insertedPair(waitSpec(t.carrier(tagged).class))
 	history(r)
 	t.situation = ""
 	r.to.pollMode = host.Sleeping
@@ -84,8 +84,8 @@ func wake(t *trial, k kind, end role) {
 }
 
 func wakeAtFirstContact(t *trial) {
-	r := t.insertedPair(waitSpec(fabric.Tagged))
-	x := r.prepare(tagged.of(small))
+	r := t.insertedPair(waitSpec(t.carrier(tagged).class))
+	x := r.prepare(r.carrier(tagged).of(small))
 	t.situation = x.String() + ", the first between two sleeping endpoints"
 	r.to.post(x.recv)
 	r.to.sleep()
@@ -115,13 +115,15 @@ var backlogs = map[string]script{
 
 func backlog(arrange func(*transfer)) script {
 	return func(t *trial) {
-		r := t.pair(waitSpec(fabric.Msg | fabric.Tagged))
-		for _, p := range []plan{msg.of(small), tagged.of(small), msg.of(large), tagged.of(large)} {
-			x := r.prepare(p)
-			arrange(x)
-			r.to.pollMode = host.Sleeping
-			if x.recv.ends().Code == 0 {
-				x.complete()
+		r := t.pair(waitSpec(t.messageCaps()))
+		for _, size := range []int{small, large} {
+			for _, k := range t.messages() {
+				x := r.prepare(k.of(size))
+				arrange(x)
+				r.to.pollMode = host.Sleeping
+				if x.recv.ends().Code == 0 {
+					x.complete()
+				}
 			}
 		}
 	}
@@ -129,8 +131,8 @@ func backlog(arrange func(*transfer)) script {
 
 var blockingReads = map[string]script{
 	"timeout": func(t *trial) {
-		r := t.pair(blockingSpec)
-		r.exchange(tagged)
+		r := t.pair(t.blockingSpec())
+		r.exchange(t.carrier(tagged))
 		t.situation = fmt.Sprintf("fi_cq_sread with a timeout of %v", nap)
 		// One early return is allowed for, as a wake-up left over from the traffic.
 		blocked := max(r.to.block(nap).wakes(), r.to.block(nap).wakes())
@@ -143,7 +145,7 @@ var blockingReads = map[string]script{
 		x.recv.cancel()
 	}),
 	"signal": func(t *trial) {
-		r := t.pair(blockingSpec)
+		r := t.pair(t.blockingSpec())
 		r.to.block(forever)
 		// A signal that comes before the thread is inside need not count, so it is repeated.
 		t.await("fi_cq_signal to end fi_cq_sread", func() bool {
@@ -153,7 +155,9 @@ var blockingReads = map[string]script{
 	},
 }
 
-var blockingSpec = host.Spec{Caps: fabric.Tagged, Wait: host.Blocking}
+func (t *trial) blockingSpec() host.Spec {
+	return host.Spec{Caps: t.carrier(tagged).class, Wait: host.Blocking}
+}
 
 // forever is a timeout that no case lives to see.
 const forever = time.Hour
@@ -173,9 +177,9 @@ func (p *port) wakes() time.Duration {
 // blockedUntil ends a receive while a thread is in fi_cq_sread.
 func blockedUntil(end func(*transfer)) script {
 	return func(t *trial) {
-		r := t.pair(blockingSpec)
+		r := t.pair(t.blockingSpec())
 		for range 3 {
-			x := r.prepare(tagged.of(small))
+			x := r.prepare(r.carrier(tagged).of(small))
 			t.situation = "a thread in fi_cq_sread, as " + x.recv.String() + " ends"
 			r.to.post(x.recv)
 			r.to.block(forever)

@@ -47,6 +47,8 @@ type Limits struct {
 	InjectSize, DataSize, RecvDepth              int
 	SendSegments, RecvSegments, RemoteSegments   int
 	ProviderKeys, VirtualAddresses, OwnsContexts bool
+	// NoWriteData confines DataSize to messages.
+	NoWriteData bool
 }
 
 // port is an endpoint and what it is bound to. Each has a domain of its own,
@@ -92,21 +94,15 @@ func (r Open) serve(h *Host, reply *Reply) (err error) {
 func limitsOf(info *fabric.Info) Limits {
 	return Limits{
 		Caps: info.Caps, TagFormat: info.TagFormat(), MaxMessage: info.MaxMessage,
-		InjectSize: info.InjectSize, DataSize: dataSize(info), RecvDepth: max(info.RxSize, 2),
+		InjectSize: info.InjectSize, DataSize: info.CQDataSize, RecvDepth: max(info.RxSize, 2),
 		SendSegments:     min(info.LocalSegments, fabric.MaxRequestSegments),
 		RecvSegments:     min(info.RecvSegments(), fabric.MaxRequestSegments),
 		RemoteSegments:   min(info.RemoteSegments, fabric.MaxRequestSegments),
 		ProviderKeys:     info.MRMode&fabric.MRProvKey != 0,
 		VirtualAddresses: info.MRMode&fabric.MRVirtAddr != 0,
 		OwnsContexts:     info.OwnsContexts(),
+		NoWriteData:      info.Quirks.NoWriteData,
 	}
-}
-
-func dataSize(info *fabric.Info) int {
-	if info.Quirks.NoWriteData && info.Caps&fabric.RMA != 0 {
-		return 0
-	}
-	return info.CQDataSize
 }
 
 func (h *Host) openResources(p *port, reply *Reply) error {

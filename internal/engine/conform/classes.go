@@ -1,0 +1,60 @@
+package conform
+
+import (
+	"slices"
+
+	"fabt/internal/engine/conform/host"
+	"fabt/internal/fabric"
+)
+
+const allClasses = fabric.Msg | fabric.Tagged | fabric.RMA
+
+// discover takes a provider with every class of transfer if there is one, and
+// else one with any. It also returns the classes that this one lacks.
+func discover(find func(caps uint64) ([]*fabric.Info, error)) (chosen *fabric.Info, lacks uint64, err error) {
+	infos, err := find(allClasses)
+	if err == nil {
+		return infos[0], 0, nil
+	}
+	for _, class := range []uint64{fabric.Tagged, fabric.Msg, fabric.RMA} {
+		some, missing := find(class)
+		if missing == nil && chosen == nil {
+			chosen = some[0]
+		}
+		if missing != nil || !slices.ContainsFunc(some, func(i *fabric.Info) bool { return i.Provider == chosen.Provider }) {
+			lacks |= class
+		}
+	}
+	if chosen == nil {
+		return nil, 0, err
+	}
+	return chosen, lacks, nil
+}
+
+// carrier is the kind of message for a case that any kind would serve.
+func (t *trial) carrier(usual kind) kind {
+	for _, k := range []kind{usual, msg, tagged} {
+		if t.lacks&k.class == 0 {
+			return k
+		}
+	}
+	return usual // opening a port will say what is missing
+}
+
+// messages lists the kinds of message for a case that tries each that there is.
+func (t *trial) messages() []kind {
+	first, second := t.carrier(msg), t.carrier(tagged)
+	if first != second {
+		return []kind{first, second}
+	}
+	t.cannotCheck(host.CapNames(t.lacks&^fabric.RMA), "the provider does not offer it")
+	return []kind{first}
+}
+
+// messageCaps are the capabilities that messages needs.
+func (t *trial) messageCaps() (caps uint64) {
+	for _, k := range t.messages() {
+		caps |= k.class
+	}
+	return caps
+}

@@ -1,0 +1,130 @@
+package conform
+
+import (
+	"errors"
+	"net/netip"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"fabt/internal/engine/conform/host"
+	"fabt/internal/fabric"
+	"fabt/internal/result"
+)
+
+// cxiDomain is a double for cxi, which opens no domain with a monitor but no cache,
+// and lets any access through while a cache is on.
+func cxiDomain() (opens, checksAccess bool) {
+	_, monitor := os.LookupEnv("FI_MR_CACHE_MONITOR")
+	cache := os.Getenv("FI_MR_CACHE_MAX_COUNT") != "0"
+	return cache || !monitor, !cache && os.Getenv("FI_CXI_PROV_KEY_CACHE") == "0"
+}
+
+func TestOnlyInvalidAccessesRunWithoutCaches(t *testing.T) {
+	for _, name := range append(cacheSwitches, cacheMonitor) {
+		t.Setenv(name, "1")
+	}
+	t.Setenv(cacheMonitor, "disabled")
+	for _, name := range []string{"register/remap/write", "register/closed-key/write"} {
+		config := configFor(name)
+		address, served := serving(t.Context(), t, config)
+		outcomes := []result.Outcome{Direct(t.Context(), config, address), <-served}
+		opens, checks := cxiDomain()
+		if !opens || checks != (name == "register/closed-key/write") {
+			t.Errorf("%s: the domain opens: %t; it checks accesses: %t", name, opens, checks)
+		}
+		for _, o := range outcomes {
+			_, removed := o.Changed[cacheMonitor]
+			if o.Result != result.OK || checks && (!removed || o.Changed["FI_CXI_PROV_KEY_CACHE"] != "0") {
+				t.Errorf("%s: got %+v", name, o)
+			}
+		}
+	}
+}
+
+// cxiCalls is a double for cxi, which has CQ data for messages alone, and no FI_DISCARD.
+func cxiCalls(request host.Request, reply *host.Reply) {
+	reply.Limits.NoWriteData = true
+	failing("FI_DISCARD", "fi_trecvmsg", fabric.ErrBadFlags)(request, reply)
+	post, posts := request.(host.Post)
+	if posts && post.Ops[0].Call.Kind == fabric.OpWrite && post.Ops[0].Call.Data != 0 {
+		reply.Number, reply.Failed = 0, &fabric.Error{Call: "fi_writedata", Code: fabric.ErrNoSys}
+	}
+}
+
+func TestWhatCxiLacksIsSkipped(t *testing.T) {
+	for name, reason := range map[string]string{
+		"completion/msg-data/target/data":   "",
+		"completion/write-data/target/data": "no remote CQ data with writes",
+		"completion/peek/claim":             "",
+		"completion/peek/discard":           "FI_PEEK|FI_DISCARD returned -FI_EBADFLAGS",
+	} {
+		want := result.Skip
+		if reason == "" {
+			want = result.OK
+		}
+		o := playBoth(t, name, cxiCalls, cxiCalls)
+		if o.Result != want || !strings.Contains(o.Detail, reason) {
+			t.Errorf("%s: got %s: %s", name, o.Result, o.Detail)
+		}
+	}
+	refusal := failing("fi_writemsg", "fi_writemsg", fabric.ErrBadFlags)
+	wantCause(t, playBoth(t, "completion/delivery", refusal, refusal), result.Violation, "fi_writemsg to succeed")
+}
+
+func TestDiscoveryTakesAProviderWithAnyClass(t *testing.T) {
+	for _, offered := range []uint64{allClasses, fabric.Tagged, fabric.Msg | fabric.RMA, 0} {
+		info, lacks, err := discover(func(caps uint64) ([]*fabric.Info, error) {
+			if caps&^offered != 0 {
+				return nil, errors.New("none")
+			}
+			return []*fabric.Info{{Provider: "double"}}, nil
+		})
+		if (err != nil) != (offered == 0) || err == nil && (info == nil || lacks != allClasses&^offered) {
+			t.Errorf("offering %#x: got %v, %#x, %v", offered, info, lacks, err)
+		}
+	}
+}
+
+// lacking is a double for a provider such as lnx, which opens no port with these capabilities.
+func lacking(caps uint64) tamper {
+	return func(request host.Request, reply *host.Reply) {
+		open, opens := request.(host.Open)
+		if opens && open.Spec.Caps&caps != 0 {
+			reply.Missing = "not offered"
+		}
+		reply.Limits.Caps &^= caps
+	}
+}
+
+func TestACaseTakesTheMessagesThatThereAre(t *testing.T) {
+	for _, lacks := range []uint64{fabric.Msg | fabric.RMA, fabric.Tagged} {
+		for name, partly := range map[string]bool{"completion/format/msg": false, "wait/sread/timeout": false, "endpoint/discard/receives/minimal": true} {
+			o := playLacking(t, name, lacks, lacking(lacks), lacking(lacks))
+			if o.Result != result.OK || (len(o.Stats.Unchecked) > 0) != partly {
+				t.Errorf("%s without %s: got %+v", name, host.CapNames(lacks), o)
+			}
+		}
+	}
+	o := playLacking(t, "cancel/msg/once", fabric.Msg, lacking(fabric.Msg), lacking(fabric.Msg))
+	if o.Result != result.Skip {
+		t.Errorf("a case about untagged messages ran without them: %+v", o)
+	}
+}
+
+func TestTheSideChannelTakesALinkThatLeadsOut(t *testing.T) {
+	ip := netip.MustParseAddr
+	links := []link{{"lo", ip("127.0.0.1"), false}, {"docker0", ip("192.0.2.1"), true}, {"eth0", ip("192.0.2.2"), false}, {"eth1", ip("192.0.2.3"), false}}
+	for _, c := range []struct{ iface, own, want string }{
+		{"cxi0", "192.0.2.3", "192.0.2.3"},
+		{"cxi0", "127.0.0.1", "192.0.2.2"},
+		{"docker0", "192.0.2.3", "192.0.2.1"},
+		{"lo", "192.0.2.3", "127.0.0.1"},
+	} {
+		got, err := bestIP(slices.Clone(links), c.iface, func() []netip.Addr { return []netip.Addr{ip(c.own)} })
+		if err != nil || got != ip(c.want) {
+			t.Errorf("%+v: got %v, %v", c, got, err)
+		}
+	}
+}
