@@ -3,6 +3,7 @@
 #   guest.sh build VMDIR [MODULE...]  unpack Debian's kernel there, and make an initramfs
 #   guest.sh run VMDIR WORK SCRIPT    run WORK/SCRIPT with bash, and exit with its status
 # The guest sees the host's /usr read-only and WORK at /job. Its device is rxe0, on dummy0.
+# CPUS is its number of processors, and LIMIT the seconds after which it is stopped.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 vm=$(realpath -m "${2:?usage: guest.sh build|run VMDIR ...}")
@@ -50,7 +51,7 @@ run() {
 	local work
 	work=$(realpath "${1:?which folder?}")
 	rm -f "$work/.status"
-	timeout --foreground "${LIMIT:-600}" qemu-system-x86_64 -accel tcg -cpu max -smp 2 -m 2048 \
+	timeout --foreground "${LIMIT:-600}" qemu-system-x86_64 -accel tcg -cpu max -smp "${CPUS:-2}" -m 2048 \
 		-nodefaults -nic none -display none -serial stdio -no-reboot \
 		-kernel "$vm/vmlinuz" -initrd "$vm/initrd" \
 		-append "console=ttyS0 quiet panic=-1 mitigations=off script=${2:?which script?}" \
