@@ -79,6 +79,7 @@ func (i *Info) CheckAddress(name []byte) error {
 	switch {
 	case len(name) == 0 || len(name) > absurdAddress:
 		return fmt.Errorf("an address cannot be %d bytes long", len(name))
+	case i.Quirks.links:
 	case i.raw.addr_format == C.FI_ADDR_STR && !bytes.Contains(name, []byte("://")),
 		i.usesIP() && !peer.IsValid():
 		return fmt.Errorf("the address does not belong to provider %s: both sides must use the same one", i.Provider)

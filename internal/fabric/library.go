@@ -53,6 +53,9 @@ func Library() string { return C.GoString(C.library_path()) }
 // reads once. A named provider overrides FI_PROVIDER, which also spares the start-up of all others.
 func Prepare(provider string) error {
 	core := coreName(provider)
+	if quirks[core].links {
+		return os.Unsetenv("FI_PROVIDER")
+	}
 	if core != "" {
 		if err := setVariable("FI_PROVIDER", core); err != nil {
 			return fmt.Errorf("provider %q: %w", provider, err)

@@ -25,6 +25,9 @@ type Quirks struct {
 	// MostInFlight, if set, is how many RMA operations the provider bears at once.
 	MostInFlight int
 
+	// links: the provider joins others, which FI_PROVIDER would hide. It reports
+	// the address format of one of them, but its addresses have their own.
+	links bool
 	// rank orders the software providers, after all others.
 	rank int
 	// setting is a variable that Prepare sets unless the user has.
@@ -42,6 +45,7 @@ var quirks = map[string]Quirks{
 	"sockets": {Software: true, rank: 3, WaitNeedsAutoProgress: true},
 	"udp":     {Software: true, rank: 4, NoBackPressure: true, MostInFlight: 32},
 	"shm":     {Software: true, rank: 5, Local: true, MapsSenders: true},
+	"lnx":     {links: true},
 	"sm2":     {Software: true, rank: 6, Local: true},
 	"efa":     {setting: "FI_EFA_ENABLE_SHM_TRANSFER=0", api: api118},
 	"cxi":     {NoWriteData: true},
