@@ -129,7 +129,7 @@ var keyUses = map[string]script{
 func (t *trial) twoKeys() (first, second *transfer) {
 	r := t.pair(host.Spec{Caps: fabric.RMA})
 	if r.to.ProviderKeys {
-		t.skip("the provider chooses the keys (FI_MR_PROV_KEY)")
+		t.skip("the provider chooses the keys (FI_MR_PROV_KEY or FI_MR_RAW)")
 	}
 	return r.prepare(write.of(small)), r.prepare(write.of(small))
 }

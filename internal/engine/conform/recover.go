@@ -105,6 +105,9 @@ type invalidAccess func(x *transfer, theirs *region) string
 
 var invalidAccesses = map[string]invalidAccess{
 	"bad-key": func(x *transfer, _ *region) string {
+		if x.send.Window.RawKey != "" {
+			x.skip("keys are raw (FI_MR_RAW), and only the provider can make one")
+		}
 		x.send.Window.Key ^= 0x5a5a
 		return "with a key that was never registered"
 	},

@@ -59,6 +59,7 @@ type port struct {
 	queue    *queue
 	av       *fabric.AV
 	endpoint *fabric.Endpoint
+	keys     map[Window]*mappedKey
 }
 
 // Open makes a port, neither bound nor enabled. It sets Limits.
@@ -76,7 +77,7 @@ func (r Open) String() string {
 }
 
 func (r Open) serve(h *Host, reply *Reply) (err error) {
-	p := &port{spec: r.Spec}
+	p := &port{spec: r.Spec, keys: map[Window]*mappedKey{}}
 	if other := h.ports[r.Spec.Beside]; other != nil {
 		p.domain, p.queue, p.av = other.domain, other.queue, other.av
 	} else if err := h.openResources(p, reply); err != nil {
@@ -98,7 +99,7 @@ func limitsOf(info *fabric.Info) Limits {
 		SendSegments:     min(info.LocalSegments, fabric.MaxRequestSegments),
 		RecvSegments:     min(info.RecvSegments(), fabric.MaxRequestSegments),
 		RemoteSegments:   min(info.RemoteSegments, fabric.MaxRequestSegments),
-		ProviderKeys:     info.MRMode&fabric.MRProvKey != 0,
+		ProviderKeys:     info.MRMode&(fabric.MRProvKey|fabric.MRRaw) != 0,
 		VirtualAddresses: info.MRMode&fabric.MRVirtAddr != 0,
 		OwnsContexts:     info.OwnsContexts(),
 		NoWriteData:      info.Quirks.NoWriteData,
@@ -250,6 +251,9 @@ func (r Close) serve(h *Host, _ *Reply) error {
 func (h *Host) closeEndpoint(p *port) error {
 	if p.endpoint == nil {
 		return nil
+	}
+	if err := p.unmapKeys(); err != nil {
+		return err
 	}
 	for _, r := range h.regions {
 		if r.port == p && p.domain.Info.MRMode&fabric.MREndpoint != 0 {

@@ -68,7 +68,7 @@ func (r Post) serve(h *Host, reply *Reply) error {
 	p := h.ports[r.Port]
 	p.queue.armed = false
 	for _, op := range r.Ops {
-		request, err := h.build(op)
+		request, err := h.build(p, op)
 		if err != nil {
 			return err
 		}
@@ -80,8 +80,12 @@ func (r Post) serve(h *Host, reply *Reply) error {
 	return nil
 }
 
-func (h *Host) build(op Op) (*fabric.Request, error) {
+func (h *Host) build(p *port, op Op) (*fabric.Request, error) {
 	request, err := h.request(op.ID)
+	if err != nil {
+		return nil, err
+	}
+	key, err := p.keyFor(op)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +95,7 @@ func (h *Host) build(op Op) (*fabric.Request, error) {
 		request.AddLocal(region.memory, Guard+s.Offset, s.Size, &region.mr)
 	}
 	for _, s := range op.Remote {
-		request.AddRemote(op.Window.Remote+uint64(s.Offset), s.Size, op.Window.Key)
+		request.AddRemote(op.Window.Remote+uint64(s.Offset), s.Size, key)
 	}
 	return request, nil
 }

@@ -88,6 +88,7 @@ type Poll struct {
 
 func (r Poll) serve(h *Host, reply *Reply) (err error) {
 	q := h.ports[r.Port].queue
+	defer func() { h.ports[r.Port].completed(reply.Entries) }()
 	switch {
 	case q.blocked != nil:
 		return h.collect(q, reply)

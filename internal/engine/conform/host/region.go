@@ -31,6 +31,9 @@ type Window struct {
 	// Local is its address in completions, and Remote in a peer's RMA.
 	Local       uintptr
 	Remote, Key uint64
+	// RawKey, with RawBase, stands in for Key under FI_MR_RAW.
+	RawKey  string
+	RawBase uint64
 }
 
 // Allocate maps a region that starts with Content, then does as Register.
@@ -73,14 +76,18 @@ func (r Register) String() string {
 func (r Register) serve(h *Host, reply *Reply) (err error) {
 	p, region := h.ports[r.Port], h.regions[r.Region]
 	region.port = p
+	remote := r.Access&(fabric.RemoteRead|fabric.RemoteWrite) != 0
 	switch {
 	case r.Key != 0:
 		region.mr, err = p.endpoint.RegisterAs(region.inside(), r.Access, r.Key)
-	case r.Access&(fabric.RemoteRead|fabric.RemoteWrite) != 0, p.domain.Info.MRMode&fabric.MRLocal != 0:
+	case remote, p.domain.Info.MRMode&fabric.MRLocal != 0:
 		region.mr, err = p.endpoint.Register(region.inside(), r.Access)
 	}
 	reply.Window = Window{Local: region.memory.Address() + Guard, Remote: region.mr.RemoteAddress(region.inside()), Key: region.mr.Key}
-	return err
+	if err != nil || !remote {
+		return err
+	}
+	return region.describe(&reply.Window)
 }
 
 // Deregister closes a region's registration. Its memory stays.
