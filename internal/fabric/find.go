@@ -74,6 +74,8 @@ func (q Query) Matches() ([]*Info, error) {
 		return nil, err
 	}
 	infos = slices.DeleteFunc(infos, func(i *Info) bool { return !q.admits(i.Provider) || !node.carries(i) })
+	// lnx checks only a process's first hints, and answers later ones with what it has.
+	infos = slices.DeleteFunc(infos, func(i *Info) bool { return i.Quirks.links && q.Caps&^LocalComm&^i.Caps != 0 })
 	infos = q.onDevice(infos, node)
 	q.rank(infos)
 	seen := map[[2]string]bool{}

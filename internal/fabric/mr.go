@@ -13,9 +13,20 @@ struct registration {
 };
 
 static struct registration mr_register(struct fid_domain *domain, struct fid_ep *bind,
-		uintptr_t start, size_t size, uint64_t access, uint64_t key) {
+		uintptr_t start, size_t size, uint64_t access, uint64_t key, _Bool by_attr) {
 	struct registration r = {0};
-	if ((r.rc = TRACED(fi_mr_reg, domain, (void *)start, size, access, 0, key, 0, &r.mr, 0)))
+	struct iovec iov = {(void *)start, size};
+	struct fi_mr_attr attr = {.mr_iov = &iov, .iov_count = 1, .access = access, .requested_key = key};
+	// A newer library reads a longer structure.
+	struct { struct fi_mr_attr attr; char padding[128]; } padded;
+	if (by_attr) {
+		memset(&padded, 0, sizeof padded);
+		padded.attr = attr;
+		r.rc = TRACED(fi_mr_regattr, domain, &padded.attr, 0, &r.mr);
+	} else {
+		r.rc = TRACED(fi_mr_reg, domain, (void *)start, size, access, 0, key, 0, &r.mr, 0);
+	}
+	if (r.rc)
 		return r;
 	if (bind && ((r.stage = 1, r.rc = TRACED(fi_mr_bind, r.mr, &bind->fid, 0)) || (r.stage = 2, r.rc = TRACED(fi_mr_enable, r.mr)))) {
 		fi_close(&r.mr->fid);
@@ -48,7 +59,7 @@ func (e *Endpoint) Register(b []byte, access uint64) (MR, error) {
 	if d.Info.MRMode&MREndpoint != 0 {
 		bind = e.raw
 	}
-	r := C.mr_register(d.raw, bind, C.uintptr_t(addressOf(b)), C.size_t(len(b)), C.uint64_t(access), C.uint64_t(d.nextKey()))
+	r := C.mr_register(d.raw, bind, C.uintptr_t(addressOf(b)), C.size_t(len(b)), C.uint64_t(access), C.uint64_t(d.nextKey()), C._Bool(d.Info.Quirks.links))
 	if err := opened(registrationCalls[r.stage], r.rc); err != nil {
 		return MR{}, err
 	}

@@ -25,8 +25,8 @@ type Quirks struct {
 	// MostInFlight, if set, is how many RMA operations the provider bears at once.
 	MostInFlight int
 
-	// links: the provider joins others, which FI_PROVIDER would hide. It reports
-	// the address format of one of them, but its addresses have their own.
+	// links: the provider joins others, which FI_PROVIDER would hide. Its addresses are
+	// not in the format that it reports, and it registers memory only by fi_mr_regattr.
 	links bool
 	// rank orders the software providers, after all others.
 	rank int
