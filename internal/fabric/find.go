@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Query says what an FI_EP_RDM endpoint must offer.
@@ -90,6 +91,9 @@ func (q Query) Matches() ([]*Info, error) {
 // ask leaves MRRaw only to providers that cannot do without, since some repeat
 // whichever modes they are offered.
 func (q Query) ask() ([]*Info, error) {
+	if quirks[coreName(q.Provider)].links {
+		firstLink.Do(q.link)
+	}
 	hints := q.hints()
 	defer C.fi_freeinfo(hints)
 	infos, err := getInfo(q.Provider, hints, 0)
@@ -105,6 +109,15 @@ func (q Query) ask() ([]*Info, error) {
 		}
 	}
 	return infos, err
+}
+
+var firstLink sync.Once
+
+// link asks lnx for all that it has, since it makes its links from the first hints that it accepts.
+func (q Query) link() {
+	hints := Query{Provider: q.Provider, Caps: Tagged | DirectedRecv, Order: SendAfterSend}.hints()
+	defer C.fi_freeinfo(hints)
+	_, _ = getInfo(q.Provider, hints, 0) // the query itself will meet the same error
 }
 
 // onDevice keeps what may run when a device is named. A local provider never
