@@ -88,6 +88,8 @@ func pairSteps(base, next *result.Document) []pair {
 		if key := next.Key(p.next); len(waiting[key]) > 0 {
 			p.base, waiting[key] = waiting[key][0], waiting[key][1:]
 			taken[p.base] = true
+		} else {
+			p.base = forerunner(base, next, *p.next)
 		}
 		pairs = append(pairs, p)
 	}

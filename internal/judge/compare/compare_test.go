@@ -294,3 +294,22 @@ func TestAnOldSumOfClientsIsNoBaselineToFallFrom(t *testing.T) {
 		}
 	}
 }
+
+func TestABaselineThatGatheredIsComparedWithTheGatherSteps(t *testing.T) {
+	step := func(name string, rate float64, segments int64, spec *work.Spec) result.Step {
+		sample := result.Sample{BytesPerSecond: rate, Put: result.Stats{Operations: 10, LocalSegments: 10 * segments, RemoteSegments: 10}}
+		return result.Step{Name: name, Result: result.OK, Measure: work.Bandwidth, Size: 64 << 10, Work: spec, Samples: slices.Repeat([]result.Sample{sample}, 8)}
+	}
+	gathers, contiguous := &work.Spec{Duration: 1}, &work.Spec{Duration: 1, Modes: work.Contiguous}
+	for _, recorded := range []*work.Spec{nil, gathers} {
+		for rate, want := range map[float64]result.Change{1e9: result.Unchanged, 1e7: result.Slower} {
+			base := run(step("bandwidth/write/64KiB", 1e9, 4, recorded))
+			next := run(step("bandwidth/write/64KiB", 1e7, 1, contiguous), step("gather/write/64KiB", rate, 4, gathers))
+			base.Suite, next.Suite, next.Strict = "perf", "perf", true
+			c := mustCompare(t, base, next)
+			if c.Steps[0].Change != result.OtherWorkload || c.Steps[1].Change != want || c.Regressed() != (want == result.Slower) {
+				t.Errorf("gathering at %g against the work %v: %+v", rate, recorded, c.Steps)
+			}
+		}
+	}
+}

@@ -16,6 +16,8 @@ func (p pair) otherWork() string {
 	was, is := []string{workload(p.base)}, []string{workload(p.next)}
 	if recorded(p.base) && recorded(p.next) {
 		was, is = append(was, settings(p.base)...), append(is, settings(p.next)...)
+	} else if recorded(p.next) && p.next.Work.Modes.Has(work.Contiguous) && gathered(p.base) {
+		was, is = append(was, "gathered"), append(is, "contiguous")
 	}
 	var before, after []string
 	for i := range was {
@@ -43,6 +45,28 @@ func workload(s *result.Step) string {
 
 // recorded is false for the first release's steps, whose work is missing, or guessed and without a length.
 func recorded(s *result.Step) bool { return s.Work != nil && (s.Work.Bytes > 0 || s.Work.Duration > 0) }
+
+// gathered reports whether a step's own counts show operations of several segments.
+func gathered(s *result.Step) bool {
+	several := func(s result.Stats) bool { return max(s.LocalSegments, s.RemoteSegments) > s.Operations }
+	return len(s.Samples) > 0 && (several(s.Samples[0].Put) || several(s.Samples[0].Get))
+}
+
+// forerunner finds what did a gather step's work in a base from before those steps:
+// perf's bandwidth step of the same operation and size.
+func forerunner(base, next *result.Document, step result.Step) *result.Step {
+	rest, ok := strings.CutPrefix(step.Name, "gather/")
+	if !ok || !slices.Contains(strings.Split(base.Suite, ","), "perf") {
+		return nil
+	}
+	step.Name = "bandwidth/" + rest
+	for i := range base.Steps {
+		if s := &base.Steps[i]; base.Key(s) == next.Key(&step) && (!recorded(s) || !s.Work.Modes.Has(work.Contiguous)) {
+			return s
+		}
+	}
+	return nil
+}
 
 func settings(s *result.Step) []string {
 	verify, flows := "verified", 1

@@ -162,7 +162,7 @@ func (s *Sweep) check(stage *Stage) error {
 func (s *Sweep) Step(t Test) suite.Step {
 	step := suite.Step{
 		Measure:      work.Bandwidth,
-		Spec:         work.Spec{Size: writeSize, Depth: writeDepth},
+		Spec:         work.Spec{Size: writeSize, Depth: writeDepth, Modes: work.Contiguous},
 		Clients:      1,
 		StallTimeout: s.cfg.StallTimeout,
 	}

@@ -67,22 +67,23 @@ func perf() []Step {
 	for _, series := range []struct {
 		group   string
 		measure work.Measure
+		modes   work.Modes
 		sizes   []int64
 	}{
-		{"bandwidth", work.Bandwidth, []int64{4 << 10, 64 << 10, 1 << 20, 4 << 20}},
-		{"rate", work.MessageRate, []int64{8, 64, 512}},
-		{"latency", work.RoundTrip, []int64{8, 4 << 10, 64 << 10}},
+		{"bandwidth", work.Bandwidth, work.Contiguous, []int64{4 << 10, 64 << 10, 1 << 20, 4 << 20}},
+		{"rate", work.MessageRate, work.Contiguous, []int64{8, 64, 512}},
+		{"latency", work.RoundTrip, 0, []int64{8, 4 << 10, 64 << 10}},
+		// Pieces larger than a packet take paths that the classic workload never reaches.
+		{"gather", work.Bandwidth, 0, []int64{64 << 10, 4 << 20}},
 	} {
 		for _, op := range ops {
 			for _, size := range series.sizes {
-				step := Step{
+				steps = append(steps, Step{
 					Name: series.group + "/" + string(op) + "/" + text.FormatSize(size), Measure: series.measure, Samples: 3,
-					Spec: work.Spec{Op: op, Size: size, Duration: 100 * time.Millisecond, Latency: series.measure == work.RoundTrip},
-				}
-				if series.measure == work.MessageRate {
-					step.Spec.Modes = work.Contiguous // or one operation would carry several messages
-				}
-				steps = append(steps, step)
+					Spec: work.Spec{
+						Op: op, Size: size, Modes: series.modes, Duration: 100 * time.Millisecond, Latency: series.measure == work.RoundTrip,
+					},
+				})
 			}
 		}
 	}
@@ -103,7 +104,7 @@ func faults() []Step {
 		for _, fault := range Faults {
 			steps = append(steps, Step{
 				Name: "faults/" + string(fault) + "/" + string(op), Fault: fault, Clients: 1,
-				Spec: work.Spec{Op: op, Size: 64 << 10}, StallTimeout: 2 * time.Second,
+				Spec: work.Spec{Op: op, Size: 64 << 10, Modes: work.Contiguous}, StallTimeout: 2 * time.Second,
 			})
 		}
 	}
