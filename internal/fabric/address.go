@@ -91,8 +91,11 @@ func (i *Info) CheckAddress(name []byte) error {
 
 func (i *Info) usesIP() bool {
 	defer runtime.KeepAlive(i)
+	if !socketIP(i.source).IsValid() {
+		return false
+	}
 	format := i.raw.addr_format
-	return (format == C.FI_SOCKADDR || format == C.FI_SOCKADDR_IN || format == C.FI_SOCKADDR_IN6) && socketIP(i.source).IsValid()
+	return format == C.FI_SOCKADDR || format == C.FI_SOCKADDR_IN || format == C.FI_SOCKADDR_IN6
 }
 
 // socketIP reads a sockaddr. Anything else gives the zero value.

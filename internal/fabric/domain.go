@@ -76,6 +76,7 @@ type Endpoint struct {
 // OpenEndpoint makes an endpoint that is not yet enabled, and is bound only to
 // an event queue of its own, where the provider has one.
 func (d *Domain) OpenEndpoint() (*Endpoint, error) {
+	defer d.Info.Quirks.guardEndpoints()()
 	defer restoreSignals()
 	var raw *C.struct_fid_ep
 	if err := opened("fi_endpoint", C.traced_fi_endpoint(d.raw, d.Info.raw, &raw)); err != nil {
@@ -105,6 +106,7 @@ func (e *Endpoint) BindCQ(cq *CQ, flags uint64) error {
 
 // Enable makes a bound endpoint ready for traffic.
 func (e *Endpoint) Enable() error {
+	defer e.domain.Info.Quirks.guardEndpoints()()
 	defer restoreSignals()
 	return check("fi_enable", int(C.traced_fi_enable(e.raw)))
 }
@@ -134,6 +136,7 @@ func (e *Endpoint) NameInto(name []byte, size int) (int, error) {
 
 // Close discards pending operations. Their memory must last until it returns.
 func (e *Endpoint) Close() error {
+	defer e.domain.Info.Quirks.guardEndpoints()()
 	if err := closeFID("fi_close(endpoint)", &e.raw.fid); err != nil {
 		return err
 	}

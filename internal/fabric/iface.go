@@ -1,9 +1,12 @@
 package fabric
 
 import (
+	"fmt"
 	"net"
 	"net/netip"
+	"os"
 	"slices"
+	"strings"
 )
 
 // onIface reports whether name is the domain, or the interface with its address.
@@ -23,6 +26,24 @@ func (i *Info) onIface(name string) bool {
 		prefix, err := netip.ParsePrefix(a.String())
 		return err == nil && prefix.Addr() == socketIP(i.source)
 	})
+}
+
+// SelectAdapter makes a provider that ignores its domain's name use that device.
+// The user's own choice stands, but may not contradict a device that was named.
+func (i *Info) SelectAdapter(named bool) error {
+	variable := i.Quirks.unitVariable
+	if variable == "" {
+		return nil
+	}
+	unit := i.Device[strings.LastIndexByte(i.Device, '_')+1:]
+	chosen, set := os.LookupEnv(variable)
+	switch {
+	case !set:
+		return setVariable(variable, unit)
+	case named && strings.TrimPrefix(chosen, "fixed:") != unit:
+		return fmt.Errorf("%s=%s would choose the adapter in place of %s; unset it, or name no device", variable, chosen, i.Device)
+	}
+	return nil
 }
 
 // routeTo is the local address that the kernel would reach peer from.

@@ -107,7 +107,7 @@ func newInfo(raw *C.struct_fi_info) *Info {
 	provider := formName(C.GoString(raw.fabric_attr.prov_name), C.GoString(raw.fabric_attr.name))
 	info := &Info{
 		Provider:       provider,
-		Quirks:         quirks[coreName(provider)],
+		Quirks:         quirksOf(provider, C.GoString(raw.domain_attr.name)),
 		Caps:           uint64(raw.caps),
 		Order:          uint64(raw.tx_attr.msg_order & raw.rx_attr.msg_order),
 		MRMode:         int(raw.domain_attr.mr_mode),

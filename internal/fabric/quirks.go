@@ -1,6 +1,11 @@
 package fabric
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
 
 // Quirks holds what fi_getinfo cannot tell about a core provider.
 type Quirks struct {
@@ -24,16 +29,22 @@ type Quirks struct {
 	NoBackPressure bool
 	// MostInFlight, if set, is how many RMA operations the provider bears at once.
 	MostInFlight int
+	// LongestCall is how long a call may block by design.
+	LongestCall time.Duration
 
 	// links: the provider joins others, which FI_PROVIDER would hide. Its addresses are
 	// not in the format that it reports, and it registers memory only by fi_mr_regattr.
 	links bool
-	// rank orders the software providers, after all others.
+	// rank orders the providers, lowest first. Software comes after hardware.
 	rank int
 	// setting is a variable that Prepare sets unless the user has.
 	setting string
 	// api is the least version of the API at which the provider uses its hardware.
 	api uint32
+	// unitVariable chooses the adapter by its number, where the domain's name does not.
+	unitVariable string
+	// sharedEndpointState: endpoints share state without a lock as they open and close.
+	sharedEndpointState bool
 }
 
 // Over tcp, rxm would fill 4,096 buffers of 16 KiB for each endpoint. 128 is its default over verbs.
@@ -48,8 +59,32 @@ var quirks = map[string]Quirks{
 	"lnx":     {links: true},
 	"sm2":     {Software: true, rank: 6, Local: true},
 	"efa":     {setting: "FI_EFA_ENABLE_SHM_TRANSFER=0", api: api118},
-	"cxi":     {NoWriteData: true},
-	"opx":     {NoWait: "opx has no fi_trywait", NoInjectWriteData: true},
+	"cxi":     {NoWriteData: true, rank: -1}, // libfabric puts verbs first, which may be a management port
+	"opx":     {NoWait: "opx has no fi_trywait", NoInjectWriteData: true, unitVariable: "FI_OPX_HFI_SELECT", sharedEndpointState: true},
+	// A first send waits 10 s for its connection. Closing would wait as long for a lost peer, and starve the worker's other sessions.
+	// So would a post to a full queue, which within a node has 256 places.
+	"psm3": {LongestCall: 10 * time.Second, MostInFlight: 128, setting: "FI_PSM3_TIMEOUT=1"},
+}
+
+// quirksOf allows for psm3, which runs over sockets where it has no RDMA device.
+func quirksOf(provider, domain string) Quirks {
+	core := coreName(provider)
+	q := quirks[core]
+	if core == "psm3" && !slices.ContainsFunc(RDMADevices(), func(device string) bool { return strings.Contains(domain, device) }) {
+		q.Software, q.rank = true, quirks["udp"].rank
+	}
+	return q
+}
+
+var endpointState sync.Mutex
+
+// guardEndpoints keeps other threads from opening or closing an endpoint until release, if the provider needs that.
+func (q *Quirks) guardEndpoints() (release func()) {
+	if !q.sharedEndpointState {
+		return func() {}
+	}
+	endpointState.Lock()
+	return endpointState.Unlock
 }
 
 // coreName is "tcp" for "tcp;ofi_rxm". libfabric takes names in either case.

@@ -114,3 +114,6 @@ func Because(cause Cause, detail string) string {
 	}
 	return string(cause) + ": " + detail
 }
+
+// CutShort is the note of a process that ended a stream at its time limit.
+const CutShort = "cut short: the time of --cut-after ran out before all bytes had moved; those that did were accounted for"

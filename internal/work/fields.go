@@ -46,6 +46,11 @@ var Fields = []Field{
 		Bind: func(s *Spec) Value { return Span(&s.Duration) },
 	},
 	{
+		Key: "cut-after", Flag: "cut-after", Shared: true, Default: "never",
+		Usage: "end a stream that has not moved all its bytes after `DURATION`, and say so; give it to both programs",
+		Bind:  func(s *Spec) Value { return Span(&s.CutAfter) },
+	},
+	{
 		Key: "depth", Flag: "depth", Usage: "keep up to `N` operations in flight", Default: "by size",
 		Bind: func(s *Spec) Value { return Number(&s.Depth, 1, MaxDepth) },
 	},

@@ -32,6 +32,8 @@ type Spec struct {
 	// Bytes or Duration is the length of each session's stream.
 	Bytes    int64         `json:"bytes,omitempty"`
 	Duration time.Duration `json:"duration_ns,omitempty"`
+	// CutAfter ends a stream of Bytes early, and well, if it takes that long. It is each side's own.
+	CutAfter time.Duration `json:"cut_after_ns,omitempty"`
 	// Depth is the window: that many operations, or cycles of classic buffers.
 	Depth int `json:"depth"`
 	// Sessions counts those of one fabtput.

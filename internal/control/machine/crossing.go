@@ -40,6 +40,8 @@ func (v *vetting) warnOfShortcut(p *Provider, offer result.Offer) {
 		v.warn("%s works only within one node, so nothing crosses the network", p.Name)
 	case offer.OneNode && len(named) > 0:
 		v.warn("%s uses no device, so nothing crosses %s", p.Name, text.Names(named))
+	case v.single && (offer.Provider == "opx" || offer.Provider == "psm3"):
+		v.warn("both programs run on one node, where %s uses shared memory, so nothing passes through its device", offer.Provider)
 	case v.single && len(named) > 0:
 		v.warn("both programs run on one node, so nothing crosses the link of %s", text.Names(named))
 	case v.single && p.Rails[0] == "" && !overIP(p.Name) && offer.Device != "" && offer.Device != "lo":

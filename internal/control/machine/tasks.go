@@ -3,6 +3,7 @@ package machine
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"fabt/internal/control/protocol"
@@ -51,6 +52,7 @@ func (m *Machine) launch(u *unit, names []string, without string) {
 		t := &task{node: m.roster[role.Node]}
 		t.ID = fmt.Sprintf("%d.%d", x.attempt.Attempt, i)
 		t.Params = protocol.Params{Role: role, Variant: m.variantOn(st, role.Node), CPUs: settings.CPUs, StallTimeout: stall, JoinTimeout: join}
+		t.Params.JobKey = m.jobKey(t.Params.Variant.Provider)
 		x.tasks = append(x.tasks, t)
 	}
 	for _, t := range x.tasks {
@@ -63,6 +65,14 @@ func (m *Machine) launch(u *unit, names []string, without string) {
 
 // seed is the --seed with which a run's first repetition would do as this one did.
 func (s *State) seed(a *attempt) uint64 { return s.Plan.Seed + uint64(a.Repetition) }
+
+// jobKey is the same for all of a run's processes, whichever job holds them. Only opx needs one.
+func (s *State) jobKey(provider string) string {
+	if !strings.EqualFold(provider, "opx") {
+		return ""
+	}
+	return fmt.Sprintf("%016x%016x", s.Plan.Seed, ^s.Plan.Seed)
+}
 
 func (t *task) view() scenario.TaskView {
 	return scenario.TaskView{

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"fabt/internal/result"
@@ -29,7 +30,11 @@ func allArrived(tasks []result.Task) *result.Finding {
 			received += t.Outcome.Bytes
 		} else {
 			sent += t.Outcome.Bytes
-			asked += t.Role.Spec.Bytes * int64(max(t.Role.Spec.Sessions, 1))
+			if t.Role.Spec.CutAfter > 0 && slices.Contains(t.Outcome.Stats.Notes, result.CutShort) {
+				asked += t.Outcome.Bytes
+			} else {
+				asked += t.Role.Spec.Bytes * int64(max(t.Role.Spec.Sessions, 1))
+			}
 		}
 	}
 	switch {

@@ -30,7 +30,13 @@ func (o Options) Find(caps uint64, peer []byte) ([]*fabric.Info, error) {
 		return nil, err
 	}
 	infos, err := fabric.Find(fabric.Query{Provider: o.Provider, Iface: o.Iface, Caps: caps, Peer: peer})
-	return infos, SetupFailure(err)
+	if err != nil {
+		return nil, SetupFailure(err)
+	}
+	if err := infos[0].SelectAdapter(o.Iface != ""); err != nil {
+		return nil, err
+	}
+	return infos, nil
 }
 
 // Watchdog times how long a thread stays in one state. It counts ticks, so the

@@ -14,5 +14,5 @@ var classicSpec = work.Spec{Op: work.Write, Bytes: work.ClassicBytes, Depth: wir
 // classicOnly reports whether a C server's fixed exchange is what was asked for.
 func classicOnly(asked work.Spec) bool {
 	asked.Op, asked.Bytes = cmp.Or(asked.Op, work.Write), cmp.Or(asked.Bytes, work.ClassicBytes)
-	return asked == work.Spec{Op: work.Write, Bytes: work.ClassicBytes, Seed: asked.Seed, Modes: asked.Modes, Sessions: asked.Sessions}
+	return asked == work.Spec{Op: work.Write, Bytes: work.ClassicBytes, CutAfter: asked.CutAfter, Seed: asked.Seed, Modes: asked.Modes, Sessions: asked.Sessions}
 }

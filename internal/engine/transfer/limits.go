@@ -13,6 +13,20 @@ import (
 	"fabt/internal/text"
 )
 
+// overdue is true once a source should cut its stream short. A C peer takes only a whole one.
+func (s *session) overdue() bool {
+	limit := s.worker.config.Spec.CutAfter
+	return limit > 0 && s.hello.Extended && s.worker.now-s.meter.start >= limit
+}
+
+// acceptCut notes a stream that ended early because its time was up. The two sides
+// start their clocks apart, so half the time is proof enough.
+func (s *session) acceptCut(length int64) bool {
+	limit := s.worker.config.Spec.CutAfter
+	s.cutShort = limit > 0 && s.hello.Extended && length < s.spec().Bytes && s.worker.now-s.meter.start >= limit/2
+	return s.cutShort
+}
+
 // lockedLimit is the memory that registrations may pin, if there is a limit.
 func lockedLimit(info *fabric.Info) (int64, bool) {
 	var limit unix.Rlimit
@@ -36,6 +50,9 @@ func checkLocked(info *fabric.Info, need int64) error {
 	return nil
 }
 
+const deviceFull = "the device is full, and every session takes an endpoint on the server's: " +
+	"use fewer nodes, or fewer clients or sessions in a suite file, or --suite sweep"
+
 // nameLimit adds to an error the limit that most likely caused it.
 func nameLimit(info *fabric.Info, err error) error {
 	errno := lifecycle.Errno(err)
@@ -46,6 +63,8 @@ func nameLimit(info *fabric.Info, err error) error {
 		return err
 	case locks && (errno == syscall.ENOMEM || errno == syscall.EPERM) && fabric.OutOfResources() == "":
 		return lifecycle.AtLimit(err, "raise "+lockedLimitText(limit))
+	case errno == syscall.ENOSPC && !info.Quirks.Software:
+		return lifecycle.AtLimit(err, deviceFull)
 	}
 	return lifecycle.SetupFailure(err)
 }

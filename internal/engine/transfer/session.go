@@ -70,6 +70,8 @@ type session struct {
 
 	err       error
 	cancelled bool
+	// cutShort is set when the stream ended well before all its bytes had moved.
+	cutShort bool
 }
 
 func (s *session) spec() *work.Spec { return &s.hello.Spec }
@@ -252,7 +254,7 @@ func (s *session) sourceEnd(offset int64) wire.Mark {
 		return wire.End
 	case s.stopping:
 		return wire.Stopped
-	case w.Duration > 0 && offset > 0 && s.worker.now-s.meter.start >= w.Duration:
+	case w.Duration > 0 && offset > 0 && s.worker.now-s.meter.start >= w.Duration, offset > 0 && s.overdue():
 		return wire.End
 	}
 	return wire.More
@@ -260,7 +262,7 @@ func (s *session) sourceEnd(offset int64) wire.Mark {
 
 // finish checks the end of the stream, and counts it.
 func (s *session) finish(length int64, mark wire.Mark) error {
-	if want := s.spec().Bytes; mark == wire.End && want > 0 && length != want {
+	if want := s.spec().Bytes; mark == wire.End && want > 0 && length != want && !s.acceptCut(length) {
 		return lifecycle.Failf(result.Corrupt, "the stream ended after %d bytes, not %d", length, want)
 	}
 	if err := s.pool.finish(length); err != nil {

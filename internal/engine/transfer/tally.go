@@ -36,6 +36,8 @@ type tally struct {
 	vectored bool
 	// timed is true if any session owes a latency. The server of writes only repeats the client's.
 	timed bool
+	// cutShort is true if any session ran out of time.
+	cutShort bool
 
 	start, warm, last time.Duration
 	// warmBytes and warmOps leave out the warm-ups.
@@ -61,6 +63,7 @@ func (t *tally) add(e *ending) {
 	m := &e.meter
 	t.operations, t.locals, t.remotes = t.operations+m.operations, t.locals+m.locals, t.remotes+m.remotes
 	t.registrations += e.registrations
+	t.cutShort = t.cutShort || e.session != nil && e.session.cutShort
 	if !e.spec.Soak && !e.refused {
 		t.addShare(e)
 		t.timed = t.timed || e.spec.Latency && (e.initiated || e.session.source())
@@ -141,6 +144,9 @@ func (t *tally) stats(info *fabric.Info) result.Stats {
 	}
 	if t.timed && trips.Count == 0 {
 		stats.Unchecked = append(stats.Unchecked, "latency: the stream ended before one round trip was timed")
+	}
+	if t.cutShort {
+		stats.Notes = append(stats.Notes, result.CutShort)
 	}
 	if t.vectored && info.RemoteSegments < 2 {
 		stats.Notes = append(stats.Notes, "scatter was not exercised: "+noScatter)

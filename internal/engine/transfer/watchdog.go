@@ -22,7 +22,9 @@ func (p *process) watch() {
 		if p.choosingFor >= max(limit, lifecycle.DefaultStallTimeout) {
 			p.abandon(lifecycle.Failf(result.Hang, "fi_getinfo did not return within %v", p.choosingFor))
 		}
+		return
 	}
+	limit = max(limit, p.info.Quirks.LongestCall+shortestHang)
 	for _, w := range p.workers {
 		if w.watchdog.Tick(w.heartbeat.Load(), tickInterval) >= limit {
 			p.abandon(p.stuck(w))

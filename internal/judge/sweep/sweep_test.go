@@ -186,7 +186,7 @@ func TestOnlyAMeasuredPassIsGood(t *testing.T) {
 func TestStep(t *testing.T) {
 	s := New(Config{Bytes: 1 << 20, StallTimeout: time.Second}, 1, []string{"a", "b"}, []string{""})
 	got := s.Step(Test{Client: 1})
-	if want := (work.Spec{Bytes: 1 << 20, Size: writeSize, Depth: writeDepth}); got.Name != "sweep/b->a/bandwidth" ||
+	if want := (work.Spec{Bytes: 1 << 20, Size: writeSize, Depth: writeDepth, Modes: work.Contiguous}); got.Name != "sweep/b->a/bandwidth" ||
 		got.Spec != want || got.StallTimeout != time.Second {
 		t.Errorf("got %+v", got)
 	}

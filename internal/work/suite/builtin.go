@@ -35,6 +35,9 @@ func withModes(step Step, group, set string) Step {
 	return step
 }
 
+// registeringLimit bounds the classic steps that register 253,333 times, which on hardware may take a millisecond each.
+const registeringLimit = time.Minute
+
 func classic() []Step {
 	sets := []string{"default", "cancel", "cacheless", "reregister", "cacheless,reregister", "wait"}
 	var steps []Step
@@ -43,6 +46,11 @@ func classic() []Step {
 	}
 	for _, set := range append(sets, "contiguous", "contiguous,reregister", "contiguous,reregister,cacheless") {
 		steps = append(steps, withModes(Step{Side: work.Put}, "put", set))
+	}
+	for i := range steps {
+		if spec := &steps[i].Spec; spec.Modes.Has(work.Reregister) {
+			spec.CutAfter = registeringLimit
+		}
 	}
 	return steps
 }

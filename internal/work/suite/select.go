@@ -149,12 +149,12 @@ func (s *Suite) Resize(bytes int64, duration time.Duration) {
 		switch step := &s.Steps[i]; {
 		case step.streams() || step.Spec.Case != "":
 		case duration > 0:
-			step.Spec.Bytes, step.Spec.Duration = 0, duration
+			step.Spec.Bytes, step.Spec.Duration, step.Spec.CutAfter = 0, duration, 0
 			if step.Measure == work.Duration {
 				step.Measure = work.Bandwidth // a set time says nothing about speed
 			}
 		case bytes > 0 && !step.Spec.Soak:
-			step.Spec.Bytes, step.Spec.Duration = bytes, 0
+			step.Spec.Bytes, step.Spec.Duration, step.Spec.CutAfter = bytes, 0, 0
 		}
 	}
 }
