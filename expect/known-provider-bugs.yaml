@@ -533,3 +533,20 @@ failures:
     cause: ["peer-lost"]
     intermittent: true
     reason: "The first message from a new endpoint on a closed one's port completes and never arrives (reproducer send_from_reused_address)"
+  - step: ["gather/write/*"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [corrupt, crash, violation, "peer-lost"]
+    reason: "Each piece of a gathered write after the first lands at twice its offset (reproducer gathered_write_misplaced)"
+  - step: ["faults/*/read"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    intermittent: true
+    reason: "Within a node, fi_cq_read blocks for 2 s on each packet that it owes a lost reader (reproducer read_of_absent_peer_blocks)"
+  - step: ["faults/*-client/read"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [corrupt]
+    intermittent: true
+    reason: "Within a node, a read whose process stalls for 2 s completes with packets missing (reproducer late_read_has_holes)"

@@ -50,14 +50,14 @@ func TestEachKnownBugHasACaseACauseAReproducerAndARow(t *testing.T) {
 	if err := yaml.Unmarshal([]byte(readAll(t, knownBugs)), &file); err != nil || len(file.Failures) == 0 {
 		t.Fatalf("%d entries, %v", len(file.Failures), err)
 	}
-	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/conformance.md")
+	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/conformance.md")+readAll(t, "../../docs/providers.md")
 	for _, f := range file.Failures {
 		if len(f.Cause) == 0 {
 			t.Errorf("%q names no cause", f.Reason)
 		}
 		for _, pattern := range f.Step {
 			if !slices.ContainsFunc(finders(t), func(s suite.Step) bool { return text.Glob(pattern, s.Name) }) {
-				t.Errorf("no case or soak matches %q", pattern)
+				t.Errorf("no step matches %q", pattern)
 			}
 		}
 		m := reproducerName.FindStringSubmatch(f.Reason)
@@ -70,7 +70,7 @@ func TestEachKnownBugHasACaseACauseAReproducerAndARow(t *testing.T) {
 // finders lists the steps that find the known bugs.
 func finders(t *testing.T) []suite.Step {
 	t.Helper()
-	s, err := suite.Load([]string{"conformance", "soak"}, nil)
+	s, err := suite.Load([]string{"conformance", "soak", "perf", "faults"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

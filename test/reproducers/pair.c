@@ -31,7 +31,7 @@ void enlist(const char *name, void (*run)(void))
 static struct fi_info *find(struct wish wish)
 {
 	struct fi_info *hints = fi_allocinfo(), *info;
-	bool local = !strcmp(provider, "shm");
+	bool local = !strcmp(provider, "shm") || !strcmp(provider, "psm3"); // neither takes an IP address
 
 	hints->caps = wish.caps;
 	hints->mode = FI_CONTEXT | FI_CONTEXT2;
