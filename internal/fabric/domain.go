@@ -76,10 +76,12 @@ type Endpoint struct {
 // OpenEndpoint makes an endpoint that is not yet enabled, and is bound only to
 // an event queue of its own, where the provider has one.
 func (d *Domain) OpenEndpoint() (*Endpoint, error) {
-	defer d.Info.Quirks.guardEndpoints()()
 	defer restoreSignals()
 	var raw *C.struct_fid_ep
-	if err := opened("fi_endpoint", C.traced_fi_endpoint(d.raw, d.Info.raw, &raw)); err != nil {
+	release := d.Info.Quirks.guardEndpoints()
+	err := opened("fi_endpoint", C.traced_fi_endpoint(d.raw, d.Info.raw, &raw))
+	release()
+	if err != nil {
 		return nil, err
 	}
 	e := &Endpoint{raw: raw, domain: d}
