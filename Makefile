@@ -7,6 +7,7 @@ LINTER := .cache/golangci-lint-v2.15.0/golangci-lint
 COMMIT ?= $(shell cat .commit 2>/dev/null || git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null || echo unknown)
 STAMP := -ldflags '-X fabt/internal/text/version.commit=$(COMMIT)'
 WITH_LIBFABRIC := scripts/with-libfabric.sh
+MUST_RUN := scripts/must-run.sh
 # Every build tag in the tree, so that vet sees all the code.
 TAGS := faults,cluster,verbs,bench,slow
 RACE = $(shell $(GO) build -race -o /dev/null ./internal/text/version 2>/dev/null && echo -race)
@@ -24,10 +25,10 @@ test:
 	$(WITH_LIBFABRIC) $(GO) test $(RACE) ./...
 
 test-kills:
-	FABT_KILLS=50 $(WITH_LIBFABRIC) $(GO) test -count 1 -run TestKillAndResume ./test/fabtrun
+	FABT_KILLS=50 $(WITH_LIBFABRIC) $(MUST_RUN) $(GO) test -count 1 -v -run TestKillAndResume ./test/fabtrun
 
 bench-status:
-	$(WITH_LIBFABRIC) $(GO) test -run '^$$' -bench Status -benchtime 5x ./test/fabtrun
+	$(WITH_LIBFABRIC) $(MUST_RUN) $(GO) test -run '^$$' -bench Status -benchtime 5x ./test/fabtrun
 
 # The classic suite on other releases of libfabric, with the same build.
 VERSIONS ?= 2.6.0

@@ -10,9 +10,9 @@ test-cluster: build lab-packages
 	$(GO) test -tags cluster -count 1 -p 1 -parallel 3 -timeout 20m ./test/lab ./test/cluster
 
 bench-orchestration: build lab-packages
-	$(GO) test -tags cluster -run '^$$' -bench Orchestration -benchtime 2x ./test/cluster
+	$(MUST_RUN) $(GO) test -tags cluster -run '^$$' -bench Orchestration -benchtime 2x ./test/cluster
 
 # Real Slurm suspends classic, perf, faults and a sweep, each at ten random moments.
 .PHONY: test-suspend
 test-suspend: build lab-packages
-	$(GO) test -tags cluster -count 1 -parallel 2 -timeout 40m -v -run Suspended ./test/cluster -suspensions 10
+	$(MUST_RUN) $(GO) test -tags cluster -count 1 -parallel 2 -timeout 40m -v -run Suspended ./test/cluster -suspensions 10

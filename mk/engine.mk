@@ -5,7 +5,7 @@
 BENCH ?= .
 bench:
 	library=$${FABT_BENCH_LIBFABRIC-$$(scripts/libfabric-version.sh 2.6.0 || true)}; \
-	FABT_BENCH_LIBFABRIC=$$library $(WITH_LIBFABRIC) $(GO) test -tags bench -count 1 -timeout 30m -v -run '$(BENCH)' ./test/bench
+	FABT_BENCH_LIBFABRIC=$$library $(WITH_LIBFABRIC) $(MUST_RUN) $(GO) test -tags bench -count 1 -timeout 30m -v -run '$(BENCH)' ./test/bench
 
 # Every mode on verbs;ofi_rxm, in a guest with a Soft-RoCE device.
 test-verbs: build
@@ -18,4 +18,4 @@ test-released:
 	rm -rf .cache/release && mkdir -p .cache/release
 	git archive $(RELEASE) | tar -x -C .cache/release
 	$(MAKE) -C .cache/release build COMMIT=$(RELEASE)
-	FABT_RELEASED_BIN="$(CURDIR)/.cache/release/bin" $(WITH_LIBFABRIC) $(GO) test -count 1 -v -run TestAgainstTheReleasedPrograms ./test/transfer
+	FABT_RELEASED_BIN="$(CURDIR)/.cache/release/bin" $(WITH_LIBFABRIC) $(MUST_RUN) $(GO) test -count 1 -v -run TestAgainstTheReleasedPrograms ./test/transfer

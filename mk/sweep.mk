@@ -3,7 +3,7 @@
 
 # A sweep starts hundreds of programs, and Debian's libfabric 1.17 is slow to load.
 SWEEP_LIBFABRIC = $$(scripts/libfabric-version.sh 2.6.0 || echo "$$LD_LIBRARY_PATH")
-SWEEP_TEST = LD_LIBRARY_PATH="$(SWEEP_LIBFABRIC)" $(GO) test -tags cluster -count 1 -timeout 30m ./test/sweep
+SWEEP_TEST = LD_LIBRARY_PATH="$(SWEEP_LIBFABRIC)" $(MUST_RUN) $(GO) test -tags cluster -count 1 -timeout 30m -v ./test/sweep
 
 test-cluster: test-sweep-quick
 
@@ -12,9 +12,9 @@ test-sweep-quick: build lab-packages
 
 test-sweep: build lab-packages
 	$(GO) test -tags slow ./internal/judge/sweep
-	$(SWEEP_TEST) -v
+	$(SWEEP_TEST)
 
 # The transfers are simulated. 1,024 nodes need about 1 GB under TMPDIR.
 SWEEP_NODES ?= 128,256,512,1024
 bench-sweep: build
-	$(GO) test -tags bench -run '^$$' -bench Simulated -benchtime 1x -timeout 2h ./test/sweep -nodes $(SWEEP_NODES)
+	$(MUST_RUN) $(GO) test -tags bench -run '^$$' -bench Simulated -benchtime 1x -timeout 2h ./test/sweep -nodes $(SWEEP_NODES)
