@@ -10,6 +10,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -44,7 +45,7 @@ func Load(path string) (*File, error) {
 	return Parse(path, data)
 }
 
-var parserLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var parserLine = regexp.MustCompile(`^yaml: (line \d+: )?`)
 
 // Parse reads the one document in a file's text.
 func Parse(name string, data []byte) (*File, error) {
@@ -59,7 +60,7 @@ func Parse(name string, data []byte) (*File, error) {
 			budget := maxNodes
 			return f, f.resolve(f.Root, 0, &budget)
 		case err != nil:
-			return nil, syntaxError(name, err)
+			return nil, syntaxError(name, data, err)
 		case isNull(document.Content[0]):
 		case f.Root != nil:
 			return nil, f.Errorf(&document, `a second document starts here; remove the "---"`)
@@ -69,12 +70,24 @@ func Parse(name string, data []byte) (*File, error) {
 	}
 }
 
-func syntaxError(name string, err error) error {
+// syntaxError finds the line at which the text first fails in this way. The parser names
+// none for line 1, a bad byte or a bad alias, and else often the one where the block began.
+func syntaxError(name string, data []byte, err error) error {
 	const advice = "indent with spaces, and quote a value that starts with *, > or |, or has ${...} inside [...]"
-	if m := parserLine.FindStringSubmatch(err.Error()); m != nil && m[1] != "" {
-		name += ":" + m[1]
+	lines := bytes.SplitAfter(data, []byte("\n"))
+	whole := firstError(lines)
+	before := sort.Search(len(lines)-1, func(i int) bool { return firstError(lines[:i+1]) == whole })
+	return fmt.Errorf("%s:%d: not valid YAML (%s); %s", name, before+1, parserLine.ReplaceAllString(err.Error(), ""), advice)
+}
+
+// firstError pads the text, since the parser words an error at its very start or end differently.
+func firstError(lines [][]byte) string {
+	decoder := yaml.NewDecoder(strings.NewReader("\n" + string(bytes.Join(lines, nil)) + "\n\n\n"))
+	for {
+		if err := decoder.Decode(&yaml.Node{}); err != nil {
+			return err.Error()
+		}
 	}
-	return fmt.Errorf("%s: not valid YAML (%s); %s", name, parserLine.ReplaceAllString(err.Error(), ""), advice)
 }
 
 func (f *File) resolve(node *yaml.Node, depth int, budget *int) error {
