@@ -110,3 +110,21 @@ func TestReplaceFileWritesToPipesAndDescriptors(t *testing.T) {
 	wantFile(t, "log", "old new", 0o600)
 	check(t, errors.Join(pipe.Close(), log.Close()))
 }
+
+func TestAFileMustFitTheAddressSpace(t *testing.T) {
+	const gib = 1 << 30
+	path := filepath.Join(t.TempDir(), "large")
+	check(t, errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, 4*gib)))
+	var before syscall.Rlimit
+	var pages uint64
+	statm, err := os.ReadFile("/proc/self/statm")
+	check(t, errors.Join(err, syscall.Getrlimit(syscall.RLIMIT_AS, &before)))
+	_, err = fmt.Sscan(string(statm), &pages)
+	check(t, err)
+	check(t, syscall.Setrlimit(syscall.RLIMIT_AS, &syscall.Rlimit{Cur: min(pages*uint64(os.Getpagesize())+2*gib, before.Max), Max: before.Max}))
+	_, err = ReadFile(path, 16*gib)
+	check(t, syscall.Setrlimit(syscall.RLIMIT_AS, &before))
+	if !strings.Contains(fmt.Sprint(err), "raise ulimit -v") {
+		t.Errorf("got %v", err)
+	}
+}
