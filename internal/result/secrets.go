@@ -15,17 +15,20 @@ import (
 const Mask = "(masked)"
 
 var (
-	secretName = regexp.MustCompile(`(?i)KEYS?(_|$)|AUTH|SECRET|TOKEN|UUID|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|_(PASS|PWD|PSK|CREDS?)(_|$)`)
+	secretName = regexp.MustCompile(`(?i)KEY(S|ID|\d*)(_|$)|AUTH|SECRET|TOKEN|UUID|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|_(PASS|PWD|PSK|CREDS?)(_|$)`)
 	// aboutSecrets ends a name that only tunes how keys are used. A partition key is public.
 	aboutSecrets = regexp.MustCompile(`(?i)_(CACHE|SIZE|LEN|LENGTH|COUNT|MAX|TIMEOUT|FILE|PATH|DIR|PKEY)$`)
-	switches     = []string{"", "0", "1", "yes", "no", "true", "false", "on", "off"}
+	// secretValue is a UUID, or 128 bits or more in hex, under any name.
+	secretValue = regexp.MustCompile(`(?i)^(0x)?[0-9a-f]{8}(-?[0-9a-f]{4}){4}[0-9a-f]{8,}$`)
+	switches    = []string{"", "0", "1", "yes", "no", "true", "false", "on", "off"}
 	// assignment finds NAME=value as a shell, a log or a message spells it.
 	assignment = regexp.MustCompile(`\b([A-Z][A-Z0-9]*_[A-Z0-9_]+)=("[^"\n]*"|'[^'\n]*'|[^\s'"]+)`)
 )
 
 // IsSecret reports whether a variable's value looks like a key, token or password.
 func IsSecret(name, value string) bool {
-	return secretName.MatchString(name) && !aboutSecrets.MatchString(name) && !slices.Contains(switches, strings.ToLower(value))
+	named := secretName.MatchString(name) && !aboutSecrets.MatchString(name) && !slices.Contains(switches, strings.ToLower(value))
+	return named || secretValue.MatchString(value)
 }
 
 // MaskEnv returns env with its secret values masked, and leaves env as it is.

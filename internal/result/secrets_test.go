@@ -5,10 +5,18 @@ import "testing"
 func TestWhatLooksLikeASecret(t *testing.T) {
 	for name, want := range map[string]bool{
 		"FI_OPX_UUID": true, "FI_PSM3_UUID": true, "FI_CXI_AUTH_KEY": true, "FI_X_APIKEY": true, "FI_X_PASSWORD": true, "UCX_TOKEN": true,
+		"FI_X_KEY0": true, "FI_X_KEYID": true, "FI_X_KEYBOARD": false,
 		"FI_X_SECRET": true, "FI_CXI_PROV_KEY_CACHE": false, "FI_MR_KEY_SIZE": false, "FI_OPX_PKEY": false, "FI_X_BYPASS": false, "FI_PROVIDER": false,
 	} {
 		if IsSecret(name, "32768") != want || IsSecret(name, "0") {
 			t.Errorf("%s: want %v, and never for a switch", name, want)
+		}
+	}
+	for value, want := range map[string]bool{
+		"00112233445566778899aabbccddeeff": true, "123E4567-e89b-12d3-a456-426614174000": true, "0xffffffffffffffff": false, "18446744073709551615": false,
+	} {
+		if IsSecret("FI_X_JOB", value) != want {
+			t.Errorf("%s: want %v", value, want)
 		}
 	}
 }
