@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -84,6 +85,21 @@ func (c *process) limitBehind(sig syscall.Signal, oomKill bool) string {
 		return "SIGKILL from the OOM killer: " + limits.JobMemory
 	}
 	return ""
+}
+
+// unable is the outcome of a process that the agent could not run as it was asked to.
+func unable(err error) result.Outcome {
+	switch {
+	case errors.Is(err, syscall.EMFILE):
+		return failure(result.Limit, "%v: %s", err, limits.Descriptors)
+	case errors.Is(err, syscall.ENFILE):
+		return failure(result.Limit, "%v: %s", err, limits.SystemFiles)
+	case errors.Is(err, syscall.EAGAIN):
+		return failure(result.Limit, "%v: %s", err, limits.Threads())
+	case errors.Is(err, syscall.ENOMEM):
+		return failure(result.Limit, "%v: %s", err, limits.Memory())
+	}
+	return failure(result.Setup, "%v", err)
 }
 
 // loaderFailure is the status with which the dynamic loader gives up.

@@ -3,7 +3,9 @@ package agent
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"fabt/internal/control/protocol"
@@ -31,6 +33,18 @@ func TestALimitIsNoCrash(t *testing.T) {
 	} {
 		if got := endingOf(t, script); !strings.HasPrefix(got, "limit: ") || !strings.Contains(got, remedy) {
 			t.Errorf("%s: got %s", script, got)
+		}
+	}
+}
+
+func TestALimitThatStopsTheStartIsNamed(t *testing.T) {
+	for errno, want := range map[syscall.Errno]string{
+		syscall.EMFILE: "limit.*ulimit -n", syscall.ENFILE: "limit.*file-max", syscall.EAGAIN: "limit.*ulimit -u",
+		syscall.ENOMEM: "limit.*ulimit -v", syscall.EACCES: "setup.*denied",
+	} {
+		o := unable(&os.PathError{Op: "fork/exec", Path: "fabtget", Err: errno})
+		if got := result.Because(o.Cause, o.Detail); !regexp.MustCompile("^" + want).MatchString(got) {
+			t.Errorf("%v: got %s", errno, got)
 		}
 	}
 }

@@ -61,7 +61,7 @@ func (p *Programs) Run(ctx context.Context, params protocol.Params, controls Con
 		err = checkLibrary(p.library(params.Variant.Library), ended.Outcome.Library)
 	}
 	if err != nil {
-		ended.Outcome = failure(result.Setup, "%v", err)
+		ended.Outcome = unable(err)
 	}
 	ended.Log, ended.Frozen = c.log.bytes(), c.frozen
 	ended.Adapter, ended.Counters = counters.Moved(ended.Outcome.Device)

@@ -79,6 +79,9 @@ func (p *Programs) probe(ctx context.Context, v work.Variant) (result.Probe, err
 		if limited.Err() != nil && ctx.Err() == nil && suspend.Pauses() != pauses {
 			return p.probe(ctx, v)
 		}
+		if cmd.ProcessState == nil && limited.Err() == nil {
+			return probe, fmt.Errorf("%s --probe could not start: %s", path, unable(err).Detail)
+		}
 		if limited.Err() != nil {
 			return probe, fmt.Errorf("%s --probe did not end within %v", path, probeLimit)
 		}
