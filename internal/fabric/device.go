@@ -84,6 +84,23 @@ func (n network) carries(i *Info) bool {
 	return slices.Contains(n.addresses, socketIP(i.source)) && n.state(i.Device) != deviceDown
 }
 
+// CheckIfaceVariable refuses an offer whose provider's own variable, such as FI_TCP_IFACE, names
+// an interface that cannot be used. libfabric then offers loopback, or a domain without an address.
+func (i *Info) CheckIfaceVariable() error {
+	variable := "FI_" + strings.ToUpper(coreName(i.Provider)) + "_IFACE"
+	name := os.Getenv(variable)
+	if name == "" || name == "loopback" || !i.Quirks.Software || i.Quirks.Local {
+		return nil
+	}
+	node, err := readNetwork()
+	// An alias such as eth0:1 is no interface to the kernel.
+	parent, _, _ := strings.Cut(name, ":")
+	if err == nil && node.state(parent) != deviceUp {
+		err = fmt.Errorf("%s names %q, which is missing or down", variable, name)
+	}
+	return err
+}
+
 // Loopback is the node's loopback address: 127.0.0.1, unless it has only ::1.
 func Loopback() netip.Addr {
 	v4 := netip.AddrFrom4([4]byte{127, 0, 0, 1})

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -27,6 +28,9 @@ func Probe(provider, iface string) result.Probe {
 	}
 	for _, info := range infos {
 		lacks, err := lacking(info)
+		if iface == "" {
+			err = cmp.Or(info.CheckIfaceVariable(), err)
+		}
 		if err != nil {
 			reason := lifecycle.Outcome(nameLimit(info, err)).Detail
 			probe.Refusals = append(probe.Refusals, result.Refusal{Provider: info.Provider, Device: info.Device, Reason: reason, Failed: true})

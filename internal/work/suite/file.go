@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -151,6 +152,10 @@ func (r *fileReader) addStep(item *yaml.Node, keys map[string]*yaml.Node, axes [
 		if err := r.setEnv(&step, node, scope); err != nil {
 			return err
 		}
+	}
+	// The run's provider would override the variable, and stand in for the one that it names.
+	if name := step.Env["FI_PROVIDER"]; !strings.ContainsAny(name, ",^") {
+		step.Provider = cmp.Or(step.Provider, name)
 	}
 	if err := step.complete(); err != nil {
 		return r.Errorf(item, "step %s: %v", name, err)

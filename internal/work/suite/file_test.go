@@ -101,6 +101,13 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestAStepsVariableNamesItsProvider(t *testing.T) {
+	got, err := loadText(t, `{defaults: {env: {FI_PROVIDER: tcp}}, steps: [{name: a, env: {FI_PROVIDER: shm}}, {name: b}, {name: c, provider: udp}]}`, nil)
+	if err != nil || got.Steps[0].Provider != "shm" || got.Steps[1].Provider != "tcp" || got.Steps[2].Provider != "udp" {
+		t.Errorf("%v: %+v", err, got)
+	}
+}
+
 func TestAKeyBuildsOnItsMatrix(t *testing.T) {
 	got, err := loadText(t, `steps: [{name: a, size: "${size}k", modes: [wait, "${modes}"], matrix: {size: [4], modes: [pinned]}}]`, nil)
 	want := &Suite{Name: "my", Steps: []Step{
