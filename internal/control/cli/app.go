@@ -37,7 +37,7 @@ func Main(args []string) int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	err := getopt.Run(App(), args)
 	if usage, ok := errors.AsType[*getopt.UsageError](err); ok {
-		reportRefusal(err, usage.Values("output"), usage.Value)
+		reportMisuse(usage)
 	}
 	if err != nil && !errors.Is(err, errFailed) {
 		say("%v", err)

@@ -107,7 +107,7 @@ func readingCommands() []*cli.Command {
 		Name: "compare", Usage: "list what broke or slowed between two runs",
 		UsageText:   "fabtrun compare base.json new.json\nfabtrun compare last-week.json /shared/run1 --format markdown",
 		Description: "The first run is the base. The exit status is 1 for a regression, and otherwise 0.",
-		Flags:       append(outputFlags(), thresholdFlag(), switchFlag(judging, "strict", "also fail on a newly skipped or missing step")),
+		Flags:       append(outputFlags(), thresholdFlag(), switchFlag(judging, "strict", "also fail on a newly skipped or missing step, and on an undecided comparison")),
 		Action:      reportingRefusal(compareCommand),
 	}}
 }

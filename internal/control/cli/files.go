@@ -17,6 +17,7 @@ import (
 	"fabt/internal/report"
 	"fabt/internal/result"
 	"fabt/internal/text"
+	"fabt/internal/text/getopt"
 	"fabt/internal/text/version"
 	"fabt/internal/work/suite"
 )
@@ -39,10 +40,13 @@ func parseOutput(value string, flag func(string) string) (outputFile, error) {
 		format, path = byEnding, value
 	}
 	inputs := append(suite.Split(flag("suite")), flag("expect"), flag("hostfile"), flag("secret-file"))
-	return outputFile{format, path}, replaceable(path, inputs)
+	if format != "json" { // a run may be the next one's baseline
+		inputs = append(inputs, flag("baseline"))
+	}
+	return outputFile{format, path}, replaceable(path, format, inputs)
 }
 
-func replaceable(path string, inputs []string) error {
+func replaceable(path, format string, inputs []string) error {
 	needed := []string{filepath.Dir(path)}
 	info, err := os.Stat(path)
 	switch ending := strings.ToLower(filepath.Ext(path)); {
@@ -55,6 +59,8 @@ func replaceable(path string, inputs []string) error {
 		return fmt.Errorf("%s is one of the run's own inputs, so it is not overwritten", path)
 	case info.Size() > 0 && (ending == ".yaml" || ending == ".yml"):
 		return fmt.Errorf("%s may be a suite or expectation file, so it is not overwritten; remove it first", path)
+	case info.Size() > 0 && ending == ".json" && format != "json", filepath.Base(path) == "journal.jsonl":
+		return fmt.Errorf("%s may be the record of a run, so it is not overwritten with %s; remove it first", path, format)
 	default:
 		target, _ := filepath.EvalSymlinks(path)
 		needed = []string{path, filepath.Dir(target)} // where its replacement is made
@@ -78,6 +84,19 @@ func reportingRefusal(action cli.ActionFunc) cli.ActionFunc {
 		reportRefusal(err, c.StringSlice("output"), c.String)
 		return err
 	}
+}
+
+// reportMisuse is reportRefusal for a command line that no action ran for.
+func reportMisuse(usage *getopt.UsageError) {
+	if !slices.Contains([]string{"", "server", "resume", "rerun", "report", "compare"}, usage.Command) {
+		return // the report is another command's
+	}
+	flag := func(name string) string { return cmp.Or(usage.Value(name), os.Getenv(variable(name))) }
+	outputs := usage.Values("output")
+	if len(outputs) == 0 {
+		outputs = []string{flag("output")}
+	}
+	reportRefusal(usage, outputs, flag)
 }
 
 // reportRefusal keeps CI from showing last time's pass. The formats that a later

@@ -79,7 +79,7 @@ func fabricFlags() []cli.Flag {
 
 func judgingFlags() []cli.Flag {
 	return []cli.Flag{
-		switchFlag(judging, "strict", "also fail on skip, xpass and flaky"),
+		switchFlag(judging, "strict", "also fail on skip, xpass, flaky, a check that did not happen and an undecided comparison"),
 		textFlag(judging, "expect", "take the failures listed in `FILE` as known; the name known stands for the shipped list of provider bugs"),
 		textFlag(judging, "baseline", "compare with `RUN`, and fail on a regression"),
 		thresholdFlag(),

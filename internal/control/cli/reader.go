@@ -67,6 +67,15 @@ func (r *reader) list(flag string) []string {
 	return slices.DeleteFunc(slices.Clone(r.StringSlice(flag)), func(value string) bool { return value == "" })
 }
 
+// strict reads --strict, under which a baseline may not vanish with a shell variable.
+func (r *reader) strict() bool {
+	_, inherited := os.LookupEnv(variable("baseline"))
+	if r.Bool("strict") && r.IsSet("baseline") && !r.given("baseline") && !inherited {
+		r.refuse("--baseline is empty, so --strict has nothing to compare with")
+	}
+	return r.Bool("strict")
+}
+
 // exclusive refuses two flags that contradict each other.
 func (r *reader) exclusive(a, b string) {
 	if r.given(a) && r.given(b) {

@@ -39,7 +39,7 @@ func reportCommand(c *cli.Context) error {
 // rejudge applies the flags that bear on a verdict.
 func (r *reader) rejudge(doc *result.Document) {
 	criteria := judge.Criteria{Threshold: r.threshold()}
-	doc.Strict = doc.Strict || r.Bool("strict")
+	doc.Strict = r.strict() || doc.Strict
 	var err error
 	if r.given("expect") {
 		criteria.Expect, _ = r.readExpectations()

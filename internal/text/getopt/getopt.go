@@ -34,11 +34,15 @@ func Run(app *cli.App, args []string) error {
 		all = append(all, command.Flags...)
 	}
 	options, words, err := scan(all, args[1:])
+	command := ""
+	if len(words) > 0 && app.Command(words[0]) != nil {
+		command = words[0]
+	}
 	if err == nil {
 		words, err = normalise(app, options, words)
 	}
 	if err != nil {
-		return &UsageError{err, options}
+		return &UsageError{err, command, options}
 	}
 	return app.Run(append([]string{args[0]}, words...))
 }
@@ -46,6 +50,8 @@ func Run(app *cli.App, args []string) error {
 // UsageError is a command line that no action ran for.
 type UsageError struct {
 	error
+	// Command is empty for the program itself.
+	Command string
 	options []option
 }
 
@@ -155,6 +161,9 @@ func normalise(app *cli.App, options []option, words []string) ([]string, error)
 		}
 		if last, repeated := given[flag]; repeated && overrides(flag, last, arg) {
 			fmt.Fprintf(app.ErrWriter, "%s: warning: %s is given more than once, and only the last counts\n", app.Name, text.Dashed(o.name))
+		}
+		if o.hasValue && o.value == "" { // most likely a shell variable that is not set
+			fmt.Fprintf(app.ErrWriter, "%s: warning: %s has an empty value\n", app.Name, text.Dashed(o.name))
 		}
 		given[flag] = arg
 		normal = append(normal, arg)
