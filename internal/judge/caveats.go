@@ -18,14 +18,21 @@ func caveats(doc *result.Document, tested result.Counts) []string {
 	if tested.Skipped > 0 && tested.Skipped*100 >= tested.Tests*nearlyAll {
 		found = append(found, fmt.Sprintf("little was tested: %d of %s skipped", tested.Skipped, text.Plural(tested.Tests, "step")))
 	}
-	partly, earlier := 0, 0
+	partly, earlier, recovered := 0, 0, 0
 	for i := range doc.Steps {
-		switch step := &doc.Steps[i]; {
+		step := &doc.Steps[i]
+		if result.Passed(step.Result) && !doc.Superseded(step) && slices.ContainsFunc(step.Earlier, grave) {
+			recovered++
+		}
+		switch {
 		case doc.Superseded(step) && objectTo(step, false) == failed:
 			earlier++
 		case result.Passed(step.Result) && len(step.Unchecked) > 0 && step.Objection != unchecked:
 			partly++
 		}
+	}
+	if recovered > 0 {
+		found = append(found, text.Plural(recovered, "step")+" corrupted data or crashed in an earlier attempt")
 	}
 	if partly > 0 {
 		found = append(found, text.Plural(partly, "step")+" not fully checked")
@@ -38,6 +45,8 @@ func caveats(doc *result.Document, tested result.Counts) []string {
 	}
 	return found
 }
+
+func grave(a result.EarlierAttempt) bool { return a.Cause == result.Corrupt || a.Cause == result.Crash }
 
 // noteMissingFigure keeps a step that measured nothing from being a plain ok.
 func noteMissingFigure(step *result.Step) {
@@ -62,18 +71,23 @@ func undecided(doc *result.Document) string {
 		counts[c.Steps[i].Change]++
 		timed = timed || c.Steps[i].Measure != ""
 	}
+	tooFew := " with too few samples"
+	if c.SamplesNeeded > 0 {
+		tooFew += fmt.Sprintf(" (both sides need --repeat %d)", c.SamplesNeeded)
+	}
 	var parts []string
 	for _, kind := range []struct {
 		change result.Change
 		words  string
-	}{{result.TooFewSamples, " with too few samples"}, {result.Inconclusive, " inconclusive"}, {result.OtherWorkload, " with another workload"}} {
+	}{{result.TooFewSamples, tooFew}, {result.Inconclusive, " inconclusive"}, {result.OtherWorkload, " with another workload"}} {
 		if n := counts[kind.change]; n > 0 {
 			parts = append(parts, text.Plural(n, "step")+kind.words)
 		}
 	}
 	// A run without timed steps, such as conformance, is decided by its results.
 	hasSpeeds := slices.ContainsFunc(doc.Steps, func(s result.Step) bool { return s.Measure != "" })
-	if len(parts) == 0 && hasSpeeds && !timed && !c.Regressed() {
+	// Nor has a step that the base failed any speed to keep.
+	if len(parts) == 0 && hasSpeeds && !timed && !c.Regressed() && counts[result.Fixed] == 0 {
 		return "no step was timed on both sides"
 	}
 	return strings.Join(parts, ", ")

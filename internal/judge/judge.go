@@ -51,7 +51,12 @@ func Saved(doc *result.Document) {
 
 // Verdict makes the lists of objections and caveats, and marks the steps that they are about.
 // The exit status and every report follow it, and decide nothing themselves.
-func Verdict(doc *result.Document) {
+func Verdict(doc *result.Document) { verdict(doc, true) }
+
+// Part is Verdict for some steps of a run, whose other steps may earn its pass.
+func Part(doc *result.Document) { verdict(doc, false) }
+
+func verdict(doc *result.Document, whole bool) {
 	found := append([]string{}, doc.Errors...)
 	object := func(n int, noun, rest string) {
 		if n > 0 {
@@ -95,7 +100,11 @@ func Verdict(doc *result.Document) {
 		}
 		c.Objections = append([]string(nil), found[before:]...)
 	}
-	if len(found) == 0 && tested.OK == 0 {
+	switch {
+	case len(found) > 0 || !whole || tested.OK+tested.Flaky+tested.XPass > 0:
+	case tested.XFail > 0:
+		found = append(found, "no step is ok, and known failures alone do not show that anything works")
+	default:
 		found = append(found, "no step is ok")
 	}
 	doc.Objections, doc.Caveats, doc.Verdict = found, caveats(doc, tested), result.VerdictPass

@@ -8,6 +8,8 @@ import (
 	"fabt/internal/work"
 )
 
+const onlyKnown = "no step is ok, and known failures alone do not show that anything works"
+
 func TestVerdicts(t *testing.T) {
 	for _, c := range []struct {
 		results string
@@ -17,7 +19,10 @@ func TestVerdicts(t *testing.T) {
 		{"ok skip xfail xpass flaky", nil, ""},
 		{"ok fail fail not-run", nil, "2 steps failed; 1 step did not run"},
 		{"ok novel", nil, "1 step failed"},
-		{"skip xfail", nil, "no step is ok"},
+		{"skip xfail", nil, onlyKnown},
+		{"skip", nil, "no step is ok"},
+		{"flaky", nil, ""},
+		{"xpass xfail", nil, ""},
 		{"", nil, "no step is ok"},
 		{"ok xfail", func(d *result.Document) { d.Strict = true }, ""},
 		{"ok skip", func(d *result.Document) { d.Strict = true }, "1 step skipped under --strict"},
@@ -80,7 +85,7 @@ func TestOnlyTheLastLibraryIsUnderTest(t *testing.T) {
 	const earlier = "1 step failed under an earlier library, which does not count against the last"
 	for history, want := range map[string]string{
 		"fail ok": "| " + earlier, "ok fail ok": "| " + earlier, "skip flaky ok": "|",
-		"ok fail": "1 step failed; 1 regression |", "fail fail": "1 step failed | " + earlier, "ok xfail": "no step is ok |",
+		"ok fail": "1 step failed; 1 regression |", "fail fail": "1 step failed | " + earlier, "ok xfail": onlyKnown + " |",
 	} {
 		doc := &result.Document{Strict: true}
 		for i, r := range strings.Fields(history) {
@@ -109,6 +114,32 @@ func TestACheckThatDidNotHappenSaysSo(t *testing.T) {
 	}
 }
 
+func TestAPassAfterCorruptionOrACrashSaysSo(t *testing.T) {
+	after := func(r result.Result, cause result.Cause) result.Step {
+		return result.Step{Result: r, Earlier: []result.EarlierAttempt{{Result: result.Fail, Cause: cause}}}
+	}
+	doc := &result.Document{Steps: []result.Step{after(result.OK, result.Corrupt), after(result.Flaky, result.Crash), after(result.OK, result.Hang)}}
+	wantVerdict(t, doc, Criteria{}, "| 2 steps corrupted data or crashed in an earlier attempt")
+}
+
+func TestAPartNeedsNoPassOfItsOwn(t *testing.T) {
+	for _, c := range []struct {
+		result  result.Result
+		library string
+		want    result.Verdict
+	}{
+		{result.OK, "/base", result.VerdictPass}, {result.Fail, "/base", result.VerdictPass}, {result.Fail, "/new", result.VerdictFail},
+		{result.XFail, "/new", result.VerdictPass}, {result.Skip, "/new", result.VerdictPass}, {result.NotRun, "/new", result.VerdictFail},
+	} {
+		step := result.Step{Result: c.result, Under: result.Under{Library: c.library}}
+		doc := &result.Document{State: result.RunFinished, Libraries: []string{"/base", "/new"}, Steps: []result.Step{step}}
+		Part(doc)
+		if doc.Verdict != c.want {
+			t.Errorf("%s under %s is a %s", c.result, c.library, doc.Verdict)
+		}
+	}
+}
+
 func TestARunOfSkipsSaysSo(t *testing.T) {
 	doc := &result.Document{Steps: []result.Step{{Result: result.OK}, {Result: result.Skip}, {Result: result.Skip}, {Result: result.Skip}}}
 	wantVerdict(t, doc, Criteria{}, "|")
@@ -127,7 +158,7 @@ func TestAnUndecidedComparisonFailsUnderStrict(t *testing.T) {
 		return &result.Document{State: result.RunFinished, Steps: []result.Step{s}}
 	}
 	for want, base := range map[string]*result.Document{
-		"1 step with too few samples":     timed(result.OK, 1, 1),
+		"1 step with too few samples (both sides need --repeat 4)": timed(result.OK, 1, 1),
 		"1 step inconclusive":             timed(result.OK, 1, 0.5, 0.6, 0.7, 1.5, 1.6),
 		"1 step with another workload":    timed(result.OK, 2, 1, 1, 1, 1, 1),
 		"no step was timed on both sides": timed(result.Skip, 1),
@@ -140,4 +171,7 @@ func TestAnUndecidedComparisonFailsUnderStrict(t *testing.T) {
 			t.Errorf("%s: compare would pass", want)
 		}
 	}
+	fixed := timed(result.OK, 1, 1)
+	fixed.Strict = true
+	wantVerdict(t, fixed, Criteria{Baseline: timed(result.Fail, 1)}, "|")
 }

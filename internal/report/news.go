@@ -37,7 +37,7 @@ func (v *view) news() []item {
 	}
 	all = append(all, v.regressionNews()...)
 	if len(all) == 0 && !v.comparing {
-		all = v.failureNews("still failing", v.oldFailure)
+		all = append(v.failureNews("still failing", v.oldFailure), v.notRunNews()...)
 	}
 	if more := len(all) - mostNews; more > 0 {
 		all = append(all[:mostNews], item{"and", fmt.Sprintf("%d more", more)})
@@ -59,6 +59,24 @@ func (v *view) failureNews(term string, wanted func(*result.Step) bool) []item {
 		items = append(items, item{term, names + ": " + cmp.Or(result.Because(s.Cause, s.Detail), "no reason was recorded")})
 	}
 	return items
+}
+
+// notRunNews says why a finished run left steps out.
+func (v *view) notRunNews() []item {
+	var left []*result.Step
+	for i := range v.doc.Steps {
+		if s := &v.doc.Steps[i]; s.Result == result.NotRun && s.Objection != "" {
+			left = append(left, s)
+		}
+	}
+	if len(left) == 0 || v.doc.State != result.RunFinished {
+		return nil
+	}
+	names := label(left[0])
+	if len(left) > 1 {
+		names += " (and " + text.Plural(len(left)-1, "more step") + ")"
+	}
+	return []item{{"not run", result.Because(result.Cause(names), left[0].Detail)}}
 }
 
 // regressionNews has the regressions that are no step's own failure.

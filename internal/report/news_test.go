@@ -44,6 +44,12 @@ func firstLines(format, report string) string {
 	return report[:min(len(report), 1200)]
 }
 
+func TestTheHeadlineSaysWhyAStepDidNotRun(t *testing.T) {
+	doc := document("mine", timedStep("a", 1), result.Step{Name: "b", Result: result.NotRun, Detail: "too few usable nodes were left"})
+	headline, _, _ := strings.Cut(render(t, "text", doc, Options{}), "\n\n")
+	wantAll(t, headline, "not run: b: too few usable nodes were left")
+}
+
 func TestEveryFormatOpensWithWhatIsNew(t *testing.T) {
 	doc := regressedRun(t)
 	for _, format := range readable {

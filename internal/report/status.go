@@ -37,7 +37,7 @@ func statusSummary(status *result.Status) section {
 		state += " (" + status.Reason + ")"
 	}
 	if status.Coordinator == result.Dead {
-		coordinator += "; fabtrun resume goes on from here"
+		coordinator += "; fabtrun resume goes on from here, unless its job is only suspended"
 	}
 	times := clock(status.Seconds) + " so far"
 	if status.SecondsLeft > 0 {

@@ -27,7 +27,7 @@ func (s *State) Document(dir string) (*result.Document, error) {
 	return doc, nil
 }
 
-// StepDocument judges one step as if it were the whole run.
+// StepDocument judges one step alone.
 func (s *State) StepDocument(dir string, id int) (*result.Document, error) {
 	st := s.step(id)
 	if st == nil {
@@ -44,7 +44,7 @@ func (s *State) StepDocument(dir string, id int) (*result.Document, error) {
 	if known != nil {
 		known.Apply(doc)
 	}
-	judge.Verdict(doc)
+	judge.Part(doc)
 	return doc, nil
 }
 
