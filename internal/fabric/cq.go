@@ -1,18 +1,9 @@
 package fabric
 
 /*
-#cgo noescape cq_read
-#cgo nocallback cq_read
-#include "binding.h"
-
-// Handles cross as integers on the data path, which spares cgo's pointer checks.
-static ssize_t cq_read(uintptr_t cq, uintptr_t entries, size_t count, int tries) {
-	struct fabt_trace *trace = fabt_enter("fi_cq_read");
-	ssize_t n;
-	while ((n = fi_cq_read((struct fid_cq *)cq, (void *)entries, count)) == -FI_EAGAIN && --tries > 0)
-		;
-	return fabt_leave(trace, n);
-}
+#cgo noescape fabt_spin
+#cgo nocallback fabt_spin
+#include "ops.h"
 
 static int cq_trywait(struct fid_fabric *fabric, struct fid_cq *cq) {
 	struct fid *fid = &cq->fid;
@@ -137,7 +128,11 @@ func (cq *CQ) Read() ([]Completion, error) { return cq.Spin(1) }
 
 // Spin is Read, tried up to that many times within one call into C.
 func (cq *CQ) Spin(tries int) ([]Completion, error) {
-	n := C.cq_read(C.uintptr_t(uintptr(unsafe.Pointer(cq.raw))), C.uintptr_t(uintptr(unsafe.Pointer(cq.entries))), batch, C.int(tries))
+	return cq.completions(C.fabt_spin(handle(cq.raw), handle(cq.entries), batch, C.int(tries)))
+}
+
+// completions is what a result of fi_cq_read stands for.
+func (cq *CQ) completions(n C.ssize_t) ([]Completion, error) {
 	switch {
 	case n >= 0:
 		return cq.entries[:n], nil

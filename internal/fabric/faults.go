@@ -125,5 +125,7 @@ func (d *Domain) DemandMREndpoint(announce bool) {
 // Overrun lengthens the last local and remote segment, as a faulty provider might.
 func (o *Op) Overrun(bytes int) {
 	o.c.local[o.c.locals-1].len += C.size_t(bytes)
-	o.c.remote[o.c.remotes-1].len += C.size_t(bytes)
+	if o.c.remotes > 0 {
+		o.c.remote[o.c.remotes-1].len += C.size_t(bytes)
+	}
 }

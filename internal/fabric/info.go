@@ -55,9 +55,11 @@ type Info struct {
 	MRMode int
 	// LocalSegments and RemoteSegments are iov_limit and rma_iov_limit.
 	LocalSegments, RemoteSegments int
-	MaxMessage                    uint64
-	InjectSize, CQDataSize        int
-	TxSize, RxSize                int
+	// ReceiveSegments is the iov_limit of receives.
+	ReceiveSegments        int
+	MaxMessage             uint64
+	InjectSize, CQDataSize int
+	TxSize, RxSize         int
 
 	raw    *C.struct_fi_info // freed with the Info: keep that alive during a call
 	source []byte
@@ -106,26 +108,35 @@ func isFabric(provider string) bool { return strings.Contains(provider, "-") }
 func newInfo(raw *C.struct_fi_info) *Info {
 	provider := formName(C.GoString(raw.fabric_attr.prov_name), C.GoString(raw.fabric_attr.name))
 	info := &Info{
-		Provider:       provider,
-		Quirks:         quirksOf(provider, C.GoString(raw.domain_attr.name)),
-		Caps:           uint64(raw.caps),
-		Order:          uint64(raw.tx_attr.msg_order & raw.rx_attr.msg_order),
-		MRMode:         int(raw.domain_attr.mr_mode),
-		LocalSegments:  limit(raw.tx_attr.iov_limit),
-		RemoteSegments: limit(raw.tx_attr.rma_iov_limit),
-		MaxMessage:     uint64(raw.ep_attr.max_msg_size),
-		InjectSize:     limit(raw.tx_attr.inject_size),
-		CQDataSize:     limit(raw.domain_attr.cq_data_size),
-		TxSize:         limit(raw.tx_attr.size),
-		RxSize:         limit(raw.rx_attr.size),
-		raw:            raw,
+		Provider:        provider,
+		Quirks:          quirksOf(provider, C.GoString(raw.domain_attr.name)),
+		Caps:            uint64(raw.caps),
+		Order:           uint64(raw.tx_attr.msg_order & raw.rx_attr.msg_order),
+		MRMode:          int(raw.domain_attr.mr_mode),
+		LocalSegments:   limit(raw.tx_attr.iov_limit),
+		RemoteSegments:  limit(raw.tx_attr.rma_iov_limit),
+		ReceiveSegments: limit(raw.rx_attr.iov_limit),
+		MaxMessage:      uint64(raw.ep_attr.max_msg_size),
+		InjectSize:      limit(raw.tx_attr.inject_size),
+		CQDataSize:      limit(raw.domain_attr.cq_data_size),
+		TxSize:          limit(raw.tx_attr.size),
+		RxSize:          limit(raw.rx_attr.size),
+		raw:             raw,
 	}
 	if raw.src_addr != nil {
 		info.source = C.GoBytes(raw.src_addr, C.int(raw.src_addrlen))
 	}
+	info.applyQuirks()
 	if !info.Quirks.Local {
 		info.Device = C.GoString(raw.domain_attr.name)
 	}
 	runtime.AddCleanup(info, func(raw *C.struct_fi_info) { C.fi_freeinfo(raw) }, raw)
 	return info
+}
+
+// applyQuirks corrects the limits that the provider overstates.
+func (i *Info) applyQuirks() {
+	if i.Quirks.NoRMAGather {
+		i.LocalSegments = 1
+	}
 }

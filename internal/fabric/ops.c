@@ -22,6 +22,8 @@ static inline ssize_t post(struct fid_ep *ep, struct fabt_op *op)
 		struct fi_msg_rma m = {iov, desc, op->locals, op->peer, op->remote, op->remotes, op, op->data};
 		return op->kind == FABT_WRITE ? TRACED(fi_writemsg, ep, &m, flags) : TRACED(fi_readmsg, ep, &m, flags);
 	}
+	case FABT_INJECT_SEND:
+		return TRACED(fi_inject, ep, iov->iov_base, iov->iov_len, op->peer);
 	case FABT_TINJECT:
 		return TRACED(fi_tinject, ep, iov->iov_base, iov->iov_len, op->peer, op->data);
 	case FABT_INJECT_WRITE:
@@ -42,4 +44,18 @@ struct fabt_posted fabt_post(uintptr_t endpoint, uintptr_t first, size_t count)
 	while ((size_t)p.count < count && !(p.rc = post((struct fid_ep *)endpoint, &ops[p.count])))
 		p.count++;
 	return p;
+}
+
+// Reads completions, and posts the answer at once if the awaited one is among them.
+struct fabt_answered fabt_answer(uintptr_t cq, uintptr_t entries, size_t count, int tries, uintptr_t awaited, uintptr_t endpoint, uintptr_t answer)
+{
+	struct fabt_answered a = {fabt_spin(cq, entries, count, tries), {0, 0}};
+
+	for (ssize_t n = 0; n < a.completions; n++) {
+		if ((uintptr_t)((struct fi_cq_tagged_entry *)entries)[n].op_context == awaited) {
+			a.answer = fabt_post(endpoint, answer, 1);
+			break;
+		}
+	}
+	return a;
 }

@@ -3,6 +3,8 @@ package fabric
 /*
 #cgo noescape fabt_post
 #cgo nocallback fabt_post
+#cgo noescape fabt_answer
+#cgo nocallback fabt_answer
 #include "ops.h"
 */
 import "C"
@@ -15,7 +17,7 @@ const MaxSegments = C.FABT_SEGMENTS
 // Kind selects the call that posts an Op.
 type Kind uint32
 
-// The two injecting kinds take one segment, and yield no completion.
+// The injecting kinds take one segment, and yield no completion.
 const (
 	OpSend         Kind = C.FABT_SEND
 	OpRecv         Kind = C.FABT_RECV
@@ -23,17 +25,21 @@ const (
 	OpTaggedRecv   Kind = C.FABT_TRECV
 	OpWrite        Kind = C.FABT_WRITE
 	OpRead         Kind = C.FABT_READ
+	OpInject       Kind = C.FABT_INJECT_SEND
 	OpTaggedInject Kind = C.FABT_TINJECT
 	OpInjectWrite  Kind = C.FABT_INJECT_WRITE
 )
 
 var kindCalls = [...]string{
 	OpSend: "fi_sendmsg", OpRecv: "fi_recvmsg", OpTaggedSend: "fi_tsendmsg", OpTaggedRecv: "fi_trecvmsg",
-	OpWrite: "fi_writemsg", OpRead: "fi_readmsg", OpTaggedInject: "fi_tinject", OpInjectWrite: "fi_inject_write",
+	OpWrite: "fi_writemsg", OpRead: "fi_readmsg", OpInject: "fi_inject", OpTaggedInject: "fi_tinject", OpInjectWrite: "fi_inject_write",
 }
 
 // String names the call.
 func (k Kind) String() string { return kindCalls[k] }
+
+// Injects is true of the kinds that yield no completion.
+func (k Kind) Injects() bool { return k == OpInject || k == OpTaggedInject || k == OpInjectWrite }
 
 // Op is one operation. It must not change between its post and its completion.
 type Op struct{ c C.struct_fabt_op }
@@ -47,6 +53,9 @@ func (o *Op) Reset(kind Kind, peer Addr, flags, data uint64) {
 
 // Kind returns the kind that Reset set.
 func (o *Op) Kind() Kind { return Kind(o.c.kind) }
+
+// Tag returns the data that Reset set.
+func (o *Op) Tag() uint64 { return uint64(o.c.data) }
 
 // AddLocal appends a part of a Memory that mr covers.
 func (o *Op) AddLocal(b []byte, mr *MR) {
@@ -88,7 +97,25 @@ func (t *Ops) Index(context uintptr) (int, bool) {
 // how many were taken. Fewer without an error means -FI_EAGAIN: read the
 // completion queue, then post the rest.
 func (e *Endpoint) Post(ops []Op) (int, error) {
-	p := C.fabt_post(C.uintptr_t(uintptr(unsafe.Pointer(e.raw))), C.uintptr_t(uintptr(unsafe.Pointer(unsafe.SliceData(ops)))), C.size_t(len(ops)))
+	return posted(ops, C.fabt_post(handle(e.raw), handle(unsafe.SliceData(ops)), C.size_t(len(ops))))
+}
+
+// Answer is CQ.Spin, and posts the first of ops as soon as awaited has completed,
+// without a return to Go in between. It says whether it did.
+func (p *Port) Answer(tries int, awaited *Op, ops []Op) ([]Completion, bool, error) {
+	a := C.fabt_answer(handle(p.CQ.raw), handle(p.CQ.entries), batch, C.int(tries), handle(awaited), handle(p.raw), handle(&ops[0]))
+	completions, err := p.CQ.completions(a.completions)
+	if err != nil {
+		return nil, false, err
+	}
+	count, err := posted(ops, a.answer)
+	return completions, count == 1, err
+}
+
+// handle is the address of something in C memory.
+func handle[T any](p *T) C.uintptr_t { return C.uintptr_t(uintptr(unsafe.Pointer(p))) }
+
+func posted(ops []Op, p C.struct_fabt_posted) (int, error) {
 	if p.rc == 0 || p.rc == -C.FI_EAGAIN {
 		return int(p.count), nil
 	}

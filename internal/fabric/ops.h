@@ -6,7 +6,7 @@
 
 #define FABT_SEGMENTS 8
 
-enum fabt_kind { FABT_SEND, FABT_RECV, FABT_TSEND, FABT_TRECV, FABT_WRITE, FABT_READ, FABT_TINJECT, FABT_INJECT_WRITE };
+enum fabt_kind { FABT_SEND, FABT_RECV, FABT_TSEND, FABT_TRECV, FABT_WRITE, FABT_READ, FABT_TINJECT, FABT_INJECT_WRITE, FABT_INJECT_SEND };
 
 // An iovec whose address Go can store without a write barrier.
 struct fabt_iov {
@@ -29,6 +29,24 @@ struct fabt_posted {
 };
 
 struct fabt_posted fabt_post(uintptr_t endpoint, uintptr_t first, size_t count);
+
+// A batch of completions, or the error of reading them, and the post that answered one.
+struct fabt_answered {
+	ssize_t completions;
+	struct fabt_posted answer;
+};
+
+struct fabt_answered fabt_answer(uintptr_t cq, uintptr_t entries, size_t count, int tries, uintptr_t awaited, uintptr_t endpoint, uintptr_t answer);
+
+// Handles cross as integers on the data path, which spares cgo's pointer checks.
+static inline ssize_t fabt_spin(uintptr_t cq, uintptr_t entries, size_t count, int tries)
+{
+	struct fabt_trace *trace = fabt_enter("fi_cq_read");
+	ssize_t n;
+	while ((n = fi_cq_read((struct fid_cq *)cq, (void *)entries, count)) == -FI_EAGAIN && --tries > 0)
+		;
+	return fabt_leave(trace, n);
+}
 
 // The type of the first argument of fi_cancel differs between releases.
 static inline ssize_t fabt_cancel(struct fid_ep *ep, void *context)

@@ -22,8 +22,12 @@ type Quirks struct {
 	NoWait string
 	// NoWriteData: remote CQ data is advertised, but needs a site's set-up.
 	NoWriteData bool
-	// NoInjectWriteData: the provider leaves fi_inject_writedata a null pointer.
+	// NoInjectWriteData: the provider leaves fi_inject_writedata a null pointer, or refuses it.
 	NoInjectWriteData bool
+	// NoCancel: fi_cancel is documented as missing, so closing the endpoint discards its receives.
+	NoCancel bool
+	// NoRMAGather: iov_limit holds for messages only, and RMA takes one local segment.
+	NoRMAGather bool
 	// NoBackPressure: a full transmit queue loses operations instead of
 	// refusing them, so each must be counted until it completes.
 	NoBackPressure bool
@@ -66,12 +70,15 @@ var quirks = map[string]Quirks{
 	"psm3": {LongestCall: 10 * time.Second, MostInFlight: 128, setting: "FI_PSM3_TIMEOUT=1"},
 }
 
-// quirksOf allows for psm3, which runs over sockets where it has no RDMA device.
+// quirksOf allows for psm3, which runs over sockets where it has no RDMA device, and for efa's second fabric.
 func quirksOf(provider, domain string) Quirks {
 	core := coreName(provider)
 	q := quirks[core]
 	if core == "psm3" && !slices.ContainsFunc(RDMADevices(), func(device string) bool { return strings.Contains(domain, device) }) {
 		q.Software, q.rank = true, quirks["udp"].rank
+	}
+	if provider == "efa-direct" {
+		q.NoCancel, q.NoRMAGather, q.NoInjectWriteData = true, true, true
 	}
 	return q
 }

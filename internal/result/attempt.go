@@ -156,6 +156,7 @@ func sampleOf(tasks []Task) *Sample {
 		for _, flow := range flows {
 			total += flow.BytesPerSecond
 		}
+		s.Put.Directions = s.Get.Directions
 		s.Flows, s.Put.BytesPerSecond, s.Put.OpsPerSecond = flows, total, total*opsPerByte
 	}
 	s.BytesPerSecond, s.OpsPerSecond, s.Latency = s.Put.BytesPerSecond, s.Put.OpsPerSecond, s.Put.Latency
@@ -201,6 +202,8 @@ func flowsOf(tasks []Task) []Flow {
 func (s *Stats) add(more *Stats) {
 	s.BytesPerSecond += more.BytesPerSecond
 	s.OpsPerSecond += more.OpsPerSecond
+	s.Directions.Forward += more.Directions.Forward
+	s.Directions.Reverse += more.Directions.Reverse
 	s.Operations += more.Operations
 	s.LocalSegments += more.LocalSegments
 	s.RemoteSegments += more.RemoteSegments

@@ -83,8 +83,10 @@ type Stats struct {
 	BytesPerSecond float64 `json:"bytes_per_second,omitempty"`
 	OpsPerSecond   float64 `json:"ops_per_second,omitempty"`
 	Latency        Latency `json:"latency,omitzero"`
+	// Directions splits the rate of bidirectional sessions.
+	Directions Directions `json:"directions,omitzero"`
 
-	// Operations counts the RMA operations that this process issued, and the
+	// Operations counts the payload operations that this process issued, and the
 	// two segment counts their sum of local and remote segments.
 	Operations     int64 `json:"operations,omitempty"`
 	LocalSegments  int64 `json:"local_segments,omitempty"`
@@ -99,12 +101,36 @@ type Stats struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
+// Directions holds the bytes a second from fabtput to fabtget, and back.
+type Directions struct {
+	Forward float64 `json:"forward_bytes_per_second"`
+	Reverse float64 `json:"reverse_bytes_per_second"`
+}
+
+// Method names what a timed round trip consists of.
+type Method string
+
+// The methods. A write's trip ends when its buffer is advertised again.
+const (
+	// PingPong is a message, and an answer of the same size.
+	PingPong Method = "ping-pong"
+	// ReadCompletion is a read, from its post to its completion.
+	ReadCompletion Method = "read"
+	// WriteData is a write that reports itself through remote CQ data.
+	WriteData Method = "write-data"
+	// WriteOrdered is a write with a report right behind it.
+	WriteOrdered Method = "write-ordered"
+	// WriteDelivered is a write whose report waits for its delivery, which makes two trips of the link.
+	WriteDelivered Method = "write-delivered"
+)
+
 // Latency holds percentiles of whole round trips.
 type Latency struct {
 	RoundTrips int64   `json:"round_trips,omitempty"`
 	P50        float64 `json:"p50_seconds,omitempty"`
 	P99        float64 `json:"p99_seconds,omitempty"`
 	P999       float64 `json:"p999_seconds,omitempty"`
+	Method     Method  `json:"method,omitempty"`
 }
 
 // Because joins a cause and its detail, either of which may be empty.

@@ -26,7 +26,7 @@ type Offer struct {
 	// OneNode means that the provider cannot reach another node.
 	OneNode bool `json:"one_node,omitempty"`
 	// Lacks gives the reason for each mode that cannot run or cannot be
-	// exercised here, by mode name: "wait", "gather" or "scatter".
+	// exercised here, by mode name: "wait", "gather", "scatter", or an operation.
 	Lacks map[string]string `json:"lacks,omitempty"`
 }
 

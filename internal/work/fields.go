@@ -30,8 +30,8 @@ var Fields = []Field{
 	{Flag: "w", Shared: true, Usage: "sleep in epoll instead of spinning", Bind: mode(Wait)},
 	{Flag: "g", Usage: "use one local and one remote segment per operation", Bind: mode(Contiguous)},
 	{
-		Key: "op", Flag: "op", Usage: "the operation, `write|read`; with read, fabtget pulls the data", Default: "write",
-		Bind: func(s *Spec) Value { return Choice(&s.Op, "", Write, Read) },
+		Key: "op", Flag: "op", Usage: "the operation, `write|read|send|tagged`; with read, fabtget pulls the data", Default: "write",
+		Bind: func(s *Spec) Value { return Choice(&s.Op, "", Ops...) },
 	},
 	{
 		Key: "size", Flag: "size", Usage: "move `SIZE` bytes per operation, from 1 to 1GiB", Default: "the classic buffers",
@@ -58,6 +58,10 @@ var Fields = []Field{
 	{
 		Key: "latency", Flag: "latency", Usage: "time round trips of one contiguous operation at a time",
 		Bind: func(s *Spec) Value { return Switch(&s.Latency) },
+	},
+	{
+		Key: "bidirectional", Flag: "bidirectional", Usage: "move the same workload from fabtget to fabtput as well, at the same time",
+		Bind: func(s *Spec) Value { return Switch(&s.Bidirectional) },
 	},
 	{
 		Key: "sessions", Flag: "k", Usage: "open `K` of the sessions in this process; without -n, K is also the total", Default: "all",

@@ -40,8 +40,10 @@ type Spec struct {
 	Sessions   int     `json:"sessions"`
 	Unverified Negated `json:"verify"`
 	// Latency times round trips of one operation at a time.
-	Latency bool  `json:"latency,omitempty"`
-	Modes   Modes `json:"modes"`
+	Latency bool `json:"latency,omitempty"`
+	// Bidirectional gives each session a second stream, from fabtget to fabtput.
+	Bidirectional bool  `json:"bidirectional,omitempty"`
+	Modes         Modes `json:"modes"`
 	// Case names a conformance case, which runs instead of a transfer.
 	Case string `json:"case,omitempty"`
 	// Soak runs sessions of random workloads that come and go.
@@ -55,9 +57,17 @@ type Op string
 
 // The operations. With Read, fabtget pulls the data.
 const (
-	Write Op = "write"
-	Read  Op = "read"
+	Write  Op = "write"
+	Read   Op = "read"
+	Send   Op = "send"
+	Tagged Op = "tagged"
 )
+
+// Ops lists every operation.
+var Ops = []Op{Write, Read, Send, Tagged}
+
+// IsMessage is true of the operations that need a receive, and false of RMA.
+func (o Op) IsMessage() bool { return o == Send || o == Tagged }
 
 // Negated is a truth that JSON spells as its opposite. It lets a Spec say
 // "verify": true, while one that nobody filled in still verifies.
@@ -81,6 +91,8 @@ func (s Spec) Check() error {
 		return errors.New("give bytes or duration, not both")
 	case s.Latency && s.Depth > 1:
 		return errors.New("latency times one operation at a time, so it takes no depth above 1")
+	case s.Latency && s.Bidirectional:
+		return errors.New("latency times one operation at a time, so it cannot be bidirectional")
 	case (s.Case != "" || s.Soak) && s.Sessions > 1:
 		return errors.New("a case or soak has sessions of its own choosing")
 	case s.Case != "" && s != Spec{Case: s.Case, Sessions: s.Sessions, Seed: s.Seed}:

@@ -103,7 +103,7 @@ func (t target) judge(x float64) string {
 
 // compare adds a line for the ratio of a to b.
 func compare(name string, a, b figure, goal target) {
-	line := fmt.Sprintf("%-54s %-22s %-22s", name, a, b)
+	line := fmt.Sprintf("%-58s %-22s %-22s", name, a, b)
 	if len(a) > 0 && len(b) > 0 {
 		ratio := a.median() / b.median()
 		line += fmt.Sprintf(" %5.2fx  %s", ratio, goal.judge(ratio))
@@ -113,7 +113,7 @@ func compare(name string, a, b figure, goal target) {
 
 // state adds a line for a figure that has a bound of its own.
 func state(name string, f figure, goal target) {
-	table = append(table, fmt.Sprintf("%-54s %-53s %s", name, f, goal.judge(f.median())))
+	table = append(table, fmt.Sprintf("%-58s %-53s %s", name, f, goal.judge(f.median())))
 }
 
 // pair runs our two programs, which must pass.

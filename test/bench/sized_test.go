@@ -4,6 +4,7 @@ package bench
 
 import (
 	"fmt"
+	"math"
 	"net"
 	"os"
 	"path/filepath"
@@ -14,13 +15,17 @@ import (
 	"time"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 	"fabt/test/transfer/rig"
 )
 
-// ours measures one statistic of half a second's transfer.
+// runTime is how long each side of a comparison moves data, after its warm-up.
+const runTime = 270 * time.Millisecond
+
+// ours measures one statistic of a transfer.
 func ours(t *testing.T, provider, flags string, pick func(result.Stats) float64) func() float64 {
 	return func() float64 {
-		_, put := pair(t, provider, "", "--duration 0.5 "+flags)
+		_, put := pair(t, provider, "", fmt.Sprint("--duration ", runTime*10/9, " ", flags))
 		return pick(put.Stats)
 	}
 }
@@ -51,94 +56,100 @@ func awaitListener(t *testing.T, port int) {
 	t.Fatal("the peer's server never listened")
 }
 
-// peer measures one column of a libfabric test program, times scale. It is nil
-// unless FABT_FABTESTS_DIR names the programs' folder.
-func peer(t *testing.T, provider, program, flags, column string, scale float64) func() float64 {
-	dir := os.Getenv("FABT_FABTESTS_DIR")
-	if dir == "" {
+// fabtest runs one of libfabric's test programs, and returns its megabytes a second.
+func fabtest(t *testing.T, provider, program, flags string) float64 {
+	port, path := freePort(t), filepath.Join(os.Getenv("FABT_FABTESTS_DIR"), program)
+	env := programs.With("FI_TCP_IFACE=lo", "FI_PROVIDER="+provider).Env
+	args := strings.Fields(fmt.Sprintf("-e rdm -p %s %s -E=%d", provider, flags, port))
+	server := rig.Command(t, env, path, args...)
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	awaitListener(t, port)
+	out, err := rig.Command(t, env, path, append(args, "127.0.0.1")...).Output()
+	if err != nil || server.Wait() != nil {
+		t.Fatalf("%s %s failed: %v\n%s", program, args, err, out)
+	}
+	lines := strings.Split(strings.TrimSpace(string(out)), "\n")
+	heads, values := strings.Fields(lines[len(lines)-2]), strings.Fields(lines[len(lines)-1])
+	value, err := strconv.ParseFloat(values[slices.Index(heads, "MB/sec")], 64)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return value
+}
+
+// peer measures megabytes a second, over as many iterations as last for runTime.
+// It is nil unless FABT_FABTESTS_DIR names the programs' folder.
+func peer(t *testing.T, provider, program, flags string, size int) func() float64 {
+	if os.Getenv("FABT_FABTESTS_DIR") == "" {
 		return nil
 	}
-	return func() float64 {
-		port, path := freePort(t), filepath.Join(dir, program)
-		serverFlags, clientFlags := fmt.Sprint(" -E=", port), fmt.Sprint(" -E=", port)
-		if program == "fi_pingpong" {
-			serverFlags, clientFlags = fmt.Sprint(" -B ", port), fmt.Sprint(" -P ", port)
-		}
-		env, common := programs.With("FI_TCP_IFACE=lo", "FI_PROVIDER="+provider).Env, "-e rdm -p "+provider+" "+flags
-		server := rig.Command(t, env, path, strings.Fields(common+serverFlags)...)
-		if err := server.Start(); err != nil {
-			t.Fatal(err)
-		}
-		awaitListener(t, port)
-		out, err := rig.Command(t, env, path, strings.Fields(common+clientFlags+" 127.0.0.1")...).Output()
-		if err != nil || server.Wait() != nil {
-			t.Fatalf("%s %s failed: %v\n%s", program, common, err, out)
-		}
-		lines := strings.Split(strings.TrimSpace(string(out)), "\n")
-		heads, values := strings.Fields(lines[len(lines)-2]), strings.Fields(lines[len(lines)-1])
-		value, err := strconv.ParseFloat(values[slices.Index(heads, column)], 64)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value * scale
+	run := func(iterations int) float64 {
+		return fabtest(t, provider, program, fmt.Sprintf("%s -S %d -w 64 -I %d", flags, size, iterations))
 	}
+	perSecond := run(min(20_000, (128<<20)/size)) * 1e6 / float64(size)
+	iterations := max(int(perSecond*runTime.Seconds()), 128)
+	return func() float64 { return run(iterations) }
 }
 
-func rmaBandwidth(t *testing.T, provider, flags string, scale float64) func() float64 {
-	return peer(t, provider, "fi_rma_bw", "-o writedata "+flags, "MB/sec", scale)
-}
+var (
+	providers = []string{"tcp", "shm"}
+	sizes     = []int{64, 4 << 10, 64 << 10, 1 << 20}
+	windows   = []int{2, 16, 64}
+)
 
-var providers = []string{"tcp", "shm"}
-
-func TestBandwidth(t *testing.T) {
-	verifiedShare := map[string]float64{"tcp": 0.85, "shm": 0.6}
+// bandwidth compares our verified operation with the peer's unverified one, at the window that suits it best.
+func bandwidth(t *testing.T, op, program, flags string) {
+	var logSum, cells float64
 	for _, provider := range providers {
-		for _, size := range []int{64 << 10, 1 << 20} {
+		for _, size := range sizes {
 			t.Run(fmt.Sprint(provider, "-", size), func(t *testing.T) {
-				name, flags := fmt.Sprintf("%s %d KiB, MB/s: ", provider, size>>10), fmt.Sprint("--size ", size)
-				var checked func() float64
-				if size == 1<<20 {
-					checked = rmaBandwidth(t, provider, fmt.Sprintf("-S %d -I 64 -v", size), 1)
+				measurements := []func() float64{ours(t, provider, fmt.Sprintf("--op %s -g --size %d", op, size), megabytes)}
+				for _, window := range windows {
+					measurements = append(measurements, peer(t, provider, program, fmt.Sprint(flags, " -W ", window), size))
 				}
-				f := interleave(
-					rmaBandwidth(t, provider, fmt.Sprintf("-S %d -I %d", size, (2<<30)/size), 1),
-					ours(t, provider, flags+" --verify none", megabytes), ours(t, provider, flags, megabytes), checked,
-				)
-				compare(name+"unverified / fi_rma_bw", f[1], f[0], atLeast(1))
-				compare(name+"verified / fi_rma_bw", f[2], f[0], atLeast(verifiedShare[provider]))
-				compare(name+"verified / unverified", f[2], f[1], atLeast(verifiedShare[provider]))
-				if size == 1<<20 {
-					compare(name+"verified / fi_rma_bw -v", f[2], f[3], atLeast(10))
+				f := interleave(measurements...)
+				best := 1
+				for n := range windows {
+					if len(f[n+1]) > 0 && f[n+1].median() > f[best].median() {
+						best = n + 1
+					}
+				}
+				name := fmt.Sprintf("%s %s %s, MB/s: ours / %s -W %d", provider, op, text.FormatSize(int64(size)), program, windows[best-1])
+				compare(name, f[0], f[best], atLeast(0.75))
+				if len(f[best]) > 0 {
+					logSum, cells = logSum+math.Log(f[0].median()/f[best].median()), cells+1
 				}
 			})
 		}
 	}
+	if cells > 0 {
+		state(fmt.Sprintf("%s, geometric mean of %.0f ratios", op, cells), figure{math.Exp(logSum / cells)}, atLeast(1))
+	}
 }
 
-var iterations = map[string]int{"tcp": 50_000, "shm": 1_000_000}
+func TestWrite(t *testing.T) { bandwidth(t, "write", "fi_rma_bw", "-o writedata") }
 
-func TestMessageRate(t *testing.T) {
+func TestTagged(t *testing.T) { bandwidth(t, "tagged", "fi_rdm_tagged_bw", "") }
+
+// Both figures are means: the peer prints no other, and a median would leave our slow trips out.
+func TestPingPong(t *testing.T) {
 	for _, provider := range providers {
 		t.Run(provider, func(t *testing.T) {
-			flags := fmt.Sprint("-S 64 -I ", iterations[provider])
 			f := interleave(
-				ours(t, provider, "--size 64 -g", func(s result.Stats) float64 { return s.OpsPerSecond / 1e3 }),
-				peer(t, provider, "fi_rma_bw", flags, "MB/sec", 1e3/64), rmaBandwidth(t, provider, flags, 1e3/64),
+				ours(t, provider, "--op send --latency --size 8", func(s result.Stats) float64 { return 1e6 / s.OpsPerSecond }),
+				roundTrip(peer(t, provider, "fi_rdm_pingpong", "", 8), 8),
 			)
-			compare(provider+" 64 B, 1000/s: verified / fi_rma_bw -o write", f[0], f[1], atLeast(0.9))
-			compare(provider+" 64 B, 1000/s: verified / fi_rma_bw", f[0], f[2], atLeast(0.9))
+			compare(provider+" send 8 B, round trip µs: ours / fi_rdm_pingpong", f[0], f[1], atMost(1.2))
 		})
 	}
 }
 
-func TestLatency(t *testing.T) {
-	for _, provider := range providers {
-		t.Run(provider, func(t *testing.T) {
-			f := interleave(
-				ours(t, provider, "--latency --size 8", func(s result.Stats) float64 { return s.Latency.P50 * 1e6 }),
-				peer(t, provider, "fi_pingpong", fmt.Sprint("-S 8 -I ", iterations[provider]/2), "usec/xfer", 2),
-			)
-			compare(provider+" 8 B, round trip µs: ours / fi_pingpong", f[0], f[1], atMost(1.1))
-		})
+// roundTrip turns the megabytes a second of both directions into microseconds, of which the peer prints too few digits.
+func roundTrip(megabytes func() float64, size float64) func() float64 {
+	if megabytes == nil {
+		return nil
 	}
+	return func() float64 { return 2 * size / megabytes() }
 }

@@ -3,6 +3,7 @@ package transfer
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,6 +31,12 @@ var modes = map[string]mode{
 	// Deeper than the providers' queues, so that they push back.
 	"deep":    {"", "-g --size 64 --bytes 1M --depth 4096", 1 << 20},
 	"latency": {"", "--latency --bytes 800", 800},
+
+	"send":             {"-r", "-r --op send --bytes 20001", 20001},
+	"deep tagged":      {"", "-g --op tagged --size 64 --bytes 1M --depth 4096", 1 << 20},
+	"ping-pong":        {"", "--op send --latency --bytes 800", 800},
+	"both ways":        {"-n2", "-k 2 --bidirectional --size 64k --bytes 1000001", 4000004},
+	"tagged both ways": {"", "--op tagged --bidirectional --size 1M --bytes 5000001", 10000002},
 }
 
 func (m mode) run(t *testing.T, r rig.Rig) (get, put rig.Result) {
@@ -54,8 +61,22 @@ func TestModes(t *testing.T) {
 				t.Errorf("got %+v and %+v", g, p)
 			}
 		case "latency":
-			if l := p.Latency; l.RoundTrips != 90 || l.P50 <= 0 || l.P99 < l.P50 || l.P999 < l.P99 {
+			if l := p.Latency; l.RoundTrips != 90 || l.P50 <= 0 || l.P99 < l.P50 || l.P999 < l.P99 || l.Method != result.WriteData {
 				t.Errorf("got %+v", l)
+			}
+		case "send":
+			if p.Operations != 167 || p.LocalSegments != 667 || p.RemoteSegments != 0 || g.Registrations != 667 || len(p.Notes) > 0 {
+				t.Errorf("got %+v and %+v", g, p)
+			}
+		case "ping-pong":
+			if l := p.Latency; l.RoundTrips != 89 || l.P50 <= 0 || l.Method != result.PingPong || p.Operations != 100 || g.Operations != 100 {
+				t.Errorf("got %+v and %+v", g, p)
+			}
+		case "both ways":
+			d := g.Directions
+			if get.Sessions != (result.Sessions{Completed: 2}) || put.Sessions != get.Sessions || g.Operations != 32 || p.Operations != 32 ||
+				d.Forward <= 0 || d.Reverse <= 0 || math.Abs(d.Forward+d.Reverse-g.BytesPerSecond) > 1 {
+				t.Errorf("got %+v and %+v", get.Outcome, put.Outcome)
 			}
 		}
 	})
@@ -87,7 +108,7 @@ func TestOtherVersions(t *testing.T) {
 func TestReadLatencyReachesTheClient(t *testing.T) {
 	t.Parallel()
 	get, put := programs.Pair(t, "", "--latency --op read --duration 0.1")
-	if l := put.MustPass(t).Stats.Latency; l.RoundTrips == 0 || l != get.MustPass(t).Stats.Latency || put.TransferSeconds < 0.1 {
+	if l := put.MustPass(t).Stats.Latency; l.Method != result.ReadCompletion || l != get.MustPass(t).Stats.Latency || put.TransferSeconds < 0.1 {
 		t.Errorf("got %+v and %+v", get.Outcome, put.Outcome)
 	}
 }

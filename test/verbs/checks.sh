@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs inside the guest: every mode and both operations on verbs;ofi_rxm, then the classic suite.
+# Runs inside the guest: every mode and operation on verbs;ofi_rxm, then the classic suite.
 set -uo pipefail
 cp -r bin /tmp/bin
 cd /tmp || exit
@@ -42,10 +42,13 @@ moves() {
 	verdict $? "fabtget $2 | fabtput $3"
 }
 
-for op in write read; do
+for op in write read send tagged; do
 	moves 20001 '' "--op $op --bytes 20001"
-	grep -q 'scatter was not exercised' put.json
-	verdict $? 'the missing scatter is reported'
+	if [ $op = write ] || [ $op = read ]; then
+		grep -q 'scatter was not exercised' put.json
+		verdict $? 'the missing scatter is reported'
+	fi
+	moves 600002 '' "--op $op --bytes 300001 --size 20k --bidirectional"
 	moves 10001 '-r' "--op $op --bytes 10001 --depth 16 -r -g"
 	moves 3000001 '-w' "--op $op --bytes 3000001 --size 256k -w"
 	moves 600002 '-n 2 -r' "--op $op --bytes 300001 --size 5000 -n 2 -r"

@@ -126,9 +126,12 @@ func summary(o result.Outcome) string {
 	}
 	line := fmt.Sprintf("%s: %s bytes in %.3f s", word, humanize.Comma(o.Bytes), o.TransferSeconds)
 	if l := o.Stats.Latency; l.RoundTrips > 0 {
-		line += fmt.Sprintf(", round trip p50 %.2f, p99 %.2f, p99.9 %.2f µs", l.P50*1e6, l.P99*1e6, l.P999*1e6)
+		line += fmt.Sprintf(", round trip p50 %.2f, p99 %.2f, p99.9 %.2f µs by %s", l.P50*1e6, l.P99*1e6, l.P999*1e6, l.Method)
 	} else if o.Stats.BytesPerSecond > 0 {
 		line += fmt.Sprintf(", %.1f MB/s", o.Stats.BytesPerSecond/1e6)
+	}
+	if d := o.Stats.Directions; d != (result.Directions{}) {
+		line += fmt.Sprintf(": %.1f to fabtget and %.1f back", d.Forward/1e6, d.Reverse/1e6)
 	}
 	line += fmt.Sprintf(" (%s, libfabric %s)", strings.TrimSpace(o.Provider+" "+o.Device), o.Libfabric)
 	if o.Paused > 0 {

@@ -37,8 +37,10 @@ type pool struct {
 	stream                   pattern.Stream
 	guard                    [guardSize]byte
 	fill, verify, reregister bool
-	access                   uint64
-	registrations            int64
+	// fillOnce stands in for fill where nothing is verified.
+	fillOnce      bool
+	access        uint64
+	registrations int64
 
 	endpoint *fabric.Endpoint
 	memory   *fabric.Memory
@@ -67,6 +69,10 @@ func (p *pool) open(l layout) (err error) {
 			mr:     &p.mrs[len(p.ring)%len(p.mrs)],
 		}
 		*b.before, *b.after = p.guard, p.guard
+		if p.fillOnce {
+			// Untouched pages would all read as one cached page of zeros.
+			p.stream.Fill(b.data, 0)
+		}
 		p.ring = append(p.ring, b)
 	})
 	if p.reregister {
@@ -140,6 +146,10 @@ func (p *pool) releaseOne(size int) error {
 		if err := b.mr.Close(); err != nil {
 			return lifecycle.Failf(result.Leak, "%w", err)
 		}
+	}
+	if p.fill {
+		// A provider that still reads the buffer after its completion now sends wrong data.
+		b.data[size-1] ^= 0xff
 	}
 	if p.verify {
 		if !p.stream.Matches(b.data[:size], p.released) {

@@ -1,10 +1,13 @@
 package transfer
 
 import (
+	"bytes"
+
 	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 // The table of a session's operations.
@@ -12,8 +15,8 @@ const (
 	opHelloSend = iota
 	opHelloRecv
 	opRecvs
-	opSends = opRecvs + wire.Tags
-	opRMA   = opSends + wire.Tags
+	opSends   = opRecvs + wire.Tags
+	opPayload = opSends + wire.Tags
 )
 
 // Each buffer is larger than its longest message, so that an oversized one
@@ -29,7 +32,7 @@ const (
 )
 
 // channel carries a session's messages, in the order of their numbers. Without
-// tags, the provider's ordering matches each with its receive.
+// tags, any receive may get any message, so each carries its number.
 type channel struct {
 	*link
 	peer fabric.Addr
@@ -40,6 +43,10 @@ type channel struct {
 	lengths           [wire.Tags]int
 	taken, injectSize int
 	sendKind          fabric.Kind
+
+	// early holds the untagged messages that came before number due.
+	early map[uint32][]byte
+	due   uint32
 }
 
 // start divides the message memory, and readies every receive.
@@ -56,6 +63,7 @@ func (c *channel) start(l *link, initiator bool) {
 	c.sendKind = fabric.OpTaggedSend
 	if untagged(l.info) {
 		c.sendKind, recvKind = fabric.OpSend, fabric.OpRecv
+		c.early = map[uint32][]byte{}
 	} else if !l.info.Quirks.NoBackPressure {
 		c.injectSize = l.info.InjectSize
 	}
@@ -74,8 +82,41 @@ func (c *channel) arrived(n int, length uintptr) error {
 	return nil
 }
 
+// mostEarly exceeds the messages that a peer can send without hearing from this side.
+const mostEarly = 8 * work.MaxDepth
+
 // take returns the next message if it has come. It lasts until recvs is flushed.
-func (c *channel) take() ([]byte, bool) {
+func (c *channel) take() ([]byte, bool, error) {
+	if c.early == nil {
+		message, ok := c.nextReceived()
+		return message, ok, nil
+	}
+	message, ok := c.early[c.due]
+	for !ok {
+		numbered, received := c.nextReceived()
+		if !received {
+			return nil, false, nil
+		}
+		body, number, err := wire.CutNumber(numbered)
+		_, again := c.early[number]
+		switch {
+		case err != nil:
+			return nil, false, err
+		case again || number-c.due > mostEarly:
+			return nil, false, lifecycle.Failf(result.Violation, "message %d came twice or out of all order, while %d was due", number, c.due)
+		case number == c.due:
+			message, ok = body, true
+		default:
+			c.early[number] = bytes.Clone(body)
+		}
+	}
+	delete(c.early, c.due)
+	c.due++
+	return message, true, nil
+}
+
+// nextReceived returns what the oldest receive got, and readies that for another post.
+func (c *channel) nextReceived() ([]byte, bool) {
 	tag := c.recvs.slot(c.taken)
 	length := c.lengths[tag]
 	if length == notArrived {
@@ -100,6 +141,9 @@ func (c *channel) space() []byte {
 // for delivery, since the endpoint closes after it.
 func (c *channel) send(message []byte, last bool) error {
 	kind, flags, tag := c.sendKind, uint64(0), c.sends.slot(c.sends.built)
+	if c.early != nil {
+		message = wire.AppendNumber(message, c.sends.built)
+	}
 	if last {
 		flags = fabric.DeliveryComplete
 	} else if len(message) <= c.injectSize {

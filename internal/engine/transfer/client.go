@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"time"
 
 	"fabt/internal/engine/lifecycle"
@@ -46,7 +47,11 @@ func (c *client) begin() error {
 	if err := wire.Validate(spec); err != nil {
 		return err
 	}
-	if err := checkLocked(c.info, window(spec)*int64(spec.Sessions)); err != nil {
+	need := footprint(spec) * int64(spec.Sessions)
+	if spec.Bidirectional {
+		need *= 2
+	}
+	if err := checkLocked(c.info, need); err != nil {
 		return err
 	}
 	if err := c.prepare(spec.Sessions); err != nil {
@@ -63,6 +68,12 @@ func (c *client) startSessions() {
 	for n := range c.Spec.Sessions {
 		s := c.newSession(n, c.Spec.WithDefaults())
 		s.classicOnly = classicOnly(c.Spec)
+		if c.Spec.Bidirectional {
+			back := c.newSession(n, *s.spec())
+			s.hello.Pair = rand.Uint64() | 1 // zero is no pair
+			back.hello.Pair, back.hello.Reverse = s.hello.Pair, true
+			c.start(back)
+		}
 		c.start(s)
 	}
 }

@@ -77,11 +77,11 @@ func (s *session) stepClosing() (busy, done bool) {
 	sending := s.inFlight > s.receiving || sends.posted < sends.built
 	waited := s.worker.now - c.since
 	switch {
-	case s.receiving == 0 && !sending:
+	case s.receivesEnded() && !sending:
 		return true, true
 	case busy || waited < c.linger:
 		return busy, false
-	case s.receiving == 0 || s.err != nil:
+	case s.receivesEnded() || s.err != nil:
 		return true, true
 	case waited >= s.worker.config.StallTimeout:
 		s.fail(s.uncancelled())
@@ -103,12 +103,13 @@ func (s *session) close() report {
 	if s.initiator != nil {
 		s.fail(s.initiator.closeKeys())
 	}
-	if err := s.link.close(&s.pool); err != nil {
+	if err := s.link.close(&s.pool, &s.replies); err != nil {
 		s.fail(err)
 	}
 	ended := &ending{
 		session: s, err: s.failure(), cancelled: s.cancelled, extra: s.extra, refused: s.refusal != nil, spec: *s.spec(),
-		meter: s.meter, registrations: s.pool.registrations, initiated: s.initiator != nil,
+		meter: s.meter, registrations: s.pool.registrations + s.replies.registrations, initiated: s.role != nil && s.initiates(),
+		pair: s.hello.Pair, reverse: s.hello.Reverse,
 	}
 	return report{ended: ended}
 }

@@ -5,6 +5,7 @@
 // other is the initiator: it writes or reads them, and answers with progress
 // messages. The operation decides who is which; classic, sized and latency
 // workloads differ only in the buffers' layout and in how a write is confirmed.
+// A payload of messages has a sender and a receiver instead, or a ping-pong.
 //
 // Workers, each locked to a thread and owning a domain, step the sessions. The
 // process's own goroutine never calls the provider, so it can outlive a hang.

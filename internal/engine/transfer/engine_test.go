@@ -128,9 +128,9 @@ func asOffered(*fabric.Info) {}
 var limits = map[string]func(*fabric.Info){
 	"as offered":     asOffered,
 	"no scatter":     func(i *fabric.Info) { i.RemoteSegments = 1 },
-	"uneven vectors": func(i *fabric.Info) { i.LocalSegments, i.RemoteSegments = 2, 3 },
-	"no shortcuts":   func(i *fabric.Info) { i.Order, i.CQDataSize, i.InjectSize = 0, 0, 0 },
-	"small limits":   func(i *fabric.Info) { i.MaxMessage, i.TxSize = 1000, 3 },
+	"uneven vectors": func(i *fabric.Info) { i.LocalSegments, i.RemoteSegments, i.ReceiveSegments = 2, 3, 3 },
+	"no shortcuts":   func(i *fabric.Info) { i.Order, i.CQDataSize, i.InjectSize = fabric.SendAfterSend, 0, 0 },
+	"small limits":   func(i *fabric.Info) { i.MaxMessage, i.TxSize, i.RxSize = 1000, 3, 70 },
 }
 
 func TestRandomWorkloadsUnderEachProviderLimit(t *testing.T) {
@@ -142,10 +142,16 @@ func TestRandomWorkloadsUnderEachProviderLimit(t *testing.T) {
 				w.Bytes = 1 + w.Bytes%(200*max(w.Size, 100)+1)%(4<<20)
 				b.start(w, true, r.IntN(3) == 0)
 				b.finish(w)
+				w.Op, w.Size = []work.Op{work.Send, work.Tagged}[r.IntN(2)], int64(min(uint64(w.Size), b.put.domain.Info.MaxMessage))
+				w.Bytes = min(w.Bytes, 200*messageSize(w))
+				b.start(w, true, r.IntN(3) == 0)
+				b.finish(w)
 			}
-			partlyFilled := work.Spec{Latency: true, Bytes: 21}
-			b.start(partlyFilled, true, false)
-			b.finish(partlyFilled)
+			for _, op := range []work.Op{work.Write, work.Send} {
+				partlyFilled := work.Spec{Op: op, Latency: true, Bytes: 21}
+				b.start(partlyFilled, true, false)
+				b.finish(partlyFilled)
+			}
 		})
 	}
 }
@@ -162,6 +168,8 @@ func TestOperationsHaveTheSegmentsThatWereAskedFor(t *testing.T) {
 		{"as offered", work.Spec{Bytes: 10 << 16, Size: 1 << 16}, counts{10, 40, 40}},
 		{"as offered", work.Spec{Bytes: 641, Size: 64, Modes: work.Contiguous}, counts{11, 11, 11}},
 		{"as offered", work.Spec{Bytes: 10, Size: 1}, counts{10, 10, 10}},
+		{"as offered", work.Spec{Bytes: 12000, Op: work.Send}, counts{100, 400, 0}},
+		{"as offered", work.Spec{Bytes: 641, Size: 64, Op: work.Tagged, Modes: work.Contiguous}, counts{11, 11, 0}},
 		{"no scatter", work.Spec{Bytes: 10 << 16, Size: 1 << 16}, counts{10, 40, 10}},
 		{"small limits", work.Spec{Bytes: 25000, Size: 2500, Modes: work.Contiguous}, counts{30, 30, 30}},
 	} {
@@ -187,6 +195,7 @@ func TestWithoutTheExtensionBothSidesRunTheClassicExchange(t *testing.T) {
 func TestTheDataPathAllocatesNothing(t *testing.T) {
 	for name, w := range map[string]work.Spec{
 		"classic": {}, "read": {Op: work.Read}, "sized": {Size: 4096}, "injected": {Size: 64, Modes: work.Contiguous}, "latency": {Latency: true},
+		"send": {Op: work.Send, Size: 4096}, "tagged": {Op: work.Tagged, Size: 64, Modes: work.Contiguous}, "ping-pong": {Op: work.Send, Latency: true},
 	} {
 		for _, reregister := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, " ", reregister), func(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"math/bits"
 
 	"fabt/internal/engine/lifecycle"
-	"fabt/internal/engine/pattern"
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
@@ -33,11 +32,7 @@ func (s *session) open(w *worker) {
 }
 
 func (s *session) openLink() error {
-	operations := opRMA
-	if s.initiates() && s.refusal == nil {
-		operations += rmaSlots(s.worker.domain.Info, *s.spec())
-	}
-	if err := s.link.open(s.worker, operations, 2, streamBytes, 2); err != nil {
+	if err := s.link.open(s.worker, opPayload+s.payloadSlots(), 2, streamBytes, 2); err != nil {
 		return err
 	}
 	s.channel.start(&s.link, s.initiates())
@@ -48,14 +43,17 @@ func (s *session) openLink() error {
 	return s.prepareInitial()
 }
 
+// mostInFlight bounds the payload operations that a side has issued and not seen complete.
+const mostInFlight = 512
+
 // rmaSlots is how many RMA operations may be in flight.
 func rmaSlots(info *fabric.Info, w work.Spec) int {
-	most := cmp.Or(info.Quirks.MostInFlight, 512)
+	most := cmp.Or(info.Quirks.MostInFlight, mostInFlight)
 	return 1 << (bits.Len(uint(max(min(len(classicSizes)*w.Depth, info.TxSize, most), 1))) - 1)
 }
 
 func (s *session) prepareInitial() (err error) {
-	if err := checkOp(s.info, s.spec().Op); err != nil {
+	if err := checkWork(s.info, *s.spec()); err != nil {
 		return err
 	}
 	s.channel.peer, err = s.port.AV.Insert(s.peerAddress)
@@ -63,8 +61,8 @@ func (s *session) prepareInitial() (err error) {
 		return fmt.Errorf("bad address: %w", err)
 	}
 	s.hello.Address, s.hello.Needs = s.name, needsOf(s.info)
-	s.prepare(opHelloSend, fabric.OpSend, s.channel.peer, 0, 0, s.hello.Encode(s.messages.Bytes))
-	s.prepare(opHelloRecv, fabric.OpRecv, fabric.AnyAddr, 0, 0, s.helloBuffer(1))
+	s.prepareHello(opHelloSend, fabric.OpSend, s.channel.peer, 0, s.hello.Encode(s.messages.Bytes))
+	s.prepareHello(opHelloRecv, fabric.OpRecv, fabric.AnyAddr, 0, s.helloBuffer(1))
 	s.handshake.answer = queue{first: opHelloRecv, size: 1, built: 1}
 	return nil
 }
@@ -87,7 +85,7 @@ func (s *session) prepareAck() (err error) {
 	if s.refusal != nil {
 		ack.Refusal, ack.Reason, flags = refusalKind(s.refusal), s.refusal.Error(), fabric.DeliveryComplete
 	}
-	s.prepare(opHelloSend, fabric.OpSend, s.channel.peer, flags, 0, ack.Encode(s.messages.Bytes))
+	s.prepareHello(opHelloSend, fabric.OpSend, s.channel.peer, flags, ack.Encode(s.messages.Bytes))
 	return nil
 }
 
@@ -102,13 +100,13 @@ func (s *session) checkClient() error {
 	} else if !s.hello.Extended && len(s.name) > wire.MaxAddress {
 		return lifecycle.Failf(result.Unsupported, "the C fabtput cannot be sent an address of %d bytes", len(s.name))
 	}
-	return checkOp(s.info, s.spec().Op)
+	return checkWork(s.info, *s.spec())
 }
 
 // shortcuts says how the provider lets a write be confirmed without waiting for
 // its delivery: by a message ordered behind it, or by remote CQ data.
 func shortcuts(info *fabric.Info, w work.Spec) (ordered, writeData bool) {
-	if w.Size == 0 || w.Op == work.Read {
+	if w.Size == 0 || w.Op == work.Read || w.Op.IsMessage() {
 		return false, false
 	}
 	hasWriteData := info.CQDataSize >= 4 && !info.Quirks.NoWriteData && !info.Quirks.NoInjectWriteData
@@ -203,50 +201,4 @@ func (s *session) takeAck() error {
 	}
 	s.startStream()
 	return nil
-}
-
-// openStream takes the session's role, and makes its buffers.
-func (s *session) openStream() error {
-	w := *s.spec()
-	verified := !bool(w.Unverified)
-	s.pool = pool{
-		stream: pattern.Classic(), guard: sinkGuard, reregister: w.Modes.Has(work.Reregister), endpoint: s.port.Endpoint, plant: &s.plant,
-		fill: s.source() && verified, verify: !s.source() && verified,
-	}
-	if s.source() {
-		s.pool.guard = sourceGuard
-	}
-	if s.hello.Extended {
-		s.pool.stream = pattern.Keyed(w.Seed, s.number)
-	}
-	var l layout
-	if s.initiates() {
-		s.initiator = newInitiator(s)
-		s.role, l, s.pool.access = s.initiator, newLayout(w, s.info.LocalSegments, true), fabric.Write
-		if w.Op == work.Read {
-			s.pool.access = fabric.Read
-		}
-	} else {
-		s.target = newTarget(s)
-		s.role, l, s.pool.access = s.target, newLayout(w, s.info.RemoteSegments, false), fabric.RemoteWrite
-		if w.Op == work.Read {
-			s.pool.access = fabric.RemoteRead
-		}
-	}
-	if err := s.pool.open(l); err != nil {
-		return nameLimit(s.info, err)
-	}
-	if s.source() && !verified {
-		// Untouched pages would all read as one cached page of zeros.
-		for _, b := range s.pool.ring {
-			s.pool.stream.Fill(b.data, 0)
-		}
-	}
-	return nil
-}
-
-func (s *session) startStream() {
-	now := s.worker.tick()
-	s.phase, s.movedAt, s.heardAt = streaming, now, now
-	s.meter.begin(*s.spec(), now)
 }

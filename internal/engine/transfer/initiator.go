@@ -39,11 +39,11 @@ type initiator struct {
 	tripStart time.Duration
 }
 
-func newInitiator(s *session) *initiator {
+func (s *session) openInitiator() error {
 	w, ack := *s.spec(), s.handshake.ack
 	i := &initiator{
 		session: s, segmenter: newSegmenter(s.info, w), ending: wire.More,
-		rma:  queue{first: opRMA, size: len(s.pending) - opRMA},
+		rma:  queue{first: opPayload, size: len(s.pending) - opPayload},
 		kind: fabric.OpWrite, flags: fabric.DeliveryComplete, ordered: ack.Ordered, writeData: ack.WriteData,
 		batch: batchBytes(w), window: window(w),
 	}
@@ -60,11 +60,14 @@ func newInitiator(s *session) *initiator {
 	case i.ordered:
 		i.flags = 0
 	}
-	single := w.Modes.Has(work.Contiguous) || w.Size == 1
-	if (i.ordered || i.writeData) && single && w.Size <= int64(s.info.InjectSize) && !s.pool.reregister && !s.info.Quirks.NoBackPressure {
-		i.kind = fabric.OpInjectWrite
+	if (i.ordered || i.writeData) && injectable(s.info, w, w.Size) {
+		i.kind, w.Depth = fabric.OpInjectWrite, injectDepth(w)
 	}
-	return i
+	s.initiator, s.role, s.pool.access = i, i, fabric.Write
+	if w.Op == work.Read {
+		s.pool.access = fabric.Read
+	}
+	return s.pool.open(newLayout(w, s.info.LocalSegments, true))
 }
 
 func (i *initiator) encode(space []byte, mark wire.Mark) []byte {
@@ -107,7 +110,9 @@ func (i *initiator) decodeKeyed(message []byte, extended bool) (wire.Vector, wir
 }
 
 // closeKeys must precede the closing of the endpoint.
-func (i *initiator) closeKeys() error { return i.keys.close(slices.Contains(i.pending[opRMA:], true)) }
+func (i *initiator) closeKeys() error {
+	return i.keys.close(slices.Contains(i.pending[opPayload:], true))
+}
 
 func (i *initiator) advance() (bool, error) {
 	before := i.postedBytes + i.retiredBytes + i.meter.bytes
@@ -140,7 +145,7 @@ func (i *initiator) arrived() int64 {
 
 // retire releases the buffers of the oldest operations that have completed.
 func (i *initiator) retire() error {
-	for i.retired < i.rma.posted && !i.pending[opRMA+i.rma.slot(i.retired)] {
+	for i.retired < i.rma.posted && !i.pending[opPayload+i.rma.slot(i.retired)] {
 		i.retiredBytes = i.ends[i.rma.slot(i.retired)]
 		i.retired++
 	}
@@ -168,14 +173,14 @@ func (i *initiator) issue() error {
 			i.writeData, i.kind, i.flags = false, fabric.OpWrite, fabric.DeliveryComplete
 		}
 		slot := i.rma.slot(i.rma.built)
-		op := &i.ops.All[opRMA+slot]
+		op := &i.ops.All[opPayload+slot]
 		op.Reset(i.kind, i.channel.peer, i.flags, uint64(size))
 		if err := i.cut(op, &i.pool, size, &i.meter.counts); err != nil {
 			return nameLimit(i.info, err)
 		}
 		i.ends[slot] = i.offset
 		i.rma.built++
-		i.plant.operation(i, op)
+		i.plant.operation(i.session, &i.rma, op)
 		if size >= promptSize {
 			// The peer can start on this one while the next is filled.
 			if err := i.post(); err != nil || i.blocked {

@@ -58,6 +58,14 @@ func window(w work.Spec) int64 {
 	return w.Size * int64(w.Depth)
 }
 
+// footprint is the most payload that one side of a stream holds.
+func footprint(w work.Spec) int64 {
+	if w.Latency && w.Op.IsMessage() {
+		return 2 * pingPongDepth * w.Size
+	}
+	return window(w)
+}
+
 // place calls at with each buffer's offset and size, and returns the memory that
 // they need. A guard lies on both sides of each. Small buffers are packed, which
 // gives them every alignment.

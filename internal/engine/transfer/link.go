@@ -77,27 +77,65 @@ func (l *link) prepare(n int, kind fabric.Kind, peer fabric.Addr, flags, tag uin
 	op.AddLocal(message, &l.mr)
 }
 
+// prepareHello is prepare for a handshake message, which is tagged only where it must be.
+func (l *link) prepareHello(n int, kind fabric.Kind, peer fabric.Addr, flags uint64, message []byte) {
+	switch {
+	case l.info.Caps&fabric.Msg != 0:
+		l.prepare(n, kind, peer, flags, 0, message)
+	case kind == fabric.OpSend:
+		l.prepare(n, fabric.OpTaggedSend, peer, flags, wire.HelloTag, message)
+	default:
+		l.prepare(n, fabric.OpTaggedRecv, peer, flags, wire.HelloTag, message)
+	}
+}
+
 func receives(kind fabric.Kind) bool { return kind == fabric.OpRecv || kind == fabric.OpTaggedRecv }
 
 // post posts up to count operations from first on, and returns how many.
 func (l *link) post(first, count int) (int, error) {
 	posted, err := l.port.Post(l.ops.All[first : first+count])
 	for n := first; n < first+posted; n++ {
-		kind := l.ops.All[n].Kind()
-		if kind == fabric.OpTaggedInject || kind == fabric.OpInjectWrite {
-			continue
-		}
-		l.pending[n] = true
-		l.inFlight++
-		if receives(kind) {
-			l.receiving++
-		}
+		l.expect(n)
 	}
 	l.blocked = l.blocked || posted < count
 	if err != nil {
 		return posted, trafficFailure(err)
 	}
 	return posted, nil
+}
+
+// expect accounts for the post of operation n.
+func (l *link) expect(n int) {
+	kind := l.ops.All[n].Kind()
+	if kind.Injects() {
+		return
+	}
+	l.pending[n] = true
+	l.inFlight++
+	if receives(kind) {
+		l.receiving++
+	}
+}
+
+// answer is the next operation of a queue, to be posted when operation after completes.
+type answer struct {
+	after int
+	from  *queue
+}
+
+// await reads the completion queue up to that many times. An answer that it posts is used up.
+func (l *link) await(tries int, a *answer) ([]fabric.Completion, error) {
+	if a.from == nil {
+		return l.port.CQ.Spin(tries)
+	}
+	n := a.from.first + a.from.slot(a.from.posted)
+	completions, posted, err := l.port.Answer(tries, &l.ops.All[a.after], l.ops.All[n:])
+	if posted {
+		l.expect(n)
+		a.from.posted++
+		*a = answer{}
+	}
+	return completions, err
 }
 
 // queue is a ring of operations within a link's table, posted in order.
@@ -174,6 +212,9 @@ func (l *link) pollEvents(now time.Duration) error {
 // where to resume. Nothing else can be cancelled dependably, and only completions
 // tell the result.
 func (l *link) cancelReceives(next int) int {
+	if l.info.Quirks.NoCancel {
+		return len(l.pending)
+	}
 	for ; next < len(l.pending); next++ {
 		op := &l.ops.All[next]
 		if !l.pending[next] || !receives(op.Kind()) {
@@ -187,6 +228,9 @@ func (l *link) cancelReceives(next int) int {
 	}
 	return next
 }
+
+// receivesEnded is true once no receive is left that could be expected to complete.
+func (l *link) receivesEnded() bool { return l.receiving == 0 || l.info.Quirks.NoCancel }
 
 // uncancelled is the failure of receives that outlast fi_cancel.
 func (l *link) uncancelled() error {
@@ -220,11 +264,11 @@ func (l *link) drain() (bool, error) {
 	return len(completions) > 0, nil
 }
 
-// close releases the link and the payload pool that goes with it. Memory is
+// close releases the link and the pools that go with it. Memory is
 // freed only once nothing can touch it.
-func (l *link) close(payload *pool) error {
+func (l *link) close(payload, replies *pool) error {
 	if l.port != nil {
-		deregister := func() error { return errors.Join(l.mr.Close(), payload.deregister()) }
+		deregister := func() error { return errors.Join(l.mr.Close(), payload.deregister(), replies.deregister()) }
 		first, second := l.port.Close, deregister
 		if l.info.MRMode&fabric.MREndpoint != 0 {
 			first, second = second, first
@@ -234,7 +278,7 @@ func (l *link) close(payload *pool) error {
 		}
 	}
 	var err error
-	for _, memory := range []*fabric.Memory{l.ops.Memory, l.messages, payload.memory} {
+	for _, memory := range []*fabric.Memory{l.ops.Memory, l.messages, payload.memory, replies.memory} {
 		if memory != nil {
 			err = errors.Join(err, memory.Close())
 		}

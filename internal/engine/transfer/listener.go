@@ -38,7 +38,7 @@ func (l *listener) open(w *worker) {
 		return
 	}
 	for n := range listenerSlots {
-		l.prepare(n, fabric.OpRecv, fabric.AnyAddr, 0, 0, l.helloBuffer(n))
+		l.prepareHello(n, fabric.OpRecv, fabric.AnyAddr, 0, l.helloBuffer(n))
 		l.unposted = append(l.unposted, n)
 	}
 	l.err = l.repost()
@@ -76,7 +76,7 @@ func (l *listener) step() (busy, done bool) {
 	if l.err == nil {
 		l.err = err
 	}
-	return busy, l.err != nil || l.receiving == 0
+	return busy, l.err != nil || l.receivesEnded()
 }
 
 func (l *listener) listen() (bool, error) {
@@ -129,7 +129,7 @@ func (l *listener) forget(sender []byte) error {
 }
 
 func (l *listener) close() report {
-	if err := l.link.close(&pool{}); l.err == nil {
+	if err := l.link.close(&pool{}, &pool{}); l.err == nil {
 		l.err = err
 	}
 	return report{listenerClosed: true, err: l.err}

@@ -7,13 +7,14 @@ import (
 
 	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
+	"fabt/internal/result"
 	"fabt/internal/work"
 )
 
 // clock stands still while the process is stopped.
 func clock() time.Duration { return lifecycle.Now() }
 
-// counts are of the RMA operations issued, and their segments.
+// counts are of the payload operations issued, and their segments.
 type counts struct{ operations, locals, remotes int64 }
 
 // meter measures one session. The first tenth of a stream, or second at most
@@ -32,6 +33,7 @@ type meter struct {
 	// trips holds the latencies measured here, and peerTrips those that the peer measured.
 	trips     *hdrhistogram.Histogram
 	peerTrips wire.RoundTrips
+	method    result.Method
 }
 
 const longestTrip = time.Minute

@@ -17,9 +17,12 @@ func (p *process) outcome() result.Outcome {
 	o := lifecycle.Finish(lifecycle.Outcome(p.err), p.info)
 	o.Bytes, o.TransferSeconds, o.Released = p.bytes(), (p.tally.last - p.tally.start).Seconds(), o.Released && !p.abandoned
 	o.Sessions, o.Shares = p.tally.sessions, p.tally.shares()
-	o.Sessions.Failed += p.live
+	o.Sessions.Failed += p.unfinished()
 	if p.info != nil {
 		o.Stats = p.tally.stats(p.info)
+		if p.info.Quirks.NoCancel {
+			o.Stats.Notes = append(o.Stats.Notes, "cancelling receives was not exercised: the provider has no fi_cancel")
+		}
 	}
 	if p.config.Spec.Soak {
 		o.Stats.Latency = result.Latency{} // of unlike sessions, so it means nothing

@@ -22,7 +22,7 @@ var plants = []string{
 	"", "flip-byte", "drop-write", "repeat-block", "overrun", "stale-buffer", "lose-completion",
 	"double-completion", "early-completion", "leak", "stuck-call", "panic", "null-call", "enosys", "no-domain",
 	"SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL", "thread-SIGSEGV", "thread-SIGABRT", "mr-endpoint", "mr-endpoint-unannounced",
-	"no-tagged", "no-read", "no-rma", "event-error",
+	"efa-direct", "no-read", "no-rma", "only-tagged", "event-error",
 }
 
 const (
@@ -64,8 +64,8 @@ func (p *plant) fill(pool *pool, b *buffer) bool {
 }
 
 // operation spoils the operation that has just been built.
-func (p *plant) operation(i *initiator, op *fabric.Op) {
-	if p.done || i.rma.built <= plantAfter {
+func (p *plant) operation(s *session, q *queue, op *fabric.Op) {
+	if p.done || q.built <= plantAfter {
 		return
 	}
 	switch planted {
@@ -73,12 +73,12 @@ func (p *plant) operation(i *initiator, op *fabric.Op) {
 		op.Overrun(1)
 		p.done = true
 	case "drop-write":
-		p.done = skip(i)
+		p.done = skip(s, q)
 	case "early-completion":
-		p.done = skip(i)
+		p.done = skip(s, q)
 		if p.done {
 			p.late, _ = fabric.AllocOps(1) // a test build may crash without memory
-			p.late.All[0], p.lateAt = *op, i.worker.now+lateBy
+			p.late.All[0], p.lateAt = *op, s.worker.now+lateBy
 		}
 	case "stuck-call":
 		time.Sleep(time.Hour)
@@ -86,28 +86,28 @@ func (p *plant) operation(i *initiator, op *fabric.Op) {
 		var none *plant
 		none.done = true
 	case "null-call":
-		i.port.BreakWrites(fabric.NullCall, 0)
+		s.port.BreakWrites(fabric.NullCall, 0)
 	case "enosys":
-		i.port.BreakWrites(fabric.NoSys, 0)
+		s.port.BreakWrites(fabric.NoSys, 0)
 	case "SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL":
-		i.port.BreakWrites(fabric.CrashInCall, unix.SignalNum(planted))
+		s.port.BreakWrites(fabric.CrashInCall, unix.SignalNum(planted))
 	case "thread-SIGSEGV", "thread-SIGABRT":
-		i.port.BreakWrites(fabric.CrashOnThread, unix.SignalNum(strings.TrimPrefix(planted, "thread-")))
+		s.port.BreakWrites(fabric.CrashOnThread, unix.SignalNum(strings.TrimPrefix(planted, "thread-")))
 	}
 }
 
 // skip counts the newest operation as posted and complete, once those before it are posted.
-func skip(i *initiator) bool {
-	i.rma.built--
-	skipped := i.flush(&i.rma) == nil && i.rma.posted == i.rma.built
-	i.rma.built++
+func skip(s *session, q *queue) bool {
+	q.built--
+	skipped := s.flush(q) == nil && q.posted == q.built
+	q.built++
 	if skipped {
-		i.rma.posted++
+		q.posted++
 	}
 	return skipped
 }
 
-// completions loses or doubles that of an RMA operation, and posts a late one.
+// completions loses or doubles that of a payload operation, and posts a late one.
 func (p *plant) completions(s *session, all []fabric.Completion) []fabric.Completion {
 	if p.lateAt != 0 && s.worker.now >= p.lateAt {
 		if posted, _ := s.port.Post(p.late.All); posted == 1 {
@@ -118,7 +118,7 @@ func (p *plant) completions(s *session, all []fabric.Completion) []fabric.Comple
 		if _, late := p.late.Index(c.Context); late {
 			return slices.Delete(all, n, n+1)
 		}
-		if op, ok := s.ops.Index(c.Context); p.done || !ok || op < opRMA {
+		if op, ok := s.ops.Index(c.Context); p.done || !ok || op < opPayload {
 			continue
 		}
 		switch planted {
@@ -165,12 +165,17 @@ func openDomain(info *fabric.Info) (*fabric.Domain, error) {
 }
 
 // withheld is the capabilities that each double lacks.
-var withheld = map[string]uint64{"no-tagged": fabric.Tagged, "no-read": fabric.Read | fabric.RemoteRead, "no-rma": fabric.RMA}
+var withheld = map[string]uint64{"efa-direct": fabric.Tagged, "no-read": fabric.Read | fabric.RemoteRead, "no-rma": fabric.RMA, "only-tagged": fabric.RMA | fabric.Msg}
 
 // withhold is the double's answer to a query for caps.
 func withhold(caps uint64, infos []*fabric.Info, err error) ([]*fabric.Info, error) {
 	if caps&withheld[planted] != 0 {
 		return nil, fabric.ErrNoData
+	}
+	for _, info := range infos {
+		if planted == "efa-direct" {
+			info.DescribeAsEFADirect()
+		}
 	}
 	return infos, err
 }

@@ -10,7 +10,7 @@ type plant struct{}
 
 func (*plant) fill(*pool, *buffer) bool { return false }
 
-func (*plant) operation(*initiator, *fabric.Op) {}
+func (*plant) operation(*session, *queue, *fabric.Op) {}
 
 func (*plant) completions(_ *session, all []fabric.Completion) []fabric.Completion { return all }
 

@@ -70,9 +70,9 @@ func lacking(info *fabric.Info) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	for name, op := range map[string]work.Op{"write": work.Write, "read": work.Read} {
+	for _, op := range work.Ops {
 		if err := checkOp(info, op); err != nil {
-			lacks[name] = err.Error()
+			lacks[string(op)] = err.Error()
 		}
 	}
 	if reason := whyNoTransfer(info); reason != "" {

@@ -19,10 +19,12 @@ type report struct {
 	from *worker
 	err  error
 
-	info                                 *fabric.Info
-	address                              []byte
-	hello                                *wire.Initial
-	domainOpen, barrierReleased, flowing bool
+	info                        *fabric.Info
+	address                     []byte
+	hello                       *wire.Initial
+	domainOpen, barrierReleased bool
+	// flowing counts the halves of a session that have begun to move payload.
+	flowing int
 	// failing is the error of a session that has yet to close.
 	failing        error
 	ended          *ending
@@ -54,7 +56,7 @@ type process struct {
 	workers []*workerState
 	// begun holds the workers until all exist, so that the first fabric.Open counts them.
 	begun chan struct{}
-	// live counts the sessions that have not ended, and flowing those that have moved payload.
+	// live counts the sessions that have not ended, and flowing the halves that have moved payload.
 	live, flowing int
 	announced     int64
 	tally         tally
@@ -135,9 +137,9 @@ func (p *process) handle(r report, prog program) {
 			p.halt(prog.begin())
 			close(p.begun)
 		}
-	case r.flowing:
-		p.flowing++
-		if p.flowing == p.expected {
+	case r.flowing > 0:
+		p.flowing += r.flowing
+		if p.flowing == 2*p.expected {
 			p.notify(result.Event{Flowing: true})
 		}
 	case r.ended != nil:

@@ -18,12 +18,12 @@ const (
 
 // lesserCaps is what a named provider is asked for in turn, if it lacks some of
 // fullCaps. fabtget opens its domains before it knows any session's operation, so
-// both sides take the most there is. The last two serve only conformance.
+// both sides take the most there is. The last serves only conformance.
 var lesserCaps = []uint64{
 	fullCaps &^ fabric.Tagged,
 	messageCaps | fabric.Tagged | writeCaps, messageCaps | writeCaps,
 	messageCaps | fabric.Tagged | readCaps, messageCaps | readCaps,
-	fabric.Tagged, fabric.Msg,
+	messageCaps | fabric.Tagged, fabric.Tagged | fabric.Send | fabric.Recv, messageCaps,
 }
 
 // offers lists the devices, best first, each with only the capabilities asked of it.
@@ -71,6 +71,7 @@ func refine(info *fabric.Info, wait bool, peer []byte) (*fabric.Info, error) {
 	}
 	for _, q.Order = range []uint64{fabric.SendAfterSend | fabric.SendAfterWrite, fabric.SendAfterSend} {
 		better, err := q.Matches()
+		better, err = withhold(q.Caps, better, err)
 		if err != nil {
 			return nil, err
 		}
@@ -85,11 +86,8 @@ func refine(info *fabric.Info, wait bool, peer []byte) (*fabric.Info, error) {
 
 // whyNoTransfer is empty if a refined provider can run some transfer.
 func whyNoTransfer(info *fabric.Info) string {
-	switch {
-	case info.Caps&fabric.RMA == 0:
-		return info.Provider + " lacks FI_RMA with FI_MSG, which every transfer needs"
-	case untagged(info) && info.Order&fabric.SendAfterSend == 0:
-		return info.Provider + " lacks both FI_TAGGED and FI_ORDER_SAS, one of which must keep a transfer's messages in order"
+	if info.Caps&(fabric.Tagged|fabric.RMA) == 0 {
+		return info.Provider + " lacks both FI_TAGGED and FI_RMA, one of which every transfer needs"
 	}
 	return ""
 }
@@ -98,12 +96,30 @@ func untagged(info *fabric.Info) bool { return info.Caps&fabric.Tagged == 0 }
 
 // checkOp refuses an operation that the provider lacks.
 func checkOp(info *fabric.Info, op work.Op) error {
-	caps, name := writeCaps, "FI_WRITE"
-	if op == work.Read {
-		caps, name = readCaps, "FI_READ"
+	var lacks string
+	switch {
+	case op == work.Write && info.Caps&writeCaps != writeCaps:
+		lacks = "FI_WRITE"
+	case op == work.Read && info.Caps&readCaps != readCaps:
+		lacks = "FI_READ"
+	case op == work.Tagged && untagged(info):
+		lacks = "FI_TAGGED"
+	case op == work.Send && info.Caps&fabric.Msg == 0:
+		lacks = "FI_MSG"
+	case op == work.Send && untagged(info):
+		lacks = "FI_TAGGED, which keeps fabt's own messages apart from a payload of sends"
+	case op == work.Send && info.Order&fabric.SendAfterSend == 0:
+		lacks = "FI_ORDER_SAS, without which a send may reach any receive"
+	default:
+		return nil
 	}
-	if info.Caps&caps != caps {
-		return lifecycle.Failf(result.Unsupported, "%s lacks %s", info.Provider, name)
+	return lifecycle.Failf(result.Unsupported, "%s lacks %s", info.Provider, lacks)
+}
+
+// checkWork refuses a workload that the provider cannot run.
+func checkWork(info *fabric.Info, w work.Spec) error {
+	if size := messageSize(w); w.Op.IsMessage() && uint64(size) > info.MaxMessage {
+		return lifecycle.Failf(result.Unsupported, "a message of %d bytes exceeds the max_msg_size of %s, %d", size, info.Provider, info.MaxMessage)
 	}
-	return nil
+	return checkOp(info, w.Op)
 }

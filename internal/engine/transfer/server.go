@@ -21,11 +21,13 @@ type server struct {
 	full bool
 	// waitingSince is when the wait for sessions to join began, or zero.
 	waitingSince time.Duration
+	// unpaired holds the bidirectional sessions of which one direction has come.
+	unpaired map[uint64]half
 }
 
 // Run serves the sessions and judges the result.
 func (c Server) Run() result.Outcome {
-	s := &server{process: newProcess(&c.Config, c.Total), maxMemory: c.MaxMemory}
+	s := &server{process: newProcess(&c.Config, c.Total), maxMemory: c.MaxMemory, unpaired: map[uint64]half{}}
 	return s.run(s, nil)
 }
 
@@ -41,7 +43,7 @@ func (s *server) begin() error {
 	return s.startWorkers(s.config.Total)
 }
 
-func (s *server) admitting() bool { return !s.full }
+func (s *server) admitting() bool { return !s.full || len(s.unpaired) > 0 }
 
 func (s *server) handle(r report) {
 	switch {
@@ -52,6 +54,7 @@ func (s *server) handle(r report) {
 		s.admit(*r.hello)
 	case r.listenerClosed:
 		s.full = true
+		clear(s.unpaired)
 	case r.ended != nil:
 		s.reserved -= r.ended.session.reserved
 		if s.config.Spec.Soak {
@@ -76,7 +79,11 @@ func serverSession(hello wire.Initial, number int, own work.Modes) *session {
 
 func (s *server) admit(hello wire.Initial) {
 	next := serverSession(hello, s.joined, s.config.Spec.Modes)
+	first, second := s.unpaired[hello.Pair]
 	switch {
+	case second && hello.Spec.Bidirectional && first.reverse != hello.Reverse:
+		delete(s.unpaired, hello.Pair)
+		next.number, next.refusal = first.number, s.reserve(next)
 	case s.full:
 		next.extra, next.refusal = true, lifecycle.Failf(result.Limit, "the session limit is reached (fabtget -n %d)", s.config.Total)
 		if s.joined < s.config.Total && s.err != nil {
@@ -89,6 +96,9 @@ func (s *server) admit(hello wire.Initial) {
 		s.full, next.refusal = true, lifecycle.Failf(result.Setup, "wrong -n: fabtput has %d sessions in all, but fabtget expects %d", hello.Sessions, s.config.Total)
 		s.fail(next.refusal)
 	default:
+		if hello.Spec.Bidirectional {
+			s.unpaired[hello.Pair] = half{number: s.joined, reverse: hello.Reverse, since: clock()}
+		}
 		s.joined++
 		s.full = hello.Last || (!hello.Spec.Soak && s.joined == s.config.Total)
 		next.refusal = s.reserve(next)
@@ -97,7 +107,7 @@ func (s *server) admit(hello wire.Initial) {
 }
 
 func (s *server) reserve(next *session) error {
-	size := window(*next.spec())
+	size := footprint(*next.spec())
 	need := s.reserved + size
 	if need > s.maxMemory {
 		return lifecycle.Failf(result.Limit, "%d bytes of buffers exceed the memory limit (fabtget --max-memory %s)", need, text.FormatSize(s.maxMemory))
@@ -109,6 +119,12 @@ func (s *server) reserve(next *session) error {
 }
 
 func (s *server) tick() {
+	for pair, first := range s.unpaired {
+		if clock()-first.since >= s.config.StallTimeout {
+			delete(s.unpaired, pair)
+			s.fail(lifecycle.Failf(result.PeerLost, "session %d: its other direction did not connect within %v", first.number, s.config.StallTimeout))
+		}
+	}
 	if s.full || s.halted || s.waitingSince == 0 {
 		return
 	}

@@ -19,7 +19,7 @@ const (
 	closing
 )
 
-// role is the target's or the initiator's half of a stream.
+// role is one side's half of a stream.
 type role interface {
 	// receive takes the peer's next message, and returns its mark.
 	receive(message []byte) (wire.Mark, error)
@@ -34,6 +34,8 @@ type session struct {
 	// hello is the initial message, to send or as received.
 	hello  wire.Initial
 	server bool
+	// pair is hello.Pair, for the process to read.
+	pair uint64
 	// number names the session in reports. The server's number varies the payload.
 	number int
 	// refusal, on a server, is sent in place of a stream.
@@ -51,12 +53,17 @@ type session struct {
 	link
 	channel channel
 	pool    pool
+	// replies holds the answers of a ping-pong.
+	replies pool
 	meter   meter
 	plant   plant
 
 	role      role
 	target    *target
 	initiator *initiator
+	// inbound is the payload's receives, if it has any.
+	inbound   *messageRing
+	answer    answer
 	phase     phase
 	handshake handshake
 	closer    closer
@@ -77,9 +84,9 @@ type session struct {
 func (s *session) spec() *work.Spec { return &s.hello.Spec }
 
 // source is true on the side that has the data.
-func (s *session) source() bool { return !s.server }
+func (s *session) source() bool { return s.server == s.hello.Reverse }
 
-func (s *session) initiates() bool { return s.server == (s.spec().Op == work.Read) }
+func (s *session) initiates() bool { return s.source() != (s.spec().Op == work.Read) }
 
 func (s *session) flowing() bool { return s.phase == streaming }
 
@@ -110,9 +117,16 @@ func (s *session) step() (busy, done bool) {
 	return busy || s.phase == closing, false
 }
 
+// answerTries keeps a session that has nothing to do but answer in C for a whole round trip.
+const answerTries = 64
+
 // poll reads one batch of completions.
 func (s *session) poll() (bool, error) {
-	completions, err := s.port.CQ.Spin(s.worker.tries)
+	tries := s.worker.tries
+	if s.answer.from != nil && s.worker.lone() {
+		tries = answerTries
+	}
+	completions, err := s.await(tries, &s.answer)
 	if err != nil {
 		return true, s.settleError(err)
 	}
@@ -128,6 +142,9 @@ func (s *session) poll() (bool, error) {
 			s.handshake.answered, s.handshake.answerLength = true, int(min(c.Len, uintptr(s.helloSlot)))
 		} else if n >= opRecvs && n < opSends {
 			err = s.channel.arrived(n, c.Len)
+		} else if s.inbound != nil {
+			s.heardAt = s.worker.now
+			err = s.inbound.check(n, c)
 		}
 		if err != nil {
 			return true, err
@@ -165,9 +182,9 @@ func (s *session) stepStream() (bool, error) {
 
 func (s *session) readMessages() error {
 	for {
-		message, ok := s.channel.take()
+		message, ok, err := s.channel.take()
 		if !ok {
-			return nil
+			return err
 		}
 		s.heardAt = s.worker.now
 		mark, err := s.role.receive(message)
@@ -268,8 +285,24 @@ func (s *session) finish(length int64, mark wire.Mark) error {
 	if err := s.pool.finish(length); err != nil {
 		return err
 	}
+	if s.replies.ring != nil {
+		if err := s.replies.finish(length); err != nil {
+			return err
+		}
+	}
 	s.confirm(length)
 	return nil
+}
+
+// answerEnd has a sink finish the stream and say so, once there is room for that.
+func (s *session) answerEnd(length int64) (bool, error) {
+	if s.channel.space() == nil {
+		return false, nil
+	}
+	if err := s.finish(length, s.heard); err != nil {
+		return true, err
+	}
+	return s.say(s.heard)
 }
 
 // confirm records that the stream has arrived up to offset.
@@ -278,7 +311,7 @@ func (s *session) confirm(offset int64) {
 		return
 	}
 	if s.meter.bytes == 0 {
-		s.worker.reports <- report{flowing: true}
+		s.worker.reports <- report{flowing: halves(&s.hello)}
 	}
 	s.worker.moved += offset - s.meter.bytes
 	s.meter.record(offset, s.worker.now)
@@ -287,6 +320,9 @@ func (s *session) confirm(offset int64) {
 func (s *session) failure() error {
 	if s.err == nil || s.extra {
 		return nil
+	}
+	if s.hello.Reverse {
+		return fmt.Errorf("session %d, from fabtget: %w", s.number, s.err)
 	}
 	return fmt.Errorf("session %d: %w", s.number, s.err)
 }

@@ -22,6 +22,8 @@ type ending struct {
 	spec                                 work.Spec
 	meter                                meter
 	registrations                        int64
+	pair                                 uint64
+	reverse                              bool
 }
 
 // received counts one client's bytes: all of them, and those after the warm-ups.
@@ -32,8 +34,10 @@ type tally struct {
 	sessions result.Sessions
 	counts
 	registrations int64
-	// vectored is true if any session asked for several segments.
-	vectored bool
+	// firstEnds holds the bidirectional sessions of which one direction has ended.
+	firstEnds map[uint64]firstEnd
+	// vectored is true if any session asked for several segments, and scattered if any did for RMA.
+	vectored, scattered bool
 	// timed is true if any session owes a latency. The server of writes only repeats the client's.
 	timed bool
 	// cutShort is true if any session ran out of time.
@@ -42,24 +46,21 @@ type tally struct {
 	start, warm, last time.Duration
 	// warmBytes and warmOps leave out the warm-ups.
 	warmBytes, warmOps float64
+	// warmReverse is the part of warmBytes that went from fabtget.
+	warmReverse float64
 	// bySeed tells the clients apart. It stays empty in a soak, whose every session has its own seed.
 	bySeed map[uint64]received
 
 	trips     *hdrhistogram.Histogram
 	peerTrips wire.RoundTrips
+	method    result.Method
 }
 
 func (t *tally) add(e *ending) {
-	switch {
-	case e.extra:
+	if e.extra {
 		return
-	case e.err != nil:
-		t.sessions.Failed++
-	case e.cancelled:
-		t.sessions.Cancelled++
-	default:
-		t.sessions.Completed++
 	}
+	t.count(e)
 	m := &e.meter
 	t.operations, t.locals, t.remotes = t.operations+m.operations, t.locals+m.locals, t.remotes+m.remotes
 	t.registrations += e.registrations
@@ -70,8 +71,31 @@ func (t *tally) add(e *ending) {
 	}
 	if m.bytes > 0 {
 		t.vectored = t.vectored || !e.spec.Modes.Has(work.Contiguous)
+		t.scattered = t.scattered || !e.spec.Modes.Has(work.Contiguous) && !e.spec.Op.IsMessage()
 		t.addRates(e)
 		t.addTrips(m)
+		if e.spec.Latency {
+			t.method = m.method
+		}
+	}
+}
+
+// count counts a session once all its streams have ended, by the worst of them.
+func (t *tally) count(e *ending) {
+	first, second := t.firstEnds[e.pair]
+	delete(t.firstEnds, e.pair)
+	switch {
+	case e.spec.Bidirectional && !second:
+		if t.firstEnds == nil {
+			t.firstEnds = map[uint64]firstEnd{}
+		}
+		t.firstEnds[e.pair] = firstEnd{failed: e.err != nil, cancelled: e.cancelled}
+	case e.err != nil || first.failed:
+		t.sessions.Failed++
+	case e.cancelled || first.cancelled:
+		t.sessions.Cancelled++
+	default:
+		t.sessions.Completed++
 	}
 }
 
@@ -83,6 +107,9 @@ func (t *tally) addRates(e *ending) {
 	}
 	t.start, t.warm, t.last = min(t.start, m.start), min(t.warm, from), max(t.last, m.last)
 	t.warmBytes += float64(bytes)
+	if e.reverse {
+		t.warmReverse += float64(bytes)
+	}
 	if e.initiated {
 		t.warmOps += float64(m.operations) * float64(bytes) / float64(m.bytes)
 	} else if e.spec.Size > 0 {
@@ -142,13 +169,19 @@ func (t *tally) stats(info *fabric.Info) result.Stats {
 		Latency:    result.Latency{RoundTrips: trips.Count, P50: trips.P50.Seconds(), P99: trips.P99.Seconds(), P999: trips.P999.Seconds()},
 		CPUSeconds: lifecycle.CPUTime().Seconds(), PeakMemory: memoryFigure("VmHWM"),
 	}
+	if trips.Count > 0 {
+		stats.Latency.Method = t.method
+	}
+	if t.warmReverse > 0 {
+		stats.Directions = result.Directions{Forward: t.rate(t.warmBytes - t.warmReverse), Reverse: t.rate(t.warmReverse)}
+	}
 	if t.timed && trips.Count == 0 {
 		stats.Unchecked = append(stats.Unchecked, "latency: the stream ended before one round trip was timed")
 	}
 	if t.cutShort {
 		stats.Notes = append(stats.Notes, result.CutShort)
 	}
-	if t.vectored && info.RemoteSegments < 2 {
+	if t.scattered && info.RemoteSegments < 2 {
 		stats.Notes = append(stats.Notes, "scatter was not exercised: "+noScatter)
 	}
 	if t.vectored && info.LocalSegments < 2 {

@@ -3,6 +3,7 @@ package transfer
 import (
 	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/wire"
+	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/work"
 )
@@ -25,13 +26,17 @@ type target struct {
 	keyDue bool
 }
 
-func newTarget(s *session) *target {
+func (s *session) openTarget() error {
 	e := &target{session: s, writeData: s.handshake.ack.WriteData, fewest: 1, most: wire.ExtendedVector, batch: batchBytes(*s.spec())}
 	e.keyDue = s.hello.Needs.RawKeys
 	if !s.hello.Extended {
 		e.fewest, e.most = wire.ClassicVector, wire.ClassicVector
 	}
-	return e
+	s.target, s.role, s.pool.access = e, e, fabric.RemoteWrite
+	if s.source() {
+		s.pool.access = fabric.RemoteRead
+	}
+	return s.pool.open(newLayout(*s.spec(), s.info.RemoteSegments, false))
 }
 
 // batchBytes is a quarter of the window, so that both sides always have work.
@@ -91,13 +96,7 @@ func (e *target) conclude() (bool, error) {
 		}
 		return true, e.finish(e.reported, e.said)
 	}
-	if e.channel.space() == nil {
-		return false, nil
-	}
-	if err := e.finish(e.reported, e.heard); err != nil {
-		return true, err
-	}
-	return e.say(e.heard)
+	return e.answerEnd(e.reported)
 }
 
 // advertise offers the free buffers. A source fills them first, one batch at a time.

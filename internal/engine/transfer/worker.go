@@ -166,11 +166,14 @@ func (w *worker) serve() {
 	}
 }
 
+// lone is true of a spinning worker with one task.
+func (w *worker) lone() bool { return len(w.tasks) == 1 && !w.config.has(work.Wait) }
+
 // rest follows a round without work. A lone session that only waits for its
 // queue notices a completion sooner if it spins in C.
 func (w *worker) rest() {
 	const loneTries = 32
-	if len(w.tasks) == 1 && !w.config.has(work.Wait) && w.tasks[0].flowing() && !w.tasks[0].queue().blocked {
+	if w.lone() && w.tasks[0].flowing() && !w.tasks[0].queue().blocked {
 		w.tries = loneTries
 	}
 	if w.tick()-w.idler.since < spinTime && !w.config.has(work.Wait) {

@@ -63,7 +63,7 @@ func (p *process) start(s *session) {
 			best = w
 		}
 	}
-	best.peers[s] = s.peerAddress
+	best.peers[s], s.pair = s.peerAddress, s.hello.Pair
 	p.live++
 	best.assign(s)
 }

@@ -45,19 +45,34 @@ type Initial struct {
 	// Last marks the final session of a soak.
 	Last  bool
 	Needs Needs
+	// Reverse marks the stream from fabtget of a bidirectional session, whose two
+	// initial messages have the same Pair.
+	Reverse bool
+	Pair    uint64
 }
 
 // Needs is what a provider makes of the stream's messages. Both sides must agree.
 type Needs struct {
-	// RawKeys: vectors carry a RawKey. Untagged: their order alone numbers the messages.
+	// RawKeys: vectors carry a RawKey. Untagged: each message ends with its number.
 	RawKeys, Untagged bool
 }
 
 // initialFlags is the part of an Initial that travels as bits.
-type initialFlags struct{ read, unverified, latency, contiguous, soak, last, rawKeys, untagged bool }
+type initialFlags struct {
+	read, unverified, latency, contiguous, soak, last, rawKeys, untagged bool
+	send, tagged, bidirectional, reverse                                 bool
+}
 
 func (f *initialFlags) bits() []*bool {
-	return []*bool{&f.read, &f.unverified, &f.latency, &f.contiguous, &f.soak, &f.last, &f.rawKeys, &f.untagged}
+	return []*bool{
+		&f.read, &f.unverified, &f.latency, &f.contiguous, &f.soak, &f.last, &f.rawKeys, &f.untagged,
+		&f.send, &f.tagged, &f.bidirectional, &f.reverse,
+	}
+}
+
+// op is empty if the flags name several.
+func (f *initialFlags) op() work.Op {
+	return map[[3]bool]work.Op{{}: work.Write, {0: true}: work.Read, {1: true}: work.Send, {2: true}: work.Tagged}[[3]bool{f.read, f.send, f.tagged}]
 }
 
 // Encode writes the message to the start of b and returns that part.
@@ -67,13 +82,17 @@ func (m Initial) Encode(b []byte) []byte {
 	le.PutUint32(b[16:], uint32(m.Sessions))
 	if x := putAddress(b[24:], m.Address, m.Extended); x != nil {
 		s := m.Spec
-		f := initialFlags{s.Op == work.Read, bool(s.Unverified), s.Latency, s.Modes.Has(work.Contiguous), s.Soak, m.Last, m.Needs.RawKeys, m.Needs.Untagged}
+		f := initialFlags{
+			s.Op == work.Read, bool(s.Unverified), s.Latency, s.Modes.Has(work.Contiguous), s.Soak, m.Last, m.Needs.RawKeys, m.Needs.Untagged,
+			s.Op == work.Send, s.Op == work.Tagged, s.Bidirectional, m.Reverse,
+		}
 		le.PutUint16(x[6:], packFlags(f.bits()))
 		le.PutUint32(x[8:], uint32(s.Size))
 		le.PutUint32(x[12:], uint32(s.Depth))
 		le.PutUint64(x[16:], uint64(s.Bytes))
 		le.PutUint64(x[24:], uint64(s.Duration))
 		le.PutUint64(x[32:], s.Seed)
+		le.PutUint64(x[40:], m.Pair)
 	}
 	return putTail(b, m.Address)
 }
@@ -91,16 +110,17 @@ func DecodeInitial(b []byte) (Initial, error) {
 	var f initialFlags
 	err = unpackFlags(le.Uint16(x[6:]), f.bits())
 	m.Last, m.Needs = f.last, Needs{RawKeys: f.rawKeys, Untagged: f.untagged}
+	m.Reverse, m.Pair = f.reverse, le.Uint64(x[40:])
 	m.Spec = work.Spec{
-		Op: work.Write, Unverified: work.Negated(f.unverified), Latency: f.latency, Soak: f.soak,
+		Op: f.op(), Bidirectional: f.bidirectional, Unverified: work.Negated(f.unverified), Latency: f.latency, Soak: f.soak,
 		Size:     int64(le.Uint32(x[8:])),
 		Depth:    int(le.Uint32(x[12:])),
 		Bytes:    int64(le.Uint64(x[16:])),
 		Duration: time.Duration(le.Uint64(x[24:])),
 		Seed:     le.Uint64(x[32:]),
 	}
-	if f.read {
-		m.Spec.Op = work.Read
+	if m.Spec.Op == "" || f.reverse && !f.bidirectional {
+		return m, malformed("initial", "flags %#x contradict each other", le.Uint16(x[6:]))
 	}
 	if f.contiguous {
 		m.Spec.Modes = work.Contiguous
@@ -120,6 +140,8 @@ func Validate(s work.Spec) error {
 		return fmt.Errorf("size %d is not between 1 B and 1 GiB", s.Size)
 	case s.Depth < 1 || s.Depth > work.MaxDepth:
 		return fmt.Errorf("depth %d is not between 1 and %d", s.Depth, work.MaxDepth)
+	case s.Bidirectional && (s.Latency || s.Soak):
+		return errors.New("neither latency nor a soak is bidirectional")
 	case s.Latency && (s.Size == 0 || s.Depth != 1 || !s.Modes.Has(work.Contiguous)):
 		return errors.New("latency needs one sized, contiguous operation at a time")
 	}

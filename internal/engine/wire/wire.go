@@ -46,3 +46,18 @@ func ParseAddress(text string) ([]byte, error) {
 	}
 	return name, nil
 }
+
+// NumberSize is the room that a message needs for its number, where it has no tag.
+const NumberSize = 4
+
+// AppendNumber ends a message with its number, within its capacity.
+func AppendNumber(message []byte, number int) []byte { return le.AppendUint32(message, uint32(number)) }
+
+// CutNumber is the reverse of AppendNumber.
+func CutNumber(b []byte) (message []byte, number uint32, err error) {
+	size := len(b) - NumberSize
+	if size < 0 {
+		return nil, 0, malformed("untagged", "only %d bytes", len(b))
+	}
+	return b[:size], le.Uint32(b[size:]), nil
+}

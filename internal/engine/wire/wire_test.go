@@ -48,6 +48,12 @@ func TestTheBytesOnTheWire(t *testing.T) {
 			NewVector(space(), End).Add(Buffer{Addr: 1, Len: 23, Key: 0x0807}).Add(Buffer{Len: 29, Key: 3}),
 			"02000000 00000000 01" + zeros(7) + "17" + zeros(7) + "0708" + zeros(6) + zeros(8) + "1d" + zeros(7) + "03" + zeros(7),
 		},
+		"reverse initial": {
+			Initial{Address: address, Extended: true, Reverse: true, Pair: 7, Spec: work.Spec{Op: work.Tagged, Bidirectional: true}}.Encode(space()),
+			zeros(24) + "03000000 a1b2c3" + zeros(317) + "66616274 0100 000e" + zeros(32) + "07" + zeros(7+144+4),
+		},
+		"credit":          {Credit{Posted: 0x0200, Checked: 3, Mark: More}.Encode(space()), "0002" + zeros(6) + "03" + zeros(7) + "01" + zeros(7)},
+		"numbered":        {AppendNumber(NewVector(space(), End), 0x0102), zeros(8) + "02010000"},
 		"last vector":     {NewVector(space(), End), zeros(8)},
 		"aborting vector": {NewVector(space(), Abort), "00000000 05000000"},
 		"progress":        {Progress{Bytes: 0x0178, Mark: More}.Encode(space()), "7801" + zeros(6) + "01" + zeros(7)},
@@ -66,7 +72,7 @@ func TestACPeerMaySayMoreWithAnyNumber(t *testing.T) {
 }
 
 func randomAddress(r *rand.Rand) []byte {
-	b := make([]byte, 1+r.IntN(MaxAddress))
+	b := make([]byte, 1+r.IntN(2*MaxAddress))
 	for n := range b {
 		b[n] = byte(r.Uint32())
 	}
@@ -77,14 +83,18 @@ func randomInitial(r *rand.Rand) Initial {
 	coin := func() bool { return r.IntN(2) == 0 }
 	w := work.Spec{
 		Size: r.Int64N(work.MaxSize + 1), Depth: 1 + r.IntN(work.MaxDepth), Seed: r.Uint64(), Unverified: work.Negated(coin()), Soak: coin(),
-		Op: []work.Op{work.Write, work.Read}[r.IntN(2)], Modes: []work.Modes{0, work.Contiguous}[r.IntN(2)],
+		Op: work.Ops[r.IntN(len(work.Ops))], Modes: []work.Modes{0, work.Contiguous}[r.IntN(2)],
 	}
 	if coin() {
 		w.Bytes = 1 + r.Int64N(1<<62)
 	} else {
 		w.Duration = time.Duration(1 + r.Int64N(1<<62))
 	}
-	return Initial{Sessions: r.IntN(2000), Address: randomAddress(r), Extended: true, Spec: w, Last: coin()}
+	w.Bidirectional = !w.Soak && coin()
+	return Initial{
+		Sessions: r.IntN(2000), Address: randomAddress(r), Extended: true, Spec: w, Last: coin(),
+		Needs: Needs{coin(), coin()}, Reverse: w.Bidirectional && coin(), Pair: r.Uint64(),
+	}
 }
 
 func TestMessagesSurviveTheRoundTrip(t *testing.T) {
@@ -127,7 +137,7 @@ func TestMalformedMessagesAreRefused(t *testing.T) {
 	}
 	for want, b := range map[string][]byte{
 		"543 bytes": make([]byte, 543), "address of 0": make([]byte, 544), "address of 513": patched(25, 2),
-		"version 2": patched(352, 2), "unknown flags": patched(355, 1),
+		"version 2": patched(352, 2), "unknown flags": patched(355, 0x10), "contradict": patched(355, 3),
 		"byte count or": initial(work.Spec{Depth: 1}), "depth 4097": initial(work.Spec{Bytes: 1, Depth: work.MaxDepth + 1}),
 		"size": initial(work.Spec{Bytes: 1, Depth: 1, Size: work.MaxSize + 1}), "latency": initial(work.Spec{Bytes: 1, Depth: 1, Latency: true}),
 	} {
