@@ -21,6 +21,7 @@ func RDMADevices() []string {
 // RemoveSharedMemory unlinks what the shm provider made for this process. Call
 // it before an exit that leaves endpoints open.
 func RemoveSharedMemory() {
+	removeAdopted()
 	names, _ := filepath.Glob(fmt.Sprintf("/dev/shm/%d[:_]*", os.Getpid())) // the pattern is well formed
 	for _, name := range names {
 		_ = os.Remove(name) // the provider may be removing it too

@@ -19,13 +19,14 @@ type Port struct {
 // OpenPort opens a port for a few peers. With wait, its queue has a descriptor.
 func (d *Domain) OpenPort(queueSize, peers int, wait bool) (*Port, error) {
 	p := &Port{}
-	if err := p.open(d, queueSize, peers, wait); err != nil {
+	if err := p.open(d, queueSize, peers, wait, nil); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil
 }
 
-func (p *Port) open(d *Domain, queueSize, peers int, wait bool) (err error) {
+// open calls prepare, if there is one, just before it enables the endpoint.
+func (p *Port) open(d *Domain, queueSize, peers int, wait bool, prepare func() error) (err error) {
 	p.CQ, err = d.OpenCQ(queueSize, wait)
 	if err != nil {
 		return err
@@ -42,6 +43,9 @@ func (p *Port) open(d *Domain, queueSize, peers int, wait bool) (err error) {
 	}
 	p.parts = append(p.parts, p.Endpoint)
 	err = errors.Join(p.BindAV(p.AV), p.BindCQ(p.CQ, Send|Recv))
+	if err == nil && prepare != nil {
+		err = prepare()
+	}
 	if err != nil {
 		return err
 	}

@@ -16,12 +16,15 @@ const (
 	rated
 	latencies
 	cases
+	services
 )
 
 func layoutOf(s *result.Step) layout {
 	switch {
 	case s.Scenario == work.CaseScenario:
 		return cases
+	case s.Scenario == work.ServiceScenario:
+		return services
 	case s.Measure.IsRate():
 		return rated
 	case s.Measure == work.RoundTrip:

@@ -66,6 +66,9 @@ func key(v *view) section {
 	if shown[rated] || shown[latencies] {
 		items = append(items, item{"spread", "the lowest and the highest sample, against the median"})
 	}
+	if shown[services] {
+		items = append(items, serviceKey...)
+	}
 	return section{Title: "Key", Items: items, Folded: true}
 }
 

@@ -46,6 +46,8 @@ func (v *view) resultTables(parsed bool) section {
 			counted = append(counted, g)
 		case g.layout == rated:
 			s.Tables = append(s.Tables, g.table(false, rateRow, g.name+" step", "MB/s", "operations/s", "spread", "samples"))
+		case g.layout == services:
+			s.Tables = append(s.Tables, g.serviceTable())
 		case g.layout == latencies:
 			s.Tables = append(s.Tables, g.table(false, latencyRow, g.name+" step", "p50 (us)", "p99 (us)", "p99.9 (us)", "spread", "samples"))
 		default:

@@ -159,6 +159,9 @@ func sampleOf(tasks []Task) *Sample {
 		s.Put.Directions = s.Get.Directions
 		s.Flows, s.Put.BytesPerSecond, s.Put.OpsPerSecond = flows, total, total*opsPerByte
 	}
+	if s.Get.Service.Clients > 0 {
+		s.takeServiceRates()
+	}
 	s.BytesPerSecond, s.OpsPerSecond, s.Latency = s.Put.BytesPerSecond, s.Put.OpsPerSecond, s.Put.Latency
 	return s
 }
@@ -208,6 +211,7 @@ func (s *Stats) add(more *Stats) {
 	s.LocalSegments += more.LocalSegments
 	s.RemoteSegments += more.RemoteSegments
 	s.Registrations += more.Registrations
+	s.Service.add(&more.Service)
 	s.CPUSeconds += more.CPUSeconds
 	s.PeakMemory = max(s.PeakMemory, more.PeakMemory)
 	if more.Latency.P50 > s.Latency.P50 {

@@ -93,6 +93,8 @@ type Stats struct {
 	RemoteSegments int64 `json:"remote_segments,omitempty"`
 	Registrations  int64 `json:"registrations,omitempty"`
 
+	Service Service `json:"service,omitzero"`
+
 	CPUSeconds float64 `json:"cpu_seconds,omitempty"`
 	PeakMemory int64   `json:"peak_memory_bytes,omitempty"`
 	// Unchecked names each check that could not be made, and why.

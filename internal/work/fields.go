@@ -72,6 +72,18 @@ var Fields = []Field{
 		Key: "soak", Flag: "soak", Shared: true, Usage: "run sessions of random workloads that come and go, and watch for leaks",
 		Bind: func(s *Spec) Value { return Switch(&s.Soak) },
 	},
+	{
+		Key: "service", Flag: "service", Shared: true, Usage: "run a service: each session is a client that sends requests to one shared endpoint",
+		Bind: func(s *Spec) Value { return Switch(&s.Service) },
+	},
+	{
+		Key: "threads", Flag: "threads", Shared: true, Usage: "with --service, `N` threads of fabtget share its endpoint", Default: "4",
+		Bind: func(s *Spec) Value { return Number(&s.Threads, 1, MaxServiceThreads) },
+	},
+	{
+		Flag: "returning", Usage: "with --service, take the endpoint names of the dead fabtput that had this --seed",
+		Bind: func(s *Spec) Value { return Switch(&s.Returning) },
+	},
 	{Flag: "seed", Usage: "the `NUMBER` that the payload, and a soak's choices, depend on", Default: "random", Bind: seed},
 }
 

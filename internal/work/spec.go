@@ -48,6 +48,11 @@ type Spec struct {
 	Case string `json:"case,omitempty"`
 	// Soak runs sessions of random workloads that come and go.
 	Soak bool `json:"soak,omitempty"`
+	// Service has clients call on one server, whose endpoint that many Threads share.
+	// Returning clients take the names of those that had their seed.
+	Service   bool `json:"service,omitempty"`
+	Threads   int  `json:"threads,omitempty"`
+	Returning bool `json:"returning,omitempty"`
 	// Seed varies the payload. It is a string in JSON, whose readers round large numbers.
 	Seed uint64 `json:"seed,omitempty,string"`
 }
@@ -100,7 +105,7 @@ func (s Spec) Check() error {
 	case s.Soak && s != Spec{Soak: true, Duration: s.Duration, Modes: s.Modes, Sessions: s.Sessions, Seed: s.Seed}:
 		return errors.New("a soak takes a duration, and chooses the rest of its workload itself")
 	}
-	return nil
+	return s.checkService()
 }
 
 const (
@@ -123,6 +128,9 @@ func (s Spec) WithDefaults() Spec {
 	}
 	if s.Case != "" || s.Soak {
 		return s
+	}
+	if s.Service {
+		return s.serviceDefaults()
 	}
 	s.Op = cmp.Or(s.Op, Write)
 	if s.Latency {

@@ -29,6 +29,7 @@ var scenarios = map[work.Scenario]func(Setting) Scenario{
 	work.CancelScenario:   func(s Setting) Scenario { return cancel{s} },
 	work.FaultScenario:    func(s Setting) Scenario { return &fault{Setting: s} },
 	work.SoakScenario:     func(s Setting) Scenario { return soak{s} },
+	work.ServiceScenario:  func(s Setting) Scenario { return service{s} },
 	work.CaseScenario:     func(s Setting) Scenario { return conformanceCase{s} },
 }
 

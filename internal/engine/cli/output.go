@@ -133,6 +133,7 @@ func summary(o result.Outcome) string {
 	if d := o.Stats.Directions; d != (result.Directions{}) {
 		line += fmt.Sprintf(": %.1f to fabtget and %.1f back", d.Forward/1e6, d.Reverse/1e6)
 	}
+	line += serviceSummary(&o.Stats)
 	line += fmt.Sprintf(" (%s, libfabric %s)", strings.TrimSpace(o.Provider+" "+o.Device), o.Libfabric)
 	if o.Paused > 0 {
 		line += fmt.Sprintf("; stopped for %.1f s, which is left out", o.Paused)

@@ -44,6 +44,9 @@ func put(c *cli.Context) error {
 	if client.Spec.Soak {
 		fmt.Fprintf(out.stderr, "%s: soak with --seed %d\n", out.program, client.Spec.Seed)
 	}
+	if client.Spec.Service {
+		return out.finish(putService(client))
+	}
 	return out.finish(client.Run())
 }
 

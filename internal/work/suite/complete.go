@@ -14,6 +14,8 @@ func (s *Step) usualMeasure() work.Measure {
 	switch spec := &s.Spec; {
 	case s.streams() || spec.Case != "" || spec.Soak:
 		return ""
+	case spec.Service:
+		return s.serviceMeasure()
 	case spec.Latency:
 		return work.RoundTrip
 	case spec.Size > 0 || spec.Duration > 0:
@@ -27,7 +29,7 @@ func (s *Step) usualMeasure() work.Measure {
 func (s *Step) complete() error {
 	s.Measure = cmp.Or(s.Measure, s.usualMeasure())
 	spec, scenarios := &s.Spec, 0
-	for _, is := range []bool{spec.Modes.Has(work.Cancel), s.Fault != "", spec.Case != "", spec.Soak} {
+	for _, is := range []bool{spec.Modes.Has(work.Cancel), s.Fault != "", spec.Case != "", spec.Soak, spec.Service} {
 		if is {
 			scenarios++
 		}
@@ -41,11 +43,11 @@ func (s *Step) complete() error {
 	}
 	switch {
 	case scenarios > 1 || s.Scenario != "" && s.Scenario != s.ScenarioName():
-		return errors.New("a step can be only one of: the mode cancel, a fault, a case, a soak, another scenario")
+		return errors.New("a step can be only one of: the mode cancel, a fault, a case, a soak, a service, another scenario")
 	case scenarios == 0 && (s.Scenario == work.CancelScenario || s.Scenario == work.FaultScenario || s.Scenario == work.CaseScenario || s.Scenario == work.SoakScenario):
 		return fmt.Errorf("the scenario %s needs its own key: modes: cancel, fault, case or soak", s.Scenario)
 	case s.streams() && (spec.Bytes > 0 || spec.Duration > 0):
-		return errors.New("a cancel or fault step streams until it is signalled, so it takes no bytes or duration")
+		return errors.New("a cancel, fault or churn step streams until it is signalled, so it takes no bytes or duration")
 	case s.Side == work.Get && spec.Modes.Has(work.Contiguous):
 		return errors.New("the mode contiguous is fabtput's; use side: put, or both")
 	case (spec.Case != "" || spec.Soak) && (s.Clients > 1 || s.Processes > 1):
@@ -59,5 +61,5 @@ func (s *Step) complete() error {
 	case s.Measure == work.RoundTrip && !spec.Latency:
 		return errors.New("measure: latency needs latency: true")
 	}
-	return spec.Check()
+	return cmp.Or(s.checkService(), spec.Check())
 }

@@ -24,6 +24,7 @@ var fields = slices.Concat([]field{
 	{"processes", func(s *Step) work.Value { return work.Number(&s.Processes, 1, 256) }},
 	{"clients", func(s *Step) work.Value { return work.Number(&s.Clients, 1, work.MaxSessions) }},
 	{"fault", func(s *Step) work.Value { return work.Choice(&s.Fault, "none", Faults...) }},
+	{"churn", func(s *Step) work.Value { return work.Choice(&s.Churn, "none", Join, Die, Return) }},
 	{"measure", func(s *Step) work.Value {
 		return work.Choice(&s.Measure, "auto", work.Duration, work.Bandwidth, work.MessageRate, work.RoundTrip)
 	}},

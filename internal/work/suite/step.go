@@ -38,6 +38,7 @@ type Step struct {
 	// Scenario is needed only for one that the other fields do not imply.
 	Scenario work.Scenario `json:"scenario,omitempty"`
 	Fault    Fault         `json:"fault,omitempty"`
+	Churn    Churn         `json:"churn,omitempty"`
 	// Reference cites the manual page behind a case.
 	Reference string `json:"reference,omitempty"`
 	// Standing says whether that page demands what the case checks.
@@ -76,6 +77,8 @@ func (s *Step) ScenarioName() work.Scenario {
 		return work.CaseScenario
 	case s.Spec.Soak:
 		return work.SoakScenario
+	case s.Spec.Service:
+		return work.ServiceScenario
 	case s.Fault != "":
 		return work.FaultScenario
 	case s.Spec.Modes.Has(work.Cancel):
@@ -85,7 +88,7 @@ func (s *Step) ScenarioName() work.Scenario {
 }
 
 // streams reports whether the step moves data until it is signalled.
-func (s *Step) streams() bool { return s.Spec.Modes.Has(work.Cancel) || s.Fault != "" }
+func (s *Step) streams() bool { return s.Spec.Modes.Has(work.Cancel) || s.Fault != "" || s.Churn != "" }
 
 // Work is the step's Spec as it runs, with every default filled in.
 func (s *Step) Work() work.Spec {
@@ -96,5 +99,8 @@ func (s *Step) Work() work.Spec {
 	spec.Modes |= work.Cancel
 	spec = spec.WithDefaults()
 	spec.Duration = 0 // a signal ends it
+	if s.Churn != "" {
+		spec.Modes &^= work.Cancel // the clients are only told to leave
+	}
 	return spec
 }

@@ -1,0 +1,163 @@
+//go:build faults
+
+package service
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"fabt/internal/fabric"
+)
+
+// planted is the fault that the process commits once, if its side can.
+var planted = os.Getenv("FABT_PLANT")
+
+// The first line is the service's own. The others are those of a transfer.
+var plants = []string{
+	"", "flip-request", "flip-reply", "flip-header", "drop-reply", "double-reply", "double-request", "hoard",
+	"flip-byte", "drop-write", "repeat-block", "overrun", "stale-buffer", "lose-completion",
+	"double-completion", "early-completion", "leak", "stuck-call", "panic", "null-call", "enosys", "no-domain",
+	"SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL", "thread-SIGSEGV", "thread-SIGABRT", "mr-endpoint", "mr-endpoint-unannounced",
+}
+
+const (
+	// plantAfter is how many of a slot's requests go well first.
+	plantAfter = 3
+	lateBy     = 500 * time.Millisecond
+)
+
+var (
+	done atomic.Bool
+	// extra is the context of an operation that the plant itself posted.
+	extra atomic.Uintptr
+	hoard [][]byte
+)
+
+// due is true once, if the planted fault is among the names.
+func due(h *header, names ...string) bool {
+	return h.number > plantAfter && slices.Contains(names, planted) && !done.Swap(true)
+}
+
+func plantedFill(h *header, b []byte) {
+	switch {
+	case due(h, "stale-buffer"):
+	case due(h, "repeat-block"):
+		h.fill(bulkData, b)
+		copy(b[len(b)/2:], b)
+	case due(h, "flip-byte"):
+		h.fill(bulkData, b)
+		b[len(b)/2] ^= 1
+	default:
+		h.fill(bulkData, b)
+	}
+}
+
+func plantMessage(h *header, p part, message []byte) []byte {
+	if p == requestBody && due(h, "flip-request") || p == replyBody && due(h, "flip-reply") {
+		message[len(message)-1] ^= 1
+	} else if due(h, "flip-header") {
+		message[24] ^= 1
+	}
+	return message
+}
+
+func plantOperation(p *poller, s *slot) (skipped bool) {
+	signal := unix.SignalNum(strings.TrimPrefix(planted, "thread-"))
+	switch h := &s.header; {
+	case due(h, "overrun"):
+		s.rma[0].Overrun(1)
+	case due(h, "drop-write"):
+		return true
+	case due(h, "early-completion"):
+		late := p.copyOf(s.rma)
+		time.AfterFunc(lateBy, func() {
+			p.reading.RLock()
+			defer p.reading.RUnlock()
+			if !p.halted.Load() && !p.over.Load() {
+				_, _ = p.Post(late) // the client has failed by now, or else the test does
+			}
+		})
+		return true
+	case due(h, "stuck-call"):
+		time.Sleep(time.Hour)
+	case due(h, "panic"):
+		var none *slot
+		none.waiting = true
+	case due(h, "null-call"):
+		p.BreakWrites(fabric.NullCall, 0)
+	case due(h, "enosys"):
+		p.BreakWrites(fabric.NoSys, 0)
+	case due(h, "SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL"):
+		p.BreakWrites(fabric.CrashInCall, signal)
+	case due(h, "thread-SIGSEGV", "thread-SIGABRT"):
+		p.BreakWrites(fabric.CrashOnThread, signal)
+	}
+	return false
+}
+
+// copyOf borrows an operation that the inbox has to spare.
+func (p *poller) copyOf(op []fabric.Op) []fabric.Op {
+	spare := p.requestBlock.ops.All[inboxBuffers:][:1]
+	spare[0] = op[0]
+	extra.Store(spare[0].Context())
+	return spare
+}
+
+func plantReply(p *poller, s *slot) (skipped bool) {
+	if due(&s.header, "double-reply") {
+		taken, _ := p.Post(p.copyOf(s.send))
+		done.Store(taken == 1)
+	}
+	return due(&s.header, "drop-reply")
+}
+
+// plantCompletions loses or doubles that of an RMA operation, or doubles a request's.
+func plantCompletions(p *poller, all []fabric.Completion) []fabric.Completion {
+	all = slices.DeleteFunc(all, func(c fabric.Completion) bool { return c.Context == extra.Load() })
+	progress := &header{number: uint64(p.requests.Load())}
+	for n, c := range all {
+		s := p.slotOf(c.Context)
+		isRMA := s != nil && s.rma[0].Context() == c.Context
+		switch {
+		case isRMA && due(progress, "lose-completion"):
+			return slices.Delete(all, n, n+1)
+		case isRMA && due(progress, "double-completion"), s == nil && c.Len > 0 && due(progress, "double-request"):
+			return slices.Insert(slices.Clone(all), n, c)
+		}
+	}
+	return all
+}
+
+// plantHoard keeps more for each client than for the one before.
+func plantHoard(clients int) {
+	if planted == "hoard" {
+		hoard = append(hoard, bytes.Repeat([]byte{1}, clients<<17))
+	}
+}
+
+func plantLeak() {
+	if planted == "leak" {
+		_, _ = fabric.Alloc(1 << 20) // a test build may crash without memory
+	}
+}
+
+func openDomain(info *fabric.Info) (*fabric.Domain, error) {
+	if !slices.Contains(plants, planted) {
+		return nil, fmt.Errorf("FABT_PLANT=%q is none of %q", planted, plants[1:])
+	}
+	if planted == "no-domain" && !info.Quirks.Local {
+		return nil, &fabric.Error{Call: "fi_domain", Code: fabric.ErrNoSys}
+	}
+	domain, err := fabric.Open(info)
+	if err == nil && (planted == "mr-endpoint" || planted == "mr-endpoint-unannounced") {
+		domain.DemandMREndpoint(planted == "mr-endpoint")
+	}
+	return domain, err
+}

@@ -1,0 +1,63 @@
+// Package service owns the service workload, which is shaped like Mercury.
+//
+// fabtget is a server: one endpoint and one completion queue, shared by several
+// threads. Each session of fabtput is a client with an endpoint of its own, which
+// the server first hears of in its hello. Requests land in multi-receive buffers,
+// the server moves a request's bulk data by RMA, and its reply is tagged.
+//
+// A client has Depth slots. Each holds one request at a time, and numbers them,
+// so that both sides see one that is lost or comes twice.
+package service
+
+import (
+	"os"
+	"slices"
+
+	"fabt/internal/engine/lifecycle"
+	"fabt/internal/fabric"
+	"fabt/internal/result"
+	"fabt/internal/work"
+)
+
+// Config is what both programs take.
+type Config struct {
+	lifecycle.Options
+	// Spec may leave fields zero, for their defaults. A server takes only Threads from it.
+	Spec work.Spec
+	// CPUs, if any, are what the threads are pinned to, in turn.
+	CPUs []int
+	// Signals delivers the signals that end the process.
+	Signals <-chan os.Signal
+	// Notify gets each event but the outcome. An error ends the process.
+	Notify func(result.Event) error
+}
+
+const (
+	messageCaps = fabric.Msg | fabric.Tagged | fabric.Send | fabric.Recv
+	rmaCaps     = fabric.RMA | fabric.Read | fabric.Write | fabric.RemoteRead | fabric.RemoteWrite
+)
+
+// choose takes the provider that a transfer would, and only then asks it for
+// multi-receive, so that no other stands in for it.
+func (p *process) choose(peer []byte) (*fabric.Info, error) {
+	infos, err := p.Find(messageCaps|rmaCaps, peer)
+	if err != nil {
+		lesser, _ := fabric.Query{Provider: p.Provider, Iface: p.Iface, Caps: fabric.Msg}.Matches() // the first error explains best
+		if p.Provider == "" || len(lesser) == 0 || lifecycle.CauseOf(err) != result.Setup {
+			return nil, err
+		}
+		p.info.Store(lesser[0])
+		return nil, lifecycle.Failf(result.Unsupported, "a service needs FI_TAGGED and FI_RMA: %w", err)
+	}
+	best := infos[0]
+	p.info.Store(best)
+	infos, err = fabric.Query{Provider: best.Provider, Iface: best.Device, Caps: messageCaps | rmaCaps | fabric.MultiRecv, Peer: peer}.Matches()
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(infos, func(i *fabric.Info) bool { return i.Provider == best.Provider })
+	if at < 0 {
+		return nil, lifecycle.Failf(result.Unsupported, "%s lacks FI_MULTI_RECV, in which a service takes its requests", best.Provider)
+	}
+	return infos[at], nil
+}

@@ -1,0 +1,36 @@
+package report
+
+import (
+	"strconv"
+
+	"fabt/internal/result"
+	"fabt/internal/work"
+)
+
+var serviceKey = []item{
+	{"clients", "the endpoints that the server met, with those that died"},
+	{"requests/s", "answered by the server, from its first request to its last"},
+	{"p50 to p99.9", "percentiles of the time from a request to its reply, in microseconds, for the slowest fabtput"},
+	{"first", "the median time from a client's first post to its first reply, in milliseconds, for the slowest fabtput"},
+	{"kB/client", "how much the server's resident memory grew with each client of the second half; given from 16 clients on"},
+}
+
+func (g *group) serviceTable() table {
+	t := g.table(false, serviceRow, g.name+" step", "clients", "requests/s", "MB/s", "p50 (us)", "p99 (us)", "p99.9 (us)", "first (ms)", "kB/client")
+	t.Banded = true
+	return t
+}
+
+func serviceRow(s *result.Step) []cell {
+	figure := func(factor float64, of func(*result.Sample) float64) string { return median(s.Values(of), factor) }
+	clients := none
+	if len(s.Samples) > 0 {
+		clients = strconv.Itoa(s.Samples[0].Get.Service.Clients)
+	}
+	return cells(clients, figure(1, result.Figure(work.MessageRate)), figure(1e-6, result.Figure(work.Bandwidth)),
+		figure(1e6, result.Figure(work.RoundTrip)),
+		figure(1e6, func(x *result.Sample) float64 { return x.Latency.P99 }),
+		figure(1e6, func(x *result.Sample) float64 { return x.Latency.P999 }),
+		figure(1e3, func(x *result.Sample) float64 { return x.Put.Service.FirstReply }),
+		figure(1e-3, func(x *result.Sample) float64 { return float64(x.Get.Service.MemoryPerClient) }))
+}
