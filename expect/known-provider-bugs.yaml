@@ -550,3 +550,9 @@ failures:
     cause: [corrupt]
     intermittent: true
     reason: "Within a node, a read whose process stalls for 2 s completes with packets missing (reproducer late_read_has_holes)"
+  - step: ["faults/*"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    intermittent: true
+    reason: "fi_close frees its table of handlers, and then runs one for a request that arrives (reproducer close_with_request_arriving)"

@@ -38,7 +38,7 @@ func TestPsm3sBugsShowWithoutFabt(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	const cannotRun = 2
-	for _, name := range []string{"gathered_write_misplaced", "read_of_absent_peer_blocks", "late_read_has_holes"} {
+	for _, name := range []string{"gathered_write_misplaced", "read_of_absent_peer_blocks", "late_read_has_holes", "close_with_request_arriving"} {
 		for provider, shows := range map[string]bool{"psm3": true, "tcp": false} {
 			cmd := isolated(t, provider, program, provider, name)
 			out, err := cmd.CombinedOutput()

@@ -1,6 +1,7 @@
 // RMA of more than one packet: fi_rma(3), fi_cq(3).
 #include "pair.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -40,9 +41,8 @@ static void swap(int socket, void *bytes, size_t len)
 
 static pid_t reader;
 
-// begin_read forks a reader, which stops itself while b owes it a read. Once
-// continued, it ends with its verdict on the bytes.
-static void begin_read(void)
+// split forks a reader, which has a, and connects it to b. The caller returns once the reader has stopped itself.
+static void split(void)
 {
 	int sockets[2];
 	struct { char name[256]; uint64_t address, key; } card = {0};
@@ -64,11 +64,18 @@ static void begin_read(void)
 	while (!s->count)
 		progress();
 	swap(sockets[!reader], &len, sizeof len);
-	if (reader) {
+	address = card.address, key = card.key;
+	if (reader)
 		NEED(waitpid(reader, NULL, WUNTRACED) == reader);
+}
+
+// begin_read leaves the reader stopped while b owes it a read. Once continued, it ends with its verdict on the bytes.
+static void begin_read(void)
+{
+	split();
+	if (reader)
 		return;
-	}
-	POST(fi_read(a.ep, in, MANY_PACKETS, NULL, a.peer, card.address, card.key, tx));
+	POST(fi_read(a.ep, in, MANY_PACKETS, NULL, a.peer, address, key, tx));
 	raise(SIGSTOP);
 	while (a.count < 2)
 		settle();
@@ -103,4 +110,17 @@ REPRODUCER(late_read_has_holes)
 	NEED(WIFEXITED(status));
 	if (WEXITSTATUS(status))
 		exit(WEXITSTATUS(status));
+}
+
+// An endpoint may close while a peer's request is on its way.
+REPRODUCER(close_with_request_arriving)
+{
+	mallopt(M_PERTURB, 0x5a); // so that freed memory does not go on working by chance
+	split();
+	if (!reader) {
+		POST(fi_read(a.ep, in, SMALL, NULL, a.peer, address, key, tx));
+		raise(SIGSTOP);
+		exit(CONFORMS);
+	}
+	fi_close(&b.ep->fid);
 }
