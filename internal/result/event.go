@@ -14,3 +14,6 @@ type Event struct {
 	// Outcome is the last event.
 	Outcome *Outcome `json:"outcome,omitempty"`
 }
+
+// WaitingForMore ends what a program with --more prints about one command line, if that passed.
+const WaitingForMore = "waiting for another command line"

@@ -106,6 +106,8 @@ type simulated struct {
 // log is as long as the log of a real transfer.
 var log = bytes.Repeat([]byte("simulated\n"), 25)
 
+func (simulated) Close() {}
+
 func (simulated) Survey(context.Context, protocol.SurveyRequest) result.Survey {
 	return result.Survey{Probes: []result.Probe{{
 		Version: version.Number(), Libfabric: "simulated", Offers: []result.Offer{{Provider: "simulated", Device: "simulated"}},

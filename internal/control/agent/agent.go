@@ -23,6 +23,8 @@ type Starter interface {
 	// Run runs one process to its end, which ctx hastens. It calls update
 	// as the process gets on.
 	Run(ctx context.Context, params protocol.Params, controls Controls, update func(protocol.TaskStatus)) protocol.TaskResult
+	// Close ends the processes that wait for another task.
+	Close()
 }
 
 // Controls carry the orders for a process that has started. Each yields at most once.
@@ -100,6 +102,7 @@ func Serve(ctx context.Context, link rendezvous.Link, config Config) (protocol.F
 	for a.obey(nil); len(a.jobs) > 0; {
 		a.note(<-a.updates)
 	}
+	a.Starter.Close()
 	for _, done := range a.probing {
 		<-done
 	}

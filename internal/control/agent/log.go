@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"sync"
+
+	"fabt/internal/result"
 )
 
 const (
@@ -18,12 +20,25 @@ const (
 type logBuffer struct {
 	mu   sync.Mutex
 	text []byte
+	// waits yields once the process has said that it waits for more work.
+	waits chan struct{}
+}
+
+// restart begins another task's log.
+func (l *logBuffer) restart(first string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text, l.waits = []byte(first), make(chan struct{}, 1)
 }
 
 func (l *logBuffer) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.text = append(l.text, p...)
+	const line = ": " + result.WaitingForMore + "\n"
+	if bytes.Contains(l.text[max(len(l.text)-len(p)-len(line)+1, 0):], []byte(line)) && len(l.waits) < cap(l.waits) {
+		l.waits <- struct{}{}
+	}
 	if len(l.text) > 2*maxLog {
 		l.text = shorten(l.text, maxLog)
 	}

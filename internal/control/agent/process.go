@@ -1,14 +1,11 @@
 package agent
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"syscall"
 	"time"
@@ -17,6 +14,7 @@ import (
 
 	"fabt/internal/control/protocol"
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 const (
@@ -26,15 +24,14 @@ const (
 	killLimit = 10 * time.Second
 )
 
-// process is one run of fabtget or fabtput.
+// process is a child at work on one task.
 type process struct {
+	*child
 	name    string
-	cmd     *exec.Cmd
-	log     logBuffer
 	status  protocol.TaskStatus
 	outcome *result.Outcome
-	// barrier is the standard input of a process that waits for its end.
-	barrier io.Closer
+	// spare means that it has passed, and waits for another task.
+	spare bool
 	// frozen means that it stood still when it was to be ended.
 	frozen bool
 	// stopping and killed say how far the agent went to end it.
@@ -47,16 +44,13 @@ func (p *Programs) Run(ctx context.Context, params protocol.Params, controls Con
 	if ctx.Err() != nil {
 		return protocol.TaskResult{Outcome: failure(result.Cancelled, "it was stopped before it started"), Stopped: true}
 	}
-	c := &process{name: params.Role.Program.Command()}
+	c := &process{child: new(child), name: params.Role.Program.Command()}
 	var ended protocol.TaskResult
 	counters := p.watchCounters(&params)
-	err := onLockedThread(func() error {
-		events, err := c.start(p, &params)
-		if err == nil {
-			ended = c.watch(ctx, events, controls, update)
-		}
-		return err
-	})
+	err := c.start(p, &params)
+	if err == nil {
+		ended = c.watch(ctx, controls, update)
+	}
 	if err == nil && ended.Outcome.Library != "" {
 		err = checkLibrary(p.library(params.Variant.Library), ended.Outcome.Library)
 	}
@@ -66,6 +60,9 @@ func (p *Programs) Run(ctx context.Context, params protocol.Params, controls Con
 	ended.Log, ended.Frozen = c.log.bytes(), c.frozen
 	ended.Adapter, ended.Counters = counters.Moved(ended.Outcome.Device)
 	noteChanges(&ended, &params)
+	if c.spare {
+		p.spares.put(c.child)
+	}
 	return ended
 }
 
@@ -73,81 +70,67 @@ func failure(cause result.Cause, format string, args ...any) result.Outcome {
 	return result.Outcome{Result: result.Fail, Cause: cause, Detail: fmt.Sprintf(format, args...)}
 }
 
-func (c *process) start(p *Programs, params *protocol.Params) (*os.File, error) {
+// start gives the task to a process that waits for one, or else to a new one.
+func (c *process) start(p *Programs, params *protocol.Params) error {
 	path, err := findProgram(params.Role.Program)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	env, err := p.variables(params)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	events, childEnd, err := os.Pipe()
-	if err != nil {
-		return nil, err
+	args, key := p.arguments(params), p.reuseKey(params, env)
+	spare := p.spares.take(params.Batch, key)
+	c.child = cmp.Or(spare, &child{batch: params.Batch, key: key})
+	// Without the flags that only an agent needs, so that a person can paste it.
+	c.log.restart(commandMark + shellescape.QuoteCommand(slices.Concat(env, []string{path}, args)) + "\n")
+	if c.batch != "" {
+		args = append([]string{"--more"}, args...)
 	}
-	defer func() { _ = childEnd.Close() }()
-	args := p.arguments(params)
-	c.cmd = command(context.Background(), path, slices.Concat(eventsFlag, args), env)
-	if params.Role.Barrier {
-		if c.barrier, err = c.cmd.StdinPipe(); err != nil {
-			_ = events.Close()
-			return nil, err
-		}
+	args, c.started = slices.Concat(eventsFlag, args), time.Now()
+	if spare == nil {
+		return c.spawn(path, args, env, params.Role.Barrier || c.batch != "")
 	}
-	c.cmd.Stdout, c.cmd.Stderr, c.cmd.ExtraFiles = &c.log, &c.log, []*os.File{childEnd}
-	// Without the pipe for events, so that a person can paste it.
-	fmt.Fprintf(&c.log, "%s%s\n", commandMark, shellescape.QuoteCommand(slices.Concat(env, []string{path}, args)))
-	c.started = time.Now()
-	if err := c.cmd.Start(); err != nil {
-		_ = events.Close()
-		return nil, err
-	}
-	return events, nil
+	fmt.Fprintf(&c.log, "fabtrun: process %d served earlier steps, and was given this command line by --more\n", c.cmd.Process.Pid)
+	c.give(args)
+	return nil
 }
 
-func readEvents(pipe io.Reader, events chan<- result.Event) {
-	defer close(events)
-	lines := bufio.NewScanner(pipe)
-	for lines.Buffer(nil, 1<<20); lines.Scan(); {
-		var event result.Event
-		if json.Unmarshal(lines.Bytes(), &event) == nil {
-			events <- event
-		}
-	}
-}
-
-// watch follows the process until it has been reaped.
-func (c *process) watch(ctx context.Context, pipe *os.File, controls Controls, update func(protocol.TaskStatus)) protocol.TaskResult {
-	events, exited := make(chan result.Event), make(chan time.Time, 1)
-	go readEvents(pipe, events)
-	go func() {
-		_ = c.cmd.Wait() // ProcessState tells all
-		exited <- time.Now()
-	}()
+// watch follows the process until it has been reaped, or has passed and waits for more.
+func (c *process) watch(ctx context.Context, controls Controls, update func(protocol.TaskStatus)) protocol.TaskResult {
 	// drain takes the last events, without waiting for a descendant that holds the pipe.
 	drain := func() {
-		_ = pipe.SetReadDeadline(time.Now().Add(time.Second))
-		for event := range events {
+		_ = c.pipe.SetReadDeadline(time.Now().Add(time.Second))
+		for event := range c.events {
 			c.hear(event)
 		}
-		_ = pipe.Close()
+		_ = c.pipe.Close()
 	}
+	// The line that says it waits is the last of its log, but may overtake the outcome.
+	var waits <-chan struct{}
 	var signal result.Signal
 	var strike, escalate <-chan time.Time
-	for stop, incoming := ctx.Done(), events; ; {
+	for stop, incoming := ctx.Done(), c.events; ; {
 		select {
 		case event, open := <-incoming:
 			if !open {
 				incoming = nil
 			} else if c.hear(event) {
 				update(c.status)
+			} else if c.batch != "" && c.outcome.Result == result.OK {
+				waits = c.log.waits
 			}
+		case <-waits:
+			if !c.stopping {
+				c.spare = true
+				return protocol.TaskResult{Outcome: *c.outcome, Seconds: time.Since(c.started).Seconds(), Env: work.FabricVariables(c.cmd.Env)}
+			}
+			waits = nil
+			_ = c.input.Close() // the signal may have come too late to be noticed
 		case <-controls.Release:
 			controls.Release = nil
-			if c.barrier != nil {
-				_ = c.barrier.Close() // a process that has ended needs no release
-			}
+			c.release()
 		case order := <-controls.Interrupt:
 			signal, strike = order.Signal, time.After(order.After)
 		case <-strike:
@@ -165,14 +148,12 @@ func (c *process) watch(ctx context.Context, pipe *os.File, controls Controls, u
 			}
 			c.signal(syscall.SIGKILL)
 			c.killed, escalate = true, time.After(killLimit)
-		case at := <-exited:
+		case <-c.exited:
 			drain()
-			return c.result(at)
+			return c.result(c.exitedAt)
 		}
 	}
 }
-
-func (c *process) signal(sig syscall.Signal) bool { return c.cmd.Process.Signal(sig) == nil }
 
 func (c *process) strike(signal result.Signal) bool {
 	sig, known := map[result.Signal]syscall.Signal{

@@ -29,6 +29,7 @@ type Programs struct {
 	libraries sync.Map
 	// adapters holds what the latest survey found.
 	adapters atomic.Pointer[[]result.Adapter]
+	spares   spares
 }
 
 // findProgram looks beside fabtrun, and then on PATH.

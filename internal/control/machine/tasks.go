@@ -52,7 +52,7 @@ func (m *Machine) launch(u *unit, names []string, without string) {
 		t := &task{node: m.roster[role.Node]}
 		t.ID = fmt.Sprintf("%d.%d", x.attempt.Attempt, i)
 		t.Params = protocol.Params{Role: role, Variant: m.variantOn(st, role.Node), CPUs: settings.CPUs, StallTimeout: stall, JoinTimeout: join}
-		t.Params.JobKey = m.jobKey(t.Params.Variant.Provider)
+		t.Params.JobKey, t.Params.Batch = m.jobKey(t.Params.Variant.Provider), batch(u)
 		x.tasks = append(x.tasks, t)
 	}
 	for _, t := range x.tasks {
@@ -65,6 +65,14 @@ func (m *Machine) launch(u *unit, names []string, without string) {
 
 // seed is the --seed with which a run's first repetition would do as this one did.
 func (s *State) seed(a *attempt) uint64 { return s.Plan.Seed + uint64(a.Repetition) }
+
+// batch names the tasks that may share processes. Repetitions never do, so that their samples are independent.
+func batch(u *unit) string {
+	if !u.step.Reuse {
+		return ""
+	}
+	return fmt.Sprint("repetition ", u.repetition)
+}
 
 // jobKey is the same for all of a run's processes, whichever job holds them. Only opx needs one.
 func (s *State) jobKey(provider string) string {

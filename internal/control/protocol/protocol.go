@@ -110,6 +110,8 @@ type Params struct {
 	CPUs         string        `json:"cpus,omitempty"`
 	StallTimeout time.Duration `json:"stall_timeout,omitempty"`
 	JoinTimeout  time.Duration `json:"join_timeout,omitempty"`
+	// Batch, if set, lets a process that passes stay for later tasks of the same batch.
+	Batch string `json:"batch,omitempty"`
 	// JobKey is the 32 hexadecimal digits that a run's processes share, where the provider needs them.
 	JobKey string `json:"job_key,omitempty"`
 }

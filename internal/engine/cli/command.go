@@ -26,7 +26,20 @@ import (
 func Main(app *cli.App, args []string) int {
 	defer lifecycle.ExplainPanic()
 	signal.Ignore(syscall.SIGPIPE)
+	more := false
+	app.After = func(c *cli.Context) error {
+		more = c.Bool("more") && !c.Bool("help") && !c.Bool("version")
+		return nil
+	}
 	err := getopt.Run(app, args)
+	for err == nil && more {
+		args, err = nextArguments(app.Name)
+		if args == nil {
+			break
+		}
+		more = false
+		err = getopt.Run(app, args)
+	}
 	if err != nil && !errors.Is(err, errReported) {
 		out := &output{program: app.Name, stderr: os.Stderr}
 		if usage, ok := errors.AsType[*getopt.UsageError](err); ok {
@@ -79,6 +92,7 @@ func sharedFlags() []cli.Flag {
 		textFlag("stall-timeout", "fail when no data moves for `DURATION`", "10s"),
 		textFlag("json", "write the result to `FILE`; - is standard output", ""),
 		textFlag("events", "write events as JSON lines to descriptor `FD`", ""),
+		toggle("more", "after a pass, take the next arguments as a JSON list from a line of standard input"),
 	}
 }
 
@@ -86,7 +100,7 @@ func sharedFlags() []cli.Flag {
 func (r *reader) config(out *output) transfer.Config {
 	// Catching signals must precede the first call into libfabric.
 	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
+	signal.Notify(signals, stopSignals...)
 	c := transfer.Config{
 		Options: lifecycle.Options{
 			Provider: r.String("provider"), Iface: r.String("iface"),
@@ -96,9 +110,9 @@ func (r *reader) config(out *output) transfer.Config {
 	}
 	// Spec.Check cannot see a flag that is given its default value.
 	r.exclude("case", specFlagsBut("case", "k")...)
-	r.exclude("case", "p", "max-memory", "barrier")
+	r.exclude("case", "p", "max-memory", "barrier", "more")
 	r.exclude("soak", specFlagsBut("soak", "duration", "seed", "r", "w")...)
-	r.exclude("soak", "n", "barrier")
+	r.exclude("soak", "n", "barrier", "more")
 	for _, f := range work.Fields {
 		r.read(f.Flag, f.Bind(&c.Spec))
 	}

@@ -46,7 +46,7 @@ func get(c *cli.Context) error {
 }
 
 func probe(r *reader, out *output) error {
-	r.exclude("probe", append(specFlagsBut(), "a", "max-memory", "n", "p", "join-timeout", "stall-timeout")...)
+	r.exclude("probe", append(specFlagsBut(), "a", "max-memory", "n", "p", "join-timeout", "stall-timeout", "more")...)
 	if r.err != nil {
 		return out.finish(lifecycle.Outcome(r.err))
 	}

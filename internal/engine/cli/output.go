@@ -21,6 +21,9 @@ import (
 // errReported is a failure that finish has already told of.
 var errReported = errors.New("reported")
 
+// eventFiles keeps the collector from closing a descriptor between the command lines of --more.
+var eventFiles = map[int]*os.File{}
+
 // output is everywhere that a program reports to.
 type output struct {
 	program        string
@@ -40,7 +43,10 @@ func (o *output) open(resultPath, eventsFD string) (err error) {
 		if err != nil {
 			return fmt.Errorf("--events: %q is not an open descriptor", eventsFD)
 		}
-		o.events = os.NewFile(uintptr(fd), "events")
+		if eventFiles[fd] == nil {
+			eventFiles[fd] = os.NewFile(uintptr(fd), "events")
+		}
+		o.events = eventFiles[fd]
 	}
 	if resultPath == "-" {
 		o.result = os.Stdout

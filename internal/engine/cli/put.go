@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/urfave/cli/v2"
@@ -39,7 +38,7 @@ func put(c *cli.Context) error {
 	}
 	client.Address = address
 	if c.Bool("barrier") {
-		client.Barrier = func() { awaitLine(os.Stdin) }
+		client.Barrier = func() { _, _ = readLine(os.Stdin) } // any end of the wait releases it
 	}
 	if client.Spec.Soak {
 		fmt.Fprintf(out.stderr, "%s: soak with --seed %d\n", out.program, client.Spec.Seed)
@@ -48,13 +47,4 @@ func put(c *cli.Context) error {
 		return out.finish(putService(client))
 	}
 	return out.finish(client.Run())
-}
-
-// awaitLine reads byte by byte, to leave later lines to others that share the input.
-func awaitLine(in io.Reader) {
-	for b := []byte{0}; b[0] != '\n'; {
-		if _, err := in.Read(b); err != nil {
-			return
-		}
-	}
 }

@@ -29,7 +29,7 @@ func Now() time.Duration { return clock.now() }
 // Paused is how long the process has been stopped.
 func Paused() time.Duration {
 	clock.now() // waits until a pause that has just ended is counted
-	return time.Duration(clock.paused.Load())
+	return time.Duration(clock.paused.Load()) - earlier.paused
 }
 
 // After is time.After by the clock of Now.

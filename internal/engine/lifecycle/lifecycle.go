@@ -61,5 +61,5 @@ func (w *Watchdog[State]) Tick(state State, interval time.Duration) time.Duratio
 func CPUTime() time.Duration {
 	var usage unix.Rusage
 	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // cannot fail for the process itself
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	return time.Duration(usage.Utime.Nano()+usage.Stime.Nano()) - earlier.cpu
 }

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -14,7 +16,21 @@ import (
 // Start readies the process, once and before it loads a provider: crashes explain
 // themselves, and the clock leaves pauses out. A supervised process is also
 // continued when its parent dies, since a stopped one cannot act on SIGTERM.
-func Start(supervised bool) {
+func Start(supervised bool) { startOnce.Do(func() { start(supervised) }) }
+
+var startOnce sync.Once
+
+// earlier is what the process had used when its present command line began.
+var earlier struct{ cpu, paused time.Duration }
+
+// Restart begins the accounts of time and memory anew, for another command line.
+func Restart() {
+	earlier.cpu, earlier.paused = earlier.cpu+CPUTime(), earlier.paused+Paused()
+	const resetPeak = "5"
+	_ = os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0) // else the peak is the whole process's
+}
+
+func start(supervised bool) {
 	fabric.ReportCrashes()
 	started := make(chan struct{})
 	go onSideThread(func() {

@@ -22,6 +22,7 @@ var fields = slices.Concat([]field{
 	{"provider", func(s *Step) work.Value { return work.Text(&s.Provider) }},
 }, specFields(), []field{
 	{"processes", func(s *Step) work.Value { return work.Number(&s.Processes, 1, 256) }},
+	{"reuse", func(s *Step) work.Value { return work.Switch(&s.Reuse) }},
 	{"clients", func(s *Step) work.Value { return work.Number(&s.Clients, 1, work.MaxSessions) }},
 	{"fault", func(s *Step) work.Value { return work.Choice(&s.Fault, "none", Faults...) }},
 	{"churn", func(s *Step) work.Value { return work.Choice(&s.Churn, "none", Join, Die, Return) }},

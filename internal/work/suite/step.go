@@ -35,6 +35,9 @@ type Step struct {
 	// Processes counts fabtput processes on each client node, and defaults to 1.
 	Processes int `json:"processes,omitempty"`
 
+	// Reuse lets the processes of one repetition go on from step to step, while they pass.
+	Reuse bool `json:"reuse,omitempty"`
+
 	// Scenario is needed only for one that the other fields do not imply.
 	Scenario work.Scenario `json:"scenario,omitempty"`
 	Fault    Fault         `json:"fault,omitempty"`
