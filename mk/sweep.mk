@@ -3,7 +3,7 @@
 
 # A sweep starts hundreds of programs, and Debian's libfabric 1.17 is slow to load.
 SWEEP_LIBFABRIC = $$(scripts/libfabric-version.sh 2.6.0 || echo "$$LD_LIBRARY_PATH")
-SWEEP_TEST = LD_LIBRARY_PATH="$(SWEEP_LIBFABRIC)" $(MUST_RUN) $(GO) test -tags cluster -count 1 -timeout 30m -v ./test/sweep
+SWEEP_TEST = LD_LIBRARY_PATH="$(SWEEP_LIBFABRIC)" $(MUST_RUN) $(GO) test -tags cluster -count 1 -timeout 90m -v ./test/sweep
 
 test-cluster: test-sweep-quick
 
@@ -11,7 +11,7 @@ test-sweep-quick: build lab-packages
 	$(SWEEP_TEST) -run '^TestQuick'
 
 test-sweep: build lab-packages
-	$(GO) test -tags slow ./internal/judge/sweep
+	$(GO) test -tags slow -timeout 60m ./internal/judge/sweep
 	$(SWEEP_TEST)
 
 # The transfers are simulated. 1,024 nodes need about 1 GB under TMPDIR.

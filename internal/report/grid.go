@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -23,11 +24,15 @@ const (
 type grid struct {
 	*result.Matrix
 	nodes []string
+	// bands are the groups that have none below them, each a run of nodes.
+	bands []band
+	// view says which readings these are, unless they are the latest.
+	view string
 }
 
 // linkStates lists the states from the least news to the worst.
-const linkStates = string(result.LinkUntested) + string(result.LinkOK) + string(result.LinkSlow) +
-	string(result.LinkDown) + string(result.LinkCorrupt)
+const linkStates = string(result.LinkUntested) + string(result.LinkOK) + string(result.LinkShared) +
+	string(result.LinkSlow) + string(result.LinkLossy) + string(result.LinkDown) + string(result.LinkCorrupt)
 
 // state reads a mark that this build does not know as untested.
 func (g grid) state(from, to int) result.LinkState {
@@ -39,7 +44,7 @@ func (g grid) state(from, to int) result.LinkState {
 
 func stateTone(s result.LinkState) tone {
 	switch s {
-	case result.LinkSlow:
+	case result.LinkSlow, result.LinkLossy:
 		return warning
 	case result.LinkDown, result.LinkCorrupt:
 		return bad
@@ -48,9 +53,14 @@ func stateTone(s result.LinkState) tone {
 }
 
 func (g grid) caption() string {
-	name, beyond := string(g.Measure), "below"
-	if g.Measure == work.RoundTrip {
-		name, beyond = "latency (round trip)", "above"
+	name, beyond := string(g.Measure), "slow below"
+	switch {
+	case g.view == tailsView:
+		name, beyond = tailsView, "lossy above"
+	case g.view == loadedView:
+		name, beyond = name+" "+loadedView, "slowed below"
+	case g.Measure == work.RoundTrip:
+		name, beyond = "latency (round trip)", "slow above"
 	}
 	if g.Device != "" {
 		name += " on " + g.Device
@@ -58,7 +68,7 @@ func (g grid) caption() string {
 	if g.Median <= 0 {
 		return name + ": no readings"
 	}
-	return fmt.Sprintf("%s: median %s, slow %s %s", name, g.Figure(g.Median), beyond, g.Figure(g.Limit))
+	return fmt.Sprintf("%s: median %s, %s %s", name, g.Figure(g.Median), beyond, g.Figure(g.Limit))
 }
 
 // percent is a link's reading against the median.
@@ -77,16 +87,39 @@ func (g grid) draw() [][]cell {
 	return g.drawMarks()
 }
 
-// key explains a drawing.
-func (g grid) key() string {
+// gridKey explains the drawings.
+func gridKey(grids []grid) string {
 	const axes = "Each row sends to each column. "
-	switch side := g.square(); {
-	case len(g.nodes) <= mostWithFigures:
-		return axes + "Figures are percent of the median; * slow, D down, C corrupt, - not tested."
-	case side > 1:
-		return axes + fmt.Sprintf("A mark is the worst of %d by %[1]d links: . ok, s slow, D down, C corrupt, - not tested.", side)
+	has := func(state result.LinkState) bool {
+		return slices.ContainsFunc(grids, func(g grid) bool { return g.has(state) })
 	}
-	return axes + "Marks: . ok, s slow, D down, C corrupt, - not tested."
+	marks := "D down, C corrupt, - not tested."
+	if has(result.LinkLossy) {
+		marks = "L lossy, " + marks
+	}
+	if has(result.LinkShared) {
+		marks = "~ slowed by the load, " + marks
+	}
+	switch side := grids[0].square(); {
+	case len(grids[0].nodes) <= mostWithFigures:
+		return axes + "Figures are percent of the median; * slow, " + marks
+	case side > 1:
+		return axes + fmt.Sprintf("A mark is the worst of %d by %[1]d links: . ok, s slow, ", side) + marks
+	}
+	return axes + "Marks: . ok, s slow, " + marks
+}
+
+func (g grid) has(state result.LinkState) bool {
+	return slices.ContainsFunc(g.States, func(row string) bool { return strings.IndexByte(row, byte(state)) >= 0 })
+}
+
+// heading is the line above a band's first row, or nothing.
+func (g grid) heading(row int) [][]cell {
+	at := slices.IndexFunc(g.bands, func(b band) bool { return b.First == row })
+	if at < 0 {
+		return nil
+	}
+	return [][]cell{cells(plain(g.bands[at].Name) + ":")}
 }
 
 func (g grid) square() int { return (len(g.nodes) + mostMarks - 1) / mostMarks }
@@ -117,7 +150,7 @@ func (g grid) drawFigures() [][]cell {
 		for to := range g.nodes {
 			line = append(line, cell{Text: gap + g.figure(from, to), Tone: stateTone(g.state(from, to))})
 		}
-		lines = append(lines, line)
+		lines = append(append(lines, g.heading(from)...), line)
 	}
 	return lines
 }
@@ -131,6 +164,8 @@ func (g grid) figure(from, to int) string {
 		return fmt.Sprintf("%3.0f ", percent)
 	case state == result.LinkSlow:
 		return fmt.Sprintf("%3.0f*", percent)
+	case state == result.LinkShared:
+		return fmt.Sprintf("%3.0f~", percent)
 	default:
 		return fmt.Sprintf("%3c ", state)
 	}
@@ -144,6 +179,9 @@ func (g grid) drawMarks() [][]cell {
 	for row, label := range labels[1:] {
 		if row%ruleEvery == 0 {
 			lines[0] = append(lines[0], cell{Text: fmt.Sprintf("%-*d", ruleEvery, row*side+1)})
+		}
+		if side == 1 {
+			lines = append(lines, g.heading(row)...)
 		}
 		line := cells(label)
 		for column := range labels[1:] {
@@ -185,7 +223,7 @@ func (w textWriter) grids(indent string, grids []grid) {
 		fmt.Fprintf(w, "%s%s\n\n", indent, strings.Join(g.lines(w.paint), "\n"+indent))
 	}
 	if len(grids) > 0 {
-		w.wrap(indent, indent, grids[0].key(), cmp.Or(w.columns, textWidth))
+		w.wrap(indent, indent, gridKey(grids), cmp.Or(w.columns, textWidth))
 		fmt.Fprintln(w)
 	}
 }
@@ -196,6 +234,6 @@ func (m *markdown) grids(grids []grid) {
 		m.code("text", g.lines(textWriter{}.paint))
 	}
 	if len(grids) > 0 {
-		fmt.Fprintf(m, "%s\n\n", block(grids[0].key()))
+		fmt.Fprintf(m, "%s\n\n", block(gridKey(grids)))
 	}
 }

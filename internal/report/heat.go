@@ -10,20 +10,22 @@ import (
 	"image/color"
 	"image/png"
 	"slices"
-	"strings"
 
 	"fabt/internal/result"
-	"fabt/internal/work"
 )
 
 const (
 	// mostInTable is the largest cluster whose heat map is a table of figures. A
 	// larger one gets an image, with one pixel for each link.
 	mostInTable = 32
+	// mostSideBySide is the largest whose tables share a row.
+	mostSideBySide = 9
 	// mapSide is the overview's side, in the drawing's units.
 	mapSide = 880
 	// mostTicks bounds the names along each axis, and mostPins the marked suspects.
 	mostTicks, mostPins = 32, 100
+	// tickGap keeps the switches' names apart.
+	tickGap = 13
 )
 
 var (
@@ -35,58 +37,44 @@ var (
 	heatTemplate = newTemplate(heatSource)
 )
 
-// shade is a colour of the heat map. Faults differ from the rest in brightness
-// as well as hue.
-type shade struct {
-	Label string
-	state result.LinkState
-	// least is the lowest speed that gets the shade, against the median.
-	least float64
-	color color.NRGBA
-}
-
-var shades = []shade{
-	{"not tested", result.LinkUntested, 0, color.NRGBA{}},
-	{"5% faster or more", result.LinkOK, 1.05, color.NRGBA{0xa8, 0xcc, 0xee, 0xff}},
-	{"near the median", result.LinkOK, 0.95, color.NRGBA{0xd3, 0xe5, 0xf5, 0xff}},
-	{"5% slower", result.LinkOK, 0.9, color.NRGBA{0xec, 0xee, 0xe2, 0xff}},
-	{"10% slower or more", result.LinkOK, 0, color.NRGBA{0xf7, 0xe2, 0x9e, 0xff}},
-	{"slow", result.LinkSlow, 0, color.NRGBA{0xe0, 0x6c, 0x00, 0xff}},
-	{"down", result.LinkDown, 0, color.NRGBA{0xa3, 0x10, 0x1c, 0xff}},
-	{"corrupt", result.LinkCorrupt, 0, color.NRGBA{0x62, 0x1a, 0xb0, 0xff}},
-}
-
-// CSS spells the shade's colour.
-func (s shade) CSS() template.CSS {
-	return template.CSS(fmt.Sprintf("#%02x%02x%02x%02x", s.color.R, s.color.G, s.color.B, s.color.A))
-}
-
-func (g grid) shade(from, to int) int {
-	state, speed := g.state(from, to), g.percent(from, to)/100
-	if g.Measure == work.RoundTrip && speed > 0 {
-		speed = 1 / speed
-	}
-	return max(slices.IndexFunc(shades, func(s shade) bool { return s.state == state && speed >= s.least }), 0)
-}
-
 // heat is what the template draws: Rows, or else Image with its Ticks and Pins.
 type heat struct {
 	ID     string
 	Nodes  []string
-	Shades []shade
-	Rows   [][]spot
+	Legend legend
+	// Unit is that of the legend and of Rows.
+	Unit string
+	Rows []heatRow
+	// Bands covers every row, or is empty.
+	Bands []band
 
 	Image template.URL
 	// Step is one node's share of the overview's side.
 	Side, Step float64
 	Ticks      []tick
 	Pins       []pin
+	Boxes      []box
+}
+
+type heatRow struct {
+	Node string
+	// Band is set in the first row of one.
+	Band  *band
+	Spots []spot
+}
+
+// box outlines the links among one switch's nodes.
+type box struct {
+	Title    string
+	At, Side float64
+	Blamed   bool
 }
 
 type spot struct {
 	Text, Title string
 	Shade       shade
-	Bad         bool
+	// Edge marks the first column of a band.
+	Edge bool
 }
 
 // pin marks a suspect, which may be a single pixel. A node's is on the diagonal.
@@ -98,44 +86,71 @@ type pin struct {
 
 // heatMaps shows the sweep's matrices as figures.
 func heatMaps(v *view) section {
-	s := sweepMatrices(v)
-	for i, g := range s.Grids {
-		h := heat{ID: fmt.Sprint("heat", i), Nodes: g.nodes, Shades: shades}
+	s := sweepSummary(v)
+	for i, g := range sweepGrids(v.doc.Sweep, true) {
+		h := heat{ID: fmt.Sprint("heat", i), Nodes: g.nodes, Legend: g.legend()}
+		h.Unit, _ = g.unit()
 		if len(g.nodes) <= mostInTable {
-			h.Rows = g.spots()
+			h.tabulate(g)
 		} else {
 			h.paint(g, v.doc.Suspects)
 		}
-		s.Figures = append(s.Figures, figure{Caption: g.caption(), Body: draw(heatTemplate, h), Wide: true})
+		s.Figures = append(s.Figures, figure{Caption: g.caption(), Body: draw(heatTemplate, h), Wide: len(g.nodes) > mostSideBySide})
 	}
-	s.Grids = nil
 	return s
 }
 
-func (g grid) spots() [][]spot {
-	rows := make([][]spot, len(g.nodes))
-	for from, sender := range g.nodes {
-		for to, receiver := range g.nodes {
-			s := spot{Text: strings.Trim(g.figure(from, to), " *"), Shade: shades[g.shade(from, to)], Bad: stateTone(g.state(from, to)) != ""}
-			s.Title = sender + " -> " + receiver + ": " + s.Shade.Label
-			if g.Value(from, to) > 0 {
-				s.Title += ", " + g.Figure(g.Value(from, to))
-			}
-			rows[from] = append(rows[from], s)
-		}
+func (h *heat) tabulate(g grid) {
+	h.Bands = g.bands
+	if len(g.bands) > 0 && g.bands[0].First > 0 {
+		h.Bands = slices.Concat([]band{{Name: "others", Size: g.bands[0].First}}, g.bands)
 	}
-	return rows
+	starts := map[int]*band{}
+	for i, b := range h.Bands {
+		starts[b.First] = &h.Bands[i]
+	}
+	for from, sender := range g.nodes {
+		row := heatRow{Node: sender, Band: starts[from]}
+		for to, receiver := range g.nodes {
+			state, value := g.state(from, to), g.Value(from, to)
+			s := spot{Shade: shades[g.shade(from, to)], Edge: starts[to] != nil, Title: sender + " -> " + receiver + ": " + stateWords[state]}
+			switch {
+			case value > 0 && state != result.LinkUntested:
+				s.Text = g.inUnit(value)
+				s.Title += fmt.Sprintf(", %s, %.0f%% of the median", g.Figure(value), g.percent(from, to))
+			case from != to:
+				s.Text = string(state)
+			}
+			row.Spots = append(row.Spots, s)
+		}
+		h.Rows = append(h.Rows, row)
+	}
 }
 
 func (h *heat) paint(g grid, suspects []result.Suspect) {
 	n := len(g.nodes)
 	h.Image, h.Side, h.Step = g.image(), mapSide, mapSide/float64(n)
 	middle := func(node int) float64 { return (float64(node) + 0.5) * h.Step }
-	for node := 0; node < n; node += (n + mostTicks - 1) / mostTicks {
+	for _, b := range g.bands {
+		at, side := float64(b.First)*h.Step, float64(b.Size)*h.Step
+		h.Boxes = append(h.Boxes, box{Title: b.Name, At: at, Side: side})
+		if len(h.Ticks) == 0 || at+side/2-h.Ticks[len(h.Ticks)-1].At >= tickGap {
+			h.Ticks = append(h.Ticks, tick{at + side/2, b.Name})
+		}
+	}
+	for node := 0; node < n && (len(g.bands) == 0 || node < g.bands[0].First); node += (n + mostTicks - 1) / mostTicks {
 		h.Ticks = append(h.Ticks, tick{middle(node), g.nodes[node]})
 	}
 	for _, s := range suspects {
-		if len(s.Nodes) == 0 || len(s.Nodes) > 2 || s.Device != "" && s.Device != g.Device || len(h.Pins) == mostPins {
+		if len(s.Nodes) == 0 || s.Device != "" && s.Device != g.Device || len(h.Pins) == mostPins {
+			continue
+		}
+		if s.Kind == result.KindUplink || s.Kind == result.KindSwitch {
+			first := slices.IndexFunc(g.nodes, func(name string) bool { return slices.Contains(s.Nodes, name) })
+			h.Boxes = append(h.Boxes, box{suspectTitle(&s), float64(max(first, 0)) * h.Step, float64(len(s.Nodes)) * h.Step, true})
+			continue
+		}
+		if len(s.Nodes) > 2 {
 			continue
 		}
 		if row, column := slices.Index(g.nodes, s.Nodes[0]), slices.Index(g.nodes, s.Nodes[len(s.Nodes)-1]); row >= 0 && column >= 0 {

@@ -90,7 +90,7 @@ func writeJUnit(w *bufio.Writer, v *view) error {
 		if h.Tone != good {
 			t.headline(h)
 		}
-		return t.sections(v.sections([]part{suspects, sweepMatrices, unusable, warnings, comparison}))
+		return t.sections(v.sections([]part{suspects, sweepMatrices, uplinks, unusable, warnings, comparison}))
 	})
 	data, err := xml.MarshalIndent(junitRoot{Name: "fabt", junitCounts: suite.junitCounts, Time: suite.Time, Suite: suite}, "", "  ")
 	// Jenkins and GitLab would take [[ATTACHMENT|path]] in a log for a file to publish.

@@ -11,6 +11,7 @@ import (
 	"fabt/internal/result"
 	"fabt/internal/text"
 	"fabt/internal/text/hostlist"
+	"fabt/internal/work"
 )
 
 // mostSweepFailures bounds the failures told in full. One dead node makes dozens,
@@ -24,7 +25,7 @@ func (v *view) orSweep(parts []part, matrices part) []part {
 		return append([]part{suspects}, parts...)
 	}
 	return []part{
-		suspects, matrices, whatRan, uncheckedSteps, notes, unverifiedSteps, unusable, skipped, knownFailures, unexpectedPasses,
+		suspects, matrices, uplinks, whatRan, uncheckedSteps, notes, unverifiedSteps, unusable, skipped, knownFailures, unexpectedPasses,
 		flaky, earlierFailures, oldFailures, failures, notRun, comparison, warnings,
 	}
 }
@@ -57,6 +58,12 @@ func suspectTitle(s *result.Suspect) string {
 	switch {
 	case s.Kind == result.KindDevice:
 		subject = "device " + s.Device + " of " + hostlist.Compress(s.Nodes)
+	case s.Kind == result.KindUplink && s.Switch != "":
+		subject = fmt.Sprintf("the uplink of %s (%s)", s.Switch, hostlist.Compress(s.Nodes))
+	case s.Kind == result.KindUplink:
+		subject = "the uplink of " + hostlist.Compress(s.Nodes)
+	case s.Kind == result.KindSwitch:
+		subject = fmt.Sprintf("%s (%s)", strings.TrimSpace("switch "+s.Switch), hostlist.Compress(s.Nodes))
 	case s.Kind == result.KindLink && len(s.Nodes) > 2:
 		subject = "something among " + hostlist.Compress(s.Nodes)
 	case s.Kind == result.KindLink && s.OneWay:
@@ -78,14 +85,15 @@ func suspectTitle(s *result.Suspect) string {
 }
 
 // exclusions lists the blamed nodes for sbatch. A link blames neither of its
-// nodes, so a second list adds one node of each, to keep jobs off them too.
+// nodes, so a second list adds one node of each, to keep jobs off them too. Nodes are
+// not to blame for their switch.
 func exclusions(all []result.Suspect) []item {
 	var nodes []string
 	var links [][]string
 	for _, s := range all {
-		if s.Kind != result.KindLink {
+		if s.Kind == result.KindNode || s.Kind == result.KindDevice {
 			nodes = append(nodes, s.Nodes...)
-		} else if len(s.Nodes) == 2 && !s.Undecided {
+		} else if s.Kind == result.KindLink && len(s.Nodes) == 2 && !s.Undecided {
 			links = append(links, s.Nodes)
 		}
 	}
@@ -128,6 +136,14 @@ func coverLinks(links [][]string, given []string) []string {
 
 // sweepMatrices tells how far the sweep came, and shows every link.
 func sweepMatrices(v *view) section {
+	s := sweepSummary(v)
+	if v.doc.Sweep != nil {
+		s.Grids = sweepGrids(v.doc.Sweep, false)
+	}
+	return s
+}
+
+func sweepSummary(v *view) section {
 	sweep := v.doc.Sweep
 	if sweep == nil {
 		return section{}
@@ -141,9 +157,29 @@ func sweepMatrices(v *view) section {
 	}
 	summary := fmt.Sprintf("%s, %s, %s and %s", text.Plural(len(sweep.Nodes), "node"), rounds,
 		text.Plural(sweep.Tests-sweep.Retests, "test"), text.Plural(sweep.Retests, "retest"))
-	s := section{Title: "Sweep", Paragraphs: append([]string{summary}, sweep.Notes...)}
-	for i := range sweep.Matrices {
-		s.Grids = append(s.Grids, grid{&sweep.Matrices[i], sweep.Nodes})
+	return section{Title: "Sweep", Paragraphs: append([]string{summary}, sweep.Notes...)}
+}
+
+// uplinks tells what each group's links to the rest carry when all are busy, the worst first.
+func uplinks(v *view) section {
+	if v.doc.Sweep == nil || len(v.doc.Sweep.Contention) == 0 {
+		return section{}
 	}
-	return s
+	all := slices.Clone(v.doc.Sweep.Contention)
+	if len(all) > mostRows {
+		slices.SortStableFunc(all, func(a, b result.Contention) int { return cmp.Compare(b.Taper, a.Taper) })
+	}
+	t := table{Optional: []string{"flows"}, Columns: slices.Concat([]column{{Title: "switch"}}, columns("nodes", "flows", "alone", "together", "taper"))}
+	for _, c := range all {
+		name := cmp.Or(c.Switch, "(inferred)")
+		if c.Device != "" {
+			name += " on " + c.Device
+		}
+		t.Rows = append(t.Rows, cells(name, hostlist.Compress(c.Nodes), fmt.Sprint(c.Flows),
+			quantity(work.Bandwidth, c.Alone), quantity(work.Bandwidth, c.Together), fmt.Sprintf("%.1f:1", c.Taper)))
+	}
+	return section{
+		Title: "Uplinks", Tables: []table{t.bounded()},
+		Paragraphs: []string{"The taper is what a group's flows to other nodes add up to one at a time, over what they carry together."},
+	}
 }

@@ -75,7 +75,7 @@ Sweep:
 func TestAMatrixFitsATerminalAndLosesNoFault(t *testing.T) {
 	for _, nodes := range []int{12, 16, 17, 64, 65, 300} {
 		doc := swept(nodes, 0)
-		lines := grid{&doc.Sweep.Matrices[0], doc.Sweep.Nodes}.lines(textWriter{}.paint)
+		lines := orderedGrid(&doc.Sweep.Matrices[0], doc.Sweep.Nodes, "").lines(textWriter{}.paint)
 		all := strings.Join(lines, "")
 		for _, line := range lines {
 			if len(line) > 78 {
@@ -91,8 +91,11 @@ func TestAMatrixFitsATerminalAndLosesNoFault(t *testing.T) {
 func TestSuspectTitles(t *testing.T) {
 	one, two := []string{"n1"}, []string{"n2", "n1"}
 	for want, s := range map[string]result.Suspect{
-		"device ib1 of n1 is down":            {Kind: "device", Nodes: one, Device: "ib1", Symptom: "down"},
-		"link n2 <-> n1 on ib0 corrupts data": {Kind: "link", Nodes: two, Device: "ib0", Symptom: "corrupt"},
+		"device ib1 of n1 is down":                  {Kind: "device", Nodes: one, Device: "ib1", Symptom: "down"},
+		"link n2 <-> n1 on ib0 corrupts data":       {Kind: "link", Nodes: two, Device: "ib0", Symptom: "corrupt"},
+		"the uplink of n[1-2] is slow":              {Kind: "uplink", Nodes: two, Symptom: "slow"},
+		"the uplink of s1 (n[1-2]) on ib0 is lossy": {Kind: "uplink", Nodes: two, Switch: "s1", Device: "ib0", Symptom: "lossy"},
+		"switch s1 (n[1-2]) is down":                {Kind: "switch", Nodes: two, Switch: "s1", Symptom: "down"},
 		"something among n[1-3] is slow (the evidence cannot say where the fault lies)": {
 			Kind: "link", Nodes: append(two, "n3"), Symptom: "slow", Undecided: true},
 	} {
@@ -106,7 +109,8 @@ func TestExclusionsAreFewAndDecided(t *testing.T) {
 	link := func(a, b string) result.Suspect { return result.Suspect{Kind: "link", Nodes: []string{a, b}} }
 	undecided := link("x", "y")
 	undecided.Undecided = true
-	got := exclusions([]result.Suspect{link("a", "hub"), link("b", "hub"), undecided})
+	got := exclusions([]result.Suspect{link("a", "hub"), link("b", "hub"), undecided,
+		{Kind: "uplink", Nodes: []string{"c", "d"}}, {Kind: "switch", Nodes: []string{"e", "f"}}})
 	if len(got) != 1 || got[0] != (item{"to avoid the links", "sbatch --exclude=hub"}) {
 		t.Errorf("got %q", got)
 	}
@@ -119,6 +123,9 @@ func TestAHostileSweepStaysText(t *testing.T) {
 		doc := swept(nodes, 0)
 		m := &doc.Sweep.Matrices[0]
 		doc.Sweep.Nodes[0], doc.Suspects[0].Nodes[0], m.Device = name, name, name
+		m.Groups, m.Loaded = []result.Group{{Switch: name, Nodes: []string{name, "n3", "absent"}}}, []result.Reading{{From: -1, To: 9999}}
+		doc.Sweep.Contention = []result.Contention{{Group: m.Groups[0], Taper: 2}}
+		doc.Suspects = append(doc.Suspects, result.Suspect{Kind: "uplink", Nodes: []string{"absent"}, Switch: name})
 		m.States, m.Values = []string{"<\x1b\xff"}, [][]float32{{-1}}
 		for _, format := range Formats {
 			got := render(t, format, doc, Options{})
@@ -158,5 +165,40 @@ func TestALargeHeatMapHasAPixelForEachLink(t *testing.T) {
 	}
 	if strings.Count(got, "<circle") != 2 || !strings.Contains(got, "--row: 0; --column: 199") {
 		t.Error("the suspects are not marked")
+	}
+}
+
+func TestAMatrixIsInTheOrderOfItsSwitches(t *testing.T) {
+	doc := swept(4, 0)
+	m := &doc.Sweep.Matrices[0]
+	m.Groups = []result.Group{{Switch: "odd", Nodes: []string{"n1", "n3"}}, {Switch: "even", Nodes: []string{"n2", "n4"}}}
+	m.Loaded = []result.Reading{{From: 2, To: 3, Value: 7.5e9}}
+	doc.Sweep.Contention = []result.Contention{{Group: m.Groups[0], Taper: 2, Flows: 2, Alone: 4e10, Together: 2e10}}
+	const want = `
+  odd:
+  1 n1       100   50*   D
+  2 n3  100        50* 100
+  even:
+  3 n2   50*  50*       50*
+  4 n4  100  100   50*
+`
+	got := render(t, "text", doc, Options{})
+	if !strings.Contains(got, want) || !strings.Contains(strings.Join(strings.Fields(got), " "), "odd n[1,3] 2 40.0 GB/s 20.0 GB/s 2.0:1") {
+		t.Errorf("got\n%s", got)
+	}
+	page := html.UnescapeString(render(t, "html", doc, Options{}))
+	for _, want := range []string{`n3 -> n4: good, 20 GB/s, 100% of the median">20.0<`, `n3 -> n4: slowed by the load, 7.5 GB/s, 38% of the median">7.50<`} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %s", want)
+		}
+	}
+}
+
+func TestShadesTellSpeedsApart(t *testing.T) {
+	g := grid{Matrix: &result.Matrix{Measure: work.Bandwidth, Median: 100, States: []string{"....ss"}, Values: [][]float32{{250, 150, 105, 100, 80, 40}}}}
+	for to := range 5 {
+		if g.shade(0, to) == g.shade(0, to+1) {
+			t.Errorf("%g%% looks like %g%%", g.Value(0, to), g.Value(0, to+1))
+		}
 	}
 }

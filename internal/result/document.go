@@ -100,6 +100,8 @@ type Node struct {
 	Libfabric string `json:"libfabric,omitempty"`
 	Library   string `json:"library,omitempty"`
 	Kernel    string `json:"kernel,omitempty"`
+	// Switches lists those above each device from the top down, as far as the node knows. "" is any device.
+	Switches map[string][]string `json:"switches,omitempty"`
 	// Env holds the node's FI_* and related variables.
 	Env      map[string]string `json:"env,omitempty"`
 	Adapters []Adapter         `json:"adapters,omitempty"`
@@ -234,7 +236,7 @@ type EarlierAttempt struct {
 	Failure *Failure `json:"failure,omitempty"`
 }
 
-// Suspect is a node, device or link that a sweep blames.
+// Suspect is a part of the fabric that a sweep blames.
 type Suspect struct {
 	Kind    string   `json:"kind"`
 	Nodes   []string `json:"nodes"`
@@ -242,6 +244,8 @@ type Suspect struct {
 
 	// Device is set when the sweep covered several and the fault is on one.
 	Device string `json:"device,omitempty"`
+	// Switch names an uplink's or a switch's, where the topology is known.
+	Switch string `json:"switch,omitempty"`
 	// OneWay marks a link that is bad only from its first node to its second.
 	OneWay bool `json:"one_way,omitempty"`
 	// Undecided means that something is wrong among Nodes, but the evidence

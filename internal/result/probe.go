@@ -54,6 +54,8 @@ type Survey struct {
 	Problem string  `json:"problem,omitempty"`
 	Probes  []Probe `json:"probes,omitempty"`
 	Kernel  string  `json:"kernel,omitempty"`
+	// Switches is as in Node.
+	Switches map[string][]string `json:"switches,omitempty"`
 	// Devices has the problem, if any, with each of several that were named.
 	Devices  []string  `json:"device_problems,omitempty"`
 	Adapters []Adapter `json:"adapters,omitempty"`

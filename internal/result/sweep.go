@@ -11,6 +11,10 @@ const (
 	KindNode   = "node"
 	KindDevice = "device"
 	KindLink   = "link"
+	// KindUplink is the way between the nodes and the rest; the links among them are good.
+	KindUplink = "uplink"
+	// KindSwitch means that the links among them are bad too.
+	KindSwitch = "switch"
 )
 
 // The symptoms of a suspect.
@@ -18,6 +22,7 @@ const (
 	SymptomSlow    = "slow"
 	SymptomDown    = "down"
 	SymptomCorrupt = "corrupt"
+	SymptomLossy   = "lossy"
 )
 
 // Sweep is the record of a sweep, whose steps are too many to list.
@@ -33,8 +38,33 @@ type Sweep struct {
 	Tests    int      `json:"tests"`
 	Retests  int      `json:"retests"`
 	Matrices []Matrix `json:"matrices"`
+	// Tails has the slowest round trips, for each device on which something is lossy.
+	Tails []Matrix `json:"tails,omitempty"`
+	// Contention has each group whose uplink was loaded on purpose.
+	Contention []Contention `json:"contention,omitempty"`
 	// Notes tell of what was seen but not blamed.
 	Notes []string `json:"notes,omitempty"`
+}
+
+// Group is the nodes below one switch.
+type Group struct {
+	// Switch is empty for a group that was inferred from the readings.
+	Switch string   `json:"switch,omitempty"`
+	Nodes  []string `json:"nodes"`
+}
+
+// NoticeableTaper is the least that is more than noise.
+const NoticeableTaper = 1.25
+
+// Contention tells how a group's links to the rest fare when all are busy.
+type Contention struct {
+	Group
+	Device string `json:"device,omitempty"`
+	// Taper is Alone over Together: what Flows links give one at a time, and all at once.
+	Taper    float64 `json:"taper"`
+	Flows    int     `json:"flows"`
+	Alone    float64 `json:"alone_bytes_per_second"`
+	Together float64 `json:"together_bytes_per_second"`
 }
 
 // Matrix holds the latest reading of one measure on every link of one device.
@@ -43,13 +73,24 @@ type Sweep struct {
 type Matrix struct {
 	Device  string       `json:"device,omitempty"`
 	Measure work.Measure `json:"measure"`
-	// Median is the cluster's own. A reading beyond Limit is slow.
+	// Median is that of the good links. A reading alone beyond Limit is slow.
 	Median float64 `json:"median"`
 	Limit  float64 `json:"limit"`
 	// States has one LinkState for each link.
 	States []string `json:"states"`
 	// Values has 0 where there is no reading.
 	Values [][]float32 `json:"values"`
+	// Loaded keeps the rounds' reading of each link that was retested.
+	Loaded []Reading `json:"loaded,omitempty"`
+	// Groups lists a switch before those below it.
+	Groups []Group `json:"groups,omitempty"`
+}
+
+// Reading is a figure of one link. From and To index Sweep.Nodes.
+type Reading struct {
+	From  int     `json:"from"`
+	To    int     `json:"to"`
+	Value float32 `json:"value"`
 }
 
 // LinkState is one character of Matrix.States.
@@ -59,9 +100,12 @@ type LinkState byte
 const (
 	LinkUntested LinkState = '-'
 	LinkOK       LinkState = '.'
-	LinkSlow     LinkState = 's'
-	LinkDown     LinkState = 'D'
-	LinkCorrupt  LinkState = 'C'
+	// LinkShared was slow only as links are that share a busy uplink, and was not retested.
+	LinkShared  LinkState = '~'
+	LinkSlow    LinkState = 's'
+	LinkLossy   LinkState = 'L'
+	LinkDown    LinkState = 'D'
+	LinkCorrupt LinkState = 'C'
 )
 
 // State tells how the link from one node to another stands. A document may have

@@ -52,4 +52,6 @@ const (
 	FaultScenario    Scenario = "fault"
 	SoakScenario     Scenario = "soak"
 	CaseScenario     Scenario = "case"
+	// PairsScenario has every second node send to the one before it, all at once.
+	PairsScenario Scenario = "pairs"
 )

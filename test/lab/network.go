@@ -27,7 +27,7 @@ func (l *Lab) shapeClass(host, device string, class, mbit int) {
 	l.t.Helper()
 	if key := host + " " + device; !l.shaped[key] {
 		l.shaped[key] = true
-		l.tool(host, "tc qdisc add dev %s root handle 1: htb default 1", device)
+		l.tool(host, "tc qdisc replace dev %s root handle 1: htb default 1", device)
 	}
 	// The burst holds a whole offloaded segment, or the rate would be missed.
 	l.tool(host, "tc class replace dev %s parent 1: classid 1:%d htb rate %dmbit burst 128k cburst 128k quantum 60000",

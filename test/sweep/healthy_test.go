@@ -3,7 +3,9 @@
 package sweep
 
 import (
+	"flag"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,13 +14,7 @@ import (
 	"fabt/test/lab"
 )
 
-func TestAHealthyClusterYieldsNoSuspectInTenSweeps(t *testing.T) {
-	s := up(t, lab.Options{Nodes: 8})
-	for range 10 {
-		doc, _ := s.blames(s.sweep())
-		s.complete(doc)
-	}
-}
+var sweeps = flag.Int("sweeps", 10, "how often each healthy fabric is swept")
 
 func TestUnderSlurm(t *testing.T) {
 	s := up(t, lab.Options{Nodes: 16, Slurm: true})
@@ -53,5 +49,35 @@ func TestPausedThenKilledThenResumed(t *testing.T) {
 	s.complete(doc, "n3")
 	if first := doc.Sweep.Tests - doc.Sweep.Retests; first != 84 || result.Count(doc.Steps).OK != doc.Sweep.Tests {
 		t.Errorf("the rounds had %d tests, want 84; the steps are %+v", first, result.Count(doc.Steps))
+	}
+}
+
+func TestHealthyFabricsYieldNoSuspect(t *testing.T) {
+	for name, taper := range map[string]int{"flat": 1, "tapered": 2} {
+		for _, load := range []string{"idle", "busy"} {
+			t.Run(name+"-"+load, func(t *testing.T) {
+				s := view{named: true}.switches(t, 4, 4*rate/taper, 4*rate/taper)
+				if load == "busy" {
+					s.occupyProcessors()
+				}
+				for i := range *sweeps {
+					flags := []string{s.flags, ""}[i%2]
+					doc, _ := s.blames(s.sweep(flags))
+					if load == "idle" {
+						s.complete(doc)
+					}
+					if flags != "" || len(doc.Sweep.Contention) > 0 {
+						s.tapers(doc, 0.8*float64(taper), 1.25*float64(taper))
+					}
+				}
+			})
+		}
+	}
+}
+
+// occupyProcessors keeps each one busy until the lab ends.
+func (s site) occupyProcessors() {
+	for range runtime.NumCPU() {
+		s.Start("head", "timeout", "30m", "sha256sum", "/dev/zero")
 	}
 }

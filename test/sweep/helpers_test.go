@@ -4,7 +4,10 @@ package sweep
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +24,8 @@ const (
 	// impatient shortens the wait for what will never come.
 	impatient = "--stall-timeout 2s --node-timeout 3s"
 )
+
+var keepIn = flag.String("keep", "", "save each sweep's document in this `folder`")
 
 // site is a lab whose adapters all have one rate.
 type site struct {
@@ -68,6 +73,7 @@ func (s site) blames(p *lab.Process, want ...string) (*result.Document, string) 
 	if err := json.Unmarshal([]byte(s.ReadFile("run.json")), &doc); err != nil || doc.Sweep == nil {
 		s.t.Fatalf("no sweep was reported (%v): %v", err, r)
 	}
+	s.keep()
 	var got []string
 	for _, suspect := range doc.Suspects {
 		got = append(got, spell(suspect))
@@ -81,12 +87,24 @@ func (s site) blames(p *lab.Process, want ...string) (*result.Document, string) 
 	return &doc, r.Stdout
 }
 
+// keep saves the document for a person to look at.
+func (s site) keep() {
+	if *keepIn == "" {
+		return
+	}
+	name := fmt.Sprintf("%s-%d.json", strings.ReplaceAll(s.t.Name(), "/", "-"), time.Now().Unix())
+	err := os.WriteFile(filepath.Join(*keepIn, name), []byte(s.ReadFile("run.json")), 0o600)
+	if err != nil {
+		s.t.Error(err)
+	}
+}
+
 func spell(s result.Suspect) string {
 	names := strings.Join(slices.Sorted(slices.Values(s.Nodes)), ",")
 	if s.OneWay {
 		names = strings.Join(s.Nodes, ">")
 	}
-	text := strings.Join(strings.Fields(s.Kind+" "+names+" "+s.Device+" "+s.Symptom), " ")
+	text := strings.Join(strings.Fields(s.Kind+" "+names+" "+s.Device+" "+s.Switch+" "+s.Symptom), " ")
 	if s.Undecided {
 		text += "?"
 	}

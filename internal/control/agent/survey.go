@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"fabt/internal/control/protocol"
 	"fabt/internal/control/suspend"
 	"fabt/internal/result"
+	"fabt/internal/text/topology"
 	"fabt/internal/work"
 )
 
@@ -123,6 +125,8 @@ func describeNode() result.Survey {
 	survey := result.Survey{
 		Env: work.FabricVariables(os.Environ()), LockedMemory: softLimit(unix.RLIMIT_MEMLOCK), Descriptors: softLimit(unix.RLIMIT_NOFILE),
 	}
+	interfaces, _ := net.Interfaces() // without them, only Slingshot's switches stay unknown
+	survey.Switches = topology.OfNode(os.Getenv, interfaces)
 	var system unix.Utsname
 	if unix.Uname(&system) == nil {
 		survey.Kernel = unix.ByteSliceToString(system.Release[:])

@@ -17,7 +17,6 @@ import (
 	"fabt/internal/control/machine"
 	"fabt/internal/control/scenario"
 	"fabt/internal/judge/compare"
-	"fabt/internal/judge/sweep"
 	"fabt/internal/result"
 	"fabt/internal/text"
 	"fabt/internal/text/version"
@@ -140,24 +139,6 @@ func (r *reader) plan() *machine.Plan {
 	settings.Expect = r.expectations()
 	r.baseline(&settings)
 	return &machine.Plan{RunID: r.runID(), Fabt: version.String(), Seed: r.seed(), Settings: settings, Flags: r.repeatFlags()}
-}
-
-func (r *reader) sweep(settings *machine.Settings) {
-	if r.String("suite") != suite.Sweep {
-		for _, flag := range []string{"rounds", "min-bandwidth", "max-latency"} {
-			if r.given(flag) {
-				r.check(flag, errors.New("it is for --suite sweep"))
-			}
-		}
-		return
-	}
-	if settings.Repeat > 1 || len(settings.Libraries) > 1 || len(settings.Providers) > 1 || settings.AllProviders || r.given("step") {
-		r.refuse("a sweep chooses its own steps, so it takes no --repeat, --step, second --libfabric or second provider")
-	}
-	settings.Sweep = &sweep.Config{
-		Rounds: r.count("rounds", 1, machine.MaxUnits), MinBandwidth: float64(r.size("min-bandwidth")), MaxLatency: r.limit("max-latency", 0),
-		Duration: r.limit("duration", 0), Bytes: r.size("bytes"), StallTimeout: settings.StallTimeout,
-	}
 }
 
 // baseline finds out now, not after the run, whether it can be compared with.

@@ -257,6 +257,7 @@ func (m *Machine) enrol() {
 // standing describes a node as it joins.
 func (m *Machine) standing(s Surveyed, problem string) result.Node {
 	node := result.Node{Name: s.Name, State: result.Idle, Kernel: s.Survey.Kernel, Env: s.Survey.Env, Adapters: s.Survey.Adapters}
+	node.Switches = s.Survey.Switches
 	if probes := s.Survey.Probes; len(probes) > 0 {
 		node.Libfabric, node.Library = probes[0].Libfabric, probes[0].Library
 	}

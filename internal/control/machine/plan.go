@@ -60,6 +60,11 @@ func (s *Settings) Equal(other *Settings) bool {
 		if base := s.Baseline; base != nil {
 			s.Baseline = &result.Document{RunID: base.RunID, Started: base.Started, Seconds: base.Seconds}
 		}
+		// A sweep goes on under the rules that it began with.
+		if s.Sweep != nil {
+			s.Sweep = new(*s.Sweep)
+			s.Sweep.Rules = 0
+		}
 		return json.Marshal(s)
 	}
 	mine, err := spell(*s)

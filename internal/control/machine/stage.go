@@ -39,24 +39,51 @@ func (s *State) applyStage(stage *sweep.Stage) error {
 			w.past = append(w.past, st)
 		}
 	}
-	s.steps = make([]*step, len(stage.Tests))
-	for i, test := range stage.Tests {
-		def := w.Step(test)
-		w.steps++
-		st := newStep(w.steps, &def, 1)
-		st.variant, st.placed = test.Rail, []string{w.nodes[test.Server], w.nodes[test.Client]}
-		// A sweep expects dead links, and would pay the usual wait for each test of one.
-		st.joinTimeout = cmp.Or(def.StallTimeout, defaultStallTimeout)
-		st.observe = func(end *ending) {
-			seen := sweep.Observation{Result: end.Result, Cause: end.Cause, Detail: end.Detail, Node: end.Node}
-			if end.Sample != nil {
-				seen.Sample = *end.Sample
+	s.steps = nil
+	for _, tests := range stage.Sets() {
+		s.steps = append(s.steps, w.newStep(tests))
+	}
+	return nil
+}
+
+// newStep makes one step of tests that start together.
+func (w *sweeping) newStep(tests []sweep.Test) *step {
+	def := w.Step(tests[0])
+	w.steps++
+	st := newStep(w.steps, &def, 1)
+	st.variant = tests[0].Rail
+	for _, test := range tests {
+		st.placed = append(st.placed, w.nodes[test.Server], w.nodes[test.Client])
+	}
+	// A sweep expects dead links, and would pay the usual wait for each test of one.
+	st.joinTimeout = cmp.Or(def.StallTimeout, defaultStallTimeout)
+	st.observe = func(end *ending) {
+		seen := observation(end)
+		seen.Retried = end.Result == result.OK && len(st.units[0].failures()) > 0
+		for i, test := range tests {
+			if i < len(seen.Sample.Flows) {
+				seen.Sample.BytesPerSecond = seen.Sample.Flows[i].BytesPerSecond
 			}
 			w.Observe(test, seen)
 		}
-		s.steps[i] = st
 	}
-	return nil
+	return st
+}
+
+func observation(end *ending) sweep.Observation {
+	seen := sweep.Observation{Result: end.Result, Cause: end.Cause, Detail: end.Detail, Node: end.Node, Counters: end.Counters}
+	if end.Sample != nil {
+		seen.Sample = *end.Sample
+	}
+	return seen
+}
+
+func (s *State) beginSweep(ready *Ready) {
+	nodes := make([]result.Node, len(ready.Nodes))
+	for i, name := range ready.Nodes {
+		nodes[i] = *s.byName[name]
+	}
+	s.sweeping = &sweeping{Sweep: sweep.New(*s.Plan.Settings.Sweep, s.Plan.Seed, nodes, ready.Providers[0].Rails), nodes: ready.Nodes}
 }
 
 // allSteps lists the steps that are known whole.

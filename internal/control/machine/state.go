@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"fabt/internal/judge/sweep"
 	"fabt/internal/result"
 )
 
@@ -121,7 +120,7 @@ func (s *State) applyReady(ready *Ready) error {
 	}
 	switch {
 	case first && settings.Sweep != nil:
-		s.sweeping = &sweeping{Sweep: sweep.New(*settings.Sweep, s.Plan.Seed, ready.Nodes, ready.Providers[0].Rails), nodes: ready.Nodes}
+		s.beginSweep(ready)
 	case len(s.variants) != planned:
 		s.steps = expand(settings, len(s.variants))
 	}

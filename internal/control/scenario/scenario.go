@@ -31,6 +31,7 @@ var scenarios = map[work.Scenario]func(Setting) Scenario{
 	work.SoakScenario:     func(s Setting) Scenario { return soak{s} },
 	work.ServiceScenario:  func(s Setting) Scenario { return service{s} },
 	work.CaseScenario:     func(s Setting) Scenario { return conformanceCase{s} },
+	work.PairsScenario:    func(s Setting) Scenario { return pairs{transfer{s}} },
 }
 
 // Setting is a step, with what the run adds to it.

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -19,6 +20,8 @@ const (
 	fine     effect = 1
 	dead     effect = 0
 	corrupts effect = -1
+	// loses holds a round trip up now and then, and costs a stream part of its speed.
+	loses effect = -2
 )
 
 // fault says how a synthetic cluster treats a test in a given round.
@@ -63,14 +66,18 @@ func (f fault) onRail(rail int) fault {
 	return f.only(func(t Test, _ int) bool { return t.Rail == rail })
 }
 
-// cluster is a synthetic one. Its readings scatter by 3%, and a share of them,
+// cluster is a synthetic one. Its readings scatter by noise or else 3%, and a share of them,
 // hiccups, are several times worse.
 type cluster struct {
-	nodes   int
-	rails   []string
-	cfg     Config
-	faults  []fault
-	hiccups float64
+	nodes          int
+	rails          []string
+	cfg            Config
+	faults         []fault
+	hiccups, noise float64
+	// misses is the share of short tests in which a lossy link happens to lose nothing.
+	misses float64
+	// fabric is nil for one switch.
+	fabric *fabric
 	// out says who is absent after a number of stages.
 	out func(stages int) map[string]string
 }
@@ -79,35 +86,52 @@ type cluster struct {
 type record struct {
 	doc    result.Document
 	stages []*Stage
+	// searching counts the stages that run many links at once: rounds, probes and rechecks.
+	searching int
+	// early is the document as it stood after autoRounds of them, if there were more.
+	early *result.Document
 }
 
+// autoRounds is how soon --rounds auto must have found a fault.
+const autoRounds = 20
+
 func (c cluster) plan(seed uint64) *Sweep {
-	names := make([]string, c.nodes)
+	names := make([]result.Node, c.nodes)
 	for i := range names {
-		names[i] = fmt.Sprintf("n%d", i)
+		names[i].Name = fmt.Sprintf("n%d", i)
 	}
 	if c.rails == nil {
 		c.rails = []string{""}
 	}
+	c.cfg.Rules = cmp.Or(c.cfg.Rules, Rules)
 	return New(c.cfg, seed, names, c.rails)
 }
 
 func (c cluster) measure(t Test, round int, random *rand.Rand) Observation {
-	speed := fine
+	return c.measureAt(fine, t, round, random)
+}
+
+func (c cluster) measureAt(speed effect, t Test, round int, random *rand.Rand) Observation {
+	tail := 1e-4
 	for _, f := range c.faults {
 		speed = min(speed, f(t, round))
 	}
 	switch speed {
+	case loses:
+		speed = effect(0.6 + 0.4*random.Float64())
+		if t.Loss || random.Float64() >= c.misses {
+			tail = 0.2
+		}
 	case corrupts:
 		return Observation{Result: result.Fail, Cause: result.Corrupt, Detail: "wrong byte at offset 7"}
 	case dead:
 		return Observation{Result: result.Fail, Cause: result.Hang, Detail: "no progress"}
 	}
-	share := float64(speed) * math.Exp(0.03*random.NormFloat64())
+	share := float64(speed) * math.Exp(cmp.Or(c.noise, 0.03)*random.NormFloat64())
 	if random.Float64() < c.hiccups {
 		share /= 1 + 4*random.Float64()
 	}
-	return Observation{Result: result.OK, Sample: result.Sample{BytesPerSecond: 1e10 * share, Latency: result.Latency{P50: 3e-6 / share}}}
+	return Observation{Result: result.OK, Sample: result.Sample{BytesPerSecond: 1e10 * share, Latency: result.Latency{P50: 3e-6 / share, P999: tail}}}
 }
 
 func (c cluster) sweep(t testing.TB, seed uint64) record {
@@ -124,12 +148,23 @@ func (c cluster) sweep(t testing.TB, seed uint64) record {
 			s.Fill(&r.doc, out)
 			return r
 		}
+		if len(stage.Tests) > 2 && stage.Tests[0].Purpose != together {
+			r.searching++
+			if c.cfg.Auto && r.searching == autoRounds+1 {
+				r.early = &result.Document{}
+				s.Fill(r.early, out)
+			}
+		}
 		if err := s.Begin(stage); err != nil {
 			t.Fatal(err)
 		}
 		r.stages = append(r.stages, stage)
-		for _, test := range stage.Tests {
-			s.Observe(test, c.measure(test, s.round, random))
+		shares := slices.Repeat([]float64{1}, len(stage.Tests))
+		if c.fabric != nil {
+			shares = c.fabric.shares(stage.Tests)
+		}
+		for i, test := range stage.Tests {
+			s.Observe(test, c.measureAt(effect(shares[i]), test, s.round, random))
 		}
 	}
 	t.Fatalf("seed %d: the sweep does not end", seed)
@@ -144,7 +179,7 @@ func (r record) blame() []string {
 		if s.OneWay {
 			names = strings.Join(s.Nodes, ">")
 		}
-		line := strings.Join(strings.Fields(s.Kind+" "+names+" "+s.Device+" "+s.Symptom), " ")
+		line := strings.Join(strings.Fields(s.Kind+" "+names+" "+s.Device+" "+s.Switch+" "+s.Symptom), " ")
 		if s.Undecided {
 			line += "?"
 		}

@@ -14,6 +14,8 @@ const (
 	mostLinks = 32
 	// A plane may spend soloBase tests alone, and soloPerNode more for each node.
 	soloBase, soloPerNode = 1000, 8
+	// Busy moments that spoil manySpoiled retests of a link explain why it is unsettled. After mostSpoiled it is given up.
+	manySpoiled, mostSpoiled = 4, 10
 )
 
 // diagnosis is what one rail's readings show, and what to run to learn more. It is
@@ -22,11 +24,18 @@ type diagnosis struct {
 	sweep  *Sweep
 	rail   *rail
 	graphs []*graph
-	next   *Stage
+	// out marks the nodes that are absent or blamed.
+	out   []bool
+	zones zones
+	next  *Stage
 	// ports are nodes whose device on this rail is blamed.
 	ports, links, groups []finding
-	// open tells of what awaits its retests.
-	open []string
+	// cuts are the blamed uplinks and switches.
+	cuts       []finding
+	contention []result.Contention
+	// open tells of what awaits its retests, and unsure of what they could not settle.
+	open, unsure []string
+	remarks      []string
 }
 
 // finding is a suspect in the making.
@@ -36,29 +45,47 @@ type finding struct {
 	oneWay    bool
 	undecided bool
 	evidence  []string
+	// kind is set for a cut, and group too where the topology has it.
+	kind  string
+	group *group
 }
 
 func (s *Sweep) diagnose(r *rail, absent []bool) *diagnosis {
-	d := &diagnosis{sweep: s, rail: r}
+	d := &diagnosis{sweep: s, rail: r, out: slices.Clone(absent), zones: newZones(len(absent))}
 	for _, p := range r.planes() {
-		g := newGraph(p, absent)
-		for _, f := range d.ports {
-			g.setNodeAside(f.nodes[0])
-		}
+		g := &graph{plane: p, norm: p.norm(), zones: d.zones, distant: newZones(p.nodes)}
+		d.graphs = append(d.graphs, g)
+		d.weighLoad(g)
+		g.doubtShortTests()
+		cuts := d.findCuts(g)
+		g.recount(d.out)
 		suspects := g.suspectEnds()
 		d.control(g)
+		for _, c := range cuts {
+			d.judgeCut(g, c)
+		}
 		d.judgeEnds(g, suspects)
-		d.graphs = append(d.graphs, g)
 	}
 	for _, g := range d.graphs {
-		for _, f := range d.ports {
-			g.setNodeAside(f.nodes[0])
+		if len(d.cuts) > 0 {
+			g.recount(d.out)
 		}
+		for node, isOut := range d.out {
+			if isOut {
+				g.setNodeAside(node)
+			}
+		}
+	}
+	for _, g := range d.graphs {
 		d.judgeLinks(g)
 	}
+	d.judgeRecoveries()
+	d.joinCuts()
 	d.addCorruption()
 	return d
 }
+
+func (d *diagnosis) blamePort(f finding) { d.ports, d.out[f.nodes[0]] = append(d.ports, f), true }
 
 // propose keeps the first stage that anything asks for.
 func (d *diagnosis) propose(label string, tests ...Test) {
@@ -70,7 +97,7 @@ func (d *diagnosis) propose(label string, tests ...Test) {
 // control follows a bad reading with one of a good link at the same node. If that
 // is bad too, the moment or the node is at fault, not the link.
 func (d *diagnosis) control(g *graph) {
-	if g.uncontrolled == nil {
+	if g.uncontrolled == nil || d.out[g.uncontrolled.from] && d.out[g.uncontrolled.to] {
 		return
 	}
 	ends := g.endsOf(*g.uncontrolled)
@@ -86,7 +113,15 @@ func (d *diagnosis) control(g *graph) {
 }
 
 func (g *graph) mayRetest(l link) bool {
-	return g.at(l).tries < mostTries && g.solo < soloBase+soloPerNode*g.nodes
+	h := g.history(l)
+	hopeless := g.spoiled(l) && h.badControls >= mostSpoiled && 3*h.badControls >= 2*h.alone
+	return g.at(l).tries < mostTries && g.solo < soloBase+soloPerNode*g.nodes && !hopeless
+}
+
+// spoiled reports whether good links were bad too when the link was retested, or the processors were the limit.
+func (g *graph) spoiled(l link) bool {
+	h := g.history(l)
+	return !g.plain && gradual(g.reading(l)) && h.badControls >= manySpoiled && 3*h.badControls >= h.alone
 }
 
 // confirmations counts the link's bad retests alone that no control has cast doubt on.
@@ -98,8 +133,7 @@ func (g *graph) confirmations(l link) int {
 func (d *diagnosis) judgeEnds(g *graph, suspects []end) {
 	var unjudged []end
 	for _, e := range suspects {
-		blamed := slices.ContainsFunc(d.ports, func(f finding) bool { return f.nodes[0] == e.node })
-		if !blamed && !d.judgeEnd(g, e) {
+		if !d.out[e.node] && !d.judgeEnd(g, e) {
 			unjudged = append(unjudged, e)
 		}
 	}
@@ -127,7 +161,7 @@ func (d *diagnosis) judgeEnd(g *graph, e end) bool {
 	case len(links) == 1 && isBad(symptom):
 		return false
 	case lacking(weakest) <= 0:
-		d.ports = append(d.ports, d.portFinding(g, e, links, symptom))
+		d.blamePort(d.portFinding(g, e, links, symptom))
 		return true
 	case !g.mayRetest(weakest):
 		return false
@@ -191,6 +225,7 @@ func (d *diagnosis) judgeLinks(g *graph) {
 	for _, l := range g.badLinks() {
 		switch ends := g.endsOf(l); {
 		case !g.directed() && d.namesPair(l) && g.state(l) != result.LinkCorrupt:
+		case g.directed() && d.namesLossy(l) && g.state(l) != result.LinkCorrupt:
 		case g.healthy(ends[0]) || g.healthy(ends[1]):
 			withGoodEnd = append(withGoodEnd, l)
 		default:
@@ -222,8 +257,27 @@ func (d *diagnosis) judgeTogether(g *graph, links []link) {
 	for i := range samples {
 		settled = d.settle(g, links[i*len(links)/samples]) && settled
 	}
-	if settled {
+	switch {
+	case !settled:
+	case g.momentary(links):
+		d.giveUp(links...)
+	default:
 		d.groups = append(d.groups, d.groupFinding(g, links, noGoodPartner))
+	}
+}
+
+// momentary reports whether links without a good node among them are bad only because the
+// nodes are busy. Latency shows that first, so it takes the user's limit to hold it against them.
+func (g *graph) momentary(links []link) bool {
+	if g.plain || slices.ContainsFunc(links, func(l link) bool { return !gradual(g.state(l)) }) {
+		return false
+	}
+	return slices.ContainsFunc(links, g.spoiled) || !g.directed() && !g.tails && g.norm.limit != g.floor
+}
+
+func (d *diagnosis) giveUp(links ...link) {
+	for _, l := range links {
+		d.unsure = append(d.unsure, d.sweep.arrow(l))
 	}
 }
 
@@ -231,13 +285,23 @@ func (d *diagnosis) judgeEach(g *graph, links []link) {
 	named, rest := links[:min(len(links), mostLinks)], links[min(len(links), mostLinks):]
 	settled := len(rest) > 0
 	for _, l := range named {
-		if d.settle(g, l) {
-			d.links = append(d.links, d.linkFinding(g, l))
-		} else {
+		switch {
+		case !d.settle(g, l):
 			settled = false
+		case g.spoiled(l) && g.confirmations(l) < g.retestsNeeded(g.state(l)):
+			d.giveUp(l)
+		default:
+			f := d.linkFinding(g, l)
+			if f.undecided && g.momentary([]link{l}) {
+				d.giveUp(l)
+				continue
+			}
+			d.links = append(d.links, f)
 		}
 	}
-	if settled {
+	if settled && len(d.links) == 0 {
+		d.giveUp(rest...)
+	} else if settled {
 		d.groups = append(d.groups, d.groupFinding(g, rest, tooManyLinks))
 	}
 }
@@ -246,6 +310,13 @@ func (d *diagnosis) judgeEach(g *graph, links []link) {
 func (d *diagnosis) namesPair(l link) bool {
 	covers := func(f finding) bool { return slices.Contains(f.nodes, l.from) && slices.Contains(f.nodes, l.to) }
 	return slices.ContainsFunc(d.links, covers) || slices.ContainsFunc(d.groups, covers)
+}
+
+// namesLossy reports whether a finding of loss covers the link, which makes it slow or fail as well.
+func (d *diagnosis) namesLossy(l link) bool {
+	return slices.ContainsFunc(slices.Concat(d.links, d.groups), func(f finding) bool {
+		return f.symptom == result.LinkLossy && slices.Contains(f.nodes, l.from) && slices.Contains(f.nodes, l.to)
+	})
 }
 
 // settle reports whether the link has had all its retests, or else asks for one.
@@ -266,6 +337,6 @@ func (d *diagnosis) settle(g *graph, l link) bool {
 }
 
 func worst(a, b result.LinkState) result.LinkState {
-	order := []result.LinkState{result.LinkUntested, result.LinkOK, result.LinkSlow, result.LinkDown, result.LinkCorrupt}
+	order := []result.LinkState{result.LinkUntested, result.LinkOK, result.LinkSlow, result.LinkLossy, result.LinkDown, result.LinkCorrupt}
 	return order[max(slices.Index(order, a), slices.Index(order, b))]
 }

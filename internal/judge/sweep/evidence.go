@@ -47,8 +47,8 @@ func (g *graph) describe(links []link) (string, result.LinkState) {
 	var values []float64
 	symptom, example := result.LinkUntested, links[0]
 	for _, l := range links {
-		state := g.state(l)
-		if state == result.LinkSlow {
+		state := g.reading(l)
+		if gradual(state) {
 			values = append(values, float64(g.at(l).value))
 		}
 		if worst(symptom, state) != symptom {
@@ -62,6 +62,9 @@ func (g *graph) describe(links []link) (string, result.LinkState) {
 		return "transfers failed (" + g.history(example).reason + ")", symptom
 	}
 	value, figure := g.norm.middle(values), (&result.Matrix{Measure: g.measure}).Figure
+	if g.tails {
+		return g.describeLoss(links, value), symptom
+	}
 	if g.norm.limit == g.floor {
 		return fmt.Sprintf("%s %s, against the limit of %s", g.measure, figure(value), figure(g.floor)), symptom
 	}
@@ -123,7 +126,7 @@ func (g *graph) describeEnd(e end, symptom result.LinkState) string {
 	tested := 0
 	for partner := range g.nodes {
 		state := g.state(e.with(partner))
-		if state != result.LinkUntested {
+		if state != result.LinkUntested && state != result.LinkShared {
 			tested++
 		}
 		if state == symptom {

@@ -14,24 +14,35 @@ import (
 const mostNamed = 8
 
 var symptoms = map[result.LinkState]string{
-	result.LinkSlow: result.SymptomSlow, result.LinkDown: result.SymptomDown, result.LinkCorrupt: result.SymptomCorrupt,
+	result.LinkLossy: result.SymptomLossy,
+	result.LinkSlow:  result.SymptomSlow, result.LinkDown: result.SymptomDown, result.LinkCorrupt: result.SymptomCorrupt,
 }
 
 // Fill writes the suspects and the matrices into the document. Of an unfinished
 // sweep it blames only what has had its retests, and notes the rest.
 func (s *Sweep) Fill(doc *result.Document, out map[string]string) {
 	doc.Sweep = &result.Sweep{
-		Nodes: s.nodes, Rounds: s.round, Planned: s.rounds, Sampled: s.rounds < s.schedule.rounds(),
+		Nodes: s.nodes, Rounds: s.round, Planned: s.rounds, Sampled: s.sampled(),
 		Tests: s.done, Retests: s.retests,
 	}
 	absent := s.absent(out)
 	var inquiries []*diagnosis
 	for _, r := range s.rails {
 		d := s.diagnose(r, absent)
+		if d.next == nil && s.round == s.rounds {
+			d.judgeTapers()
+		}
 		inquiries = append(inquiries, d)
+		doc.Sweep.Contention = append(doc.Sweep.Contention, d.contention...)
+		doc.Warnings = append(doc.Warnings, d.warnings()...)
 		doc.Sweep.Notes = append(doc.Sweep.Notes, d.notes(absent)...)
 		for _, g := range d.graphs {
-			doc.Sweep.Matrices = append(doc.Sweep.Matrices, g.matrix(r.label))
+			m := d.matrix(g)
+			if !g.tails {
+				doc.Sweep.Matrices = append(doc.Sweep.Matrices, m)
+			} else if slices.ContainsFunc(m.States, func(row string) bool { return strings.Contains(row, string(result.LinkLossy)) }) {
+				doc.Sweep.Tails = append(doc.Sweep.Tails, m)
+			}
 		}
 	}
 	doc.Suspects = []result.Suspect{}
@@ -45,14 +56,18 @@ func (s *Sweep) Fill(doc *result.Document, out map[string]string) {
 		doc.Suspects = append(doc.Suspects, portSuspects(inquiries, node)...)
 	}
 	for _, d := range inquiries {
+		for _, f := range d.cuts {
+			doc.Suspects = append(doc.Suspects, d.suspect(f.kind, f))
+		}
 		doc.Suspects = append(doc.Suspects, d.linkSuspects()...)
 	}
 }
 
 func (d *diagnosis) suspect(kind string, f finding) result.Suspect {
 	suspect := result.Suspect{Kind: kind, Symptom: symptoms[f.symptom], Undecided: f.undecided, Evidence: f.evidence}
-	for _, node := range f.nodes {
-		suspect.Nodes = append(suspect.Nodes, d.sweep.nodes[node])
+	suspect.Nodes = d.sweep.names(f.nodes)
+	if f.group != nil {
+		suspect.Switch = f.group.name
 	}
 	if len(d.sweep.rails) > 1 {
 		suspect.Device = d.rail.label
@@ -131,30 +146,87 @@ func (d *diagnosis) notes(absent []bool) []string {
 			}
 		}
 	}
-	add := func(text string, names []string) {
-		slices.Sort(names)
-		names = slices.Compact(names)
-		if len(names) > mostNamed {
-			names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
-		}
-		if len(names) > 0 {
-			notes = append(notes, d.prefix()+text+": "+strings.Join(names, ", "))
-		}
+	for _, remark := range d.remarks {
+		notes = append(notes, d.prefix()+remark)
 	}
-	add("data was corrupted", corrupt)
-	add("in doubt, but not yet retested", d.open)
-	add("failed, then passed a retest", recovered)
-	return notes
+	return slices.Concat(d.note("data was corrupted", corrupt), d.note("in doubt, but not yet retested", d.open),
+		d.note("failed, then passed a retest", recovered), notes)
 }
 
-func (g *graph) matrix(device string) result.Matrix {
-	m := result.Matrix{Device: device, Measure: g.measure, Median: rounded(g.norm.median), Limit: rounded(g.norm.limit)}
+// note is one line, or none without names.
+func (d *diagnosis) note(text string, names []string) []string {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if len(names) == 0 {
+		return nil
+	}
+	if len(names) > mostNamed {
+		names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
+	}
+	return []string{d.prefix() + text + ": " + strings.Join(names, ", ")}
+}
+
+// warnings tells what the sweep could not judge.
+func (d *diagnosis) warnings() []string {
+	warnings := d.note("the nodes were too busy to clear or blame these links, which read badly", d.unsure)
+	p, read, bound := d.rail.bandwidth, 0, 0
+	p.eachLink(func(l link) {
+		read++
+		if p.at(l).bound {
+			bound++
+		}
+	})
+	if bound > 0 {
+		warnings = append(warnings, fmt.Sprintf("%sprocessors limited the bandwidth of %d of %s, which may be faster or slower than their like above that",
+			d.prefix(), bound, count(read, "link")))
+	}
+	if strays := d.rail.tree.strays; d.rail.tree.known() || len(d.sweep.cfg.Topology) > 0 {
+		warnings = append(warnings, d.note("the topology has no switch for", d.sweep.names(strays))...)
+	}
+	return warnings
+}
+
+func (s *Sweep) names(nodes []int) []string {
+	names := make([]string, len(nodes))
+	for i, node := range nodes {
+		names[i] = s.nodes[node]
+	}
+	return names
+}
+
+// drawnGroups lists the switches, or else the groups that the readings showed.
+func (d *diagnosis) drawnGroups() []result.Group {
+	var groups []result.Group
+	for _, g := range d.rail.tree.groups {
+		groups = append(groups, result.Group{Switch: g.name, Nodes: d.sweep.names(g.nodes)})
+	}
+	if groups != nil {
+		return groups
+	}
+	for _, f := range d.cuts {
+		groups = append(groups, result.Group{Nodes: d.sweep.names(f.nodes)})
+	}
+	for _, c := range d.contention {
+		if !slices.ContainsFunc(groups, func(g result.Group) bool { return slices.Contains(g.Nodes, c.Nodes[0]) }) {
+			groups = append(groups, c.Group)
+		}
+	}
+	return groups
+}
+
+func (d *diagnosis) matrix(g *graph) result.Matrix {
+	m := result.Matrix{
+		Device: d.rail.label, Measure: g.measure, Median: rounded(g.norm.median), Limit: rounded(g.norm.limit), Groups: d.drawnGroups(),
+	}
 	states := make([]byte, g.nodes)
 	for from := range g.nodes {
 		values := make([]float32, g.nodes)
 		for to := range g.nodes {
 			l := link{from, to}
-			states[to], values[to] = byte(g.state(l)), float32(rounded(float64(g.at(l).value)))
+			c := g.at(l)
+			states[to], values[to] = byte(g.reading(l)), float32(rounded(float64(c.value)))
+			if c.retested && c.loaded > 0 {
+				m.Loaded = append(m.Loaded, result.Reading{From: from, To: to, Value: float32(rounded(float64(c.loaded)))})
+			}
 		}
 		m.States, m.Values = append(m.States, string(states)), append(m.Values, values)
 	}

@@ -44,26 +44,63 @@ type graph struct {
 	*plane
 	norm    norm
 	tallies [][2]tally
+	// Slow readings from the rounds above sharedAbove are put down to their load, if it is set.
+	sharedAbove float64
+	// width is how many flows the uplinks can carry at full speed, or 0 for any number.
+	width int
+	// zones tells which links a blamed uplink explains, and distant which are only long.
+	zones, distant zones
+	// doubted marks the nodes that lose packets so often that a short test without a loss shows nothing.
+	doubted []bool
 }
 
-func newGraph(p *plane, absent []bool) *graph {
-	g := &graph{plane: p, norm: p.norm(), tallies: make([][2]tally, p.nodes)}
-	for from := range p.nodes {
-		for to := range p.nodes {
-			if l := (link{from, to}); l == p.key(l) {
-				g.count(l, 1)
+// eachLink visits the links between nodes that have met.
+func (p *plane) eachLink(visit func(link)) {
+	for from, partners := range p.partners {
+		for _, to := range partners {
+			if p.directed() || from < int(to) {
+				visit(link{from, int(to)})
 			}
 		}
 	}
-	for node, isAbsent := range absent {
-		if isAbsent {
+}
+
+// recount tallies the links afresh, without the given nodes.
+func (g *graph) recount(out []bool) {
+	g.tallies = make([][2]tally, g.nodes)
+	g.eachLink(func(l link) { g.count(l, 1) })
+	for node, isOut := range out {
+		if isOut {
 			g.setNodeAside(node)
 		}
 	}
-	return g
 }
 
-func (g *graph) state(l link) result.LinkState { return g.norm.judge(*g.at(l)) }
+// reading is what the link showed, whatever the reason.
+func (g *graph) reading(l link) result.LinkState {
+	c := g.at(l)
+	state := g.norm.judge(l, *c)
+	switch {
+	case !gradual(state):
+	case g.distant.across(l) == state:
+		return result.LinkOK
+	case g.sharedAbove > 0 && !c.retested && !g.norm.worse(float64(c.value), g.sharedAbove):
+		return result.LinkShared
+	}
+	return state
+}
+
+// state is the reading, unless a blamed uplink explains that.
+func (g *graph) state(l link) result.LinkState {
+	state := g.reading(l)
+	if state != result.LinkOK && g.zones.explain(l, state) {
+		return result.LinkUntested
+	}
+	if state == result.LinkOK && g.doubted != nil && (g.doubted[l.from] || g.doubted[l.to]) && !g.at(l).retested {
+		return result.LinkShared
+	}
+	return state
+}
 
 func (g *graph) tally(e end) *tally {
 	if e.receives {
@@ -84,7 +121,7 @@ func (g *graph) sides(node int) []end {
 
 func (g *graph) count(l link, step int) {
 	state := g.state(l)
-	if state == result.LinkUntested {
+	if state == result.LinkUntested || state == result.LinkShared {
 		return
 	}
 	for _, e := range g.endsOf(l) {
@@ -107,7 +144,7 @@ func (g *graph) persistent(l link) bool {
 	case result.LinkDown:
 		// Each try costs a timeout, and load seldom explains a failure.
 		return g.history(l).retests > 0
-	case result.LinkSlow:
+	case result.LinkSlow, result.LinkLossy:
 		return g.history(l).retests >= rechecks
 	}
 	return false
@@ -182,6 +219,9 @@ func (g *graph) suspectEnds() []end {
 	}
 	take(func(e end) bool { return g.tally(e).bad > g.tally(e).good })
 	take(g.commonEnd)
+	if g.tails { // an end without readings is the other planes' business
+		return suspects
+	}
 	take(func(e end) bool {
 		return g.tally(e).good == 0 || g.excluded(e) && len(g.healthyPartners(e, g.awaited)) > 0
 	})
@@ -212,7 +252,7 @@ func (g *graph) badLinks() []link {
 func (g *graph) healthyPartners(e end, keep func(link) bool) []int {
 	var partners []int
 	for partner := range g.nodes {
-		if partner != e.node && g.healthy(g.opposite(e, partner)) && keep(e.with(partner)) {
+		if partner != e.node && g.healthy(g.opposite(e, partner)) && g.zones.across(e.with(partner)) == result.LinkOK && keep(e.with(partner)) {
 			partners = append(partners, partner)
 		}
 	}

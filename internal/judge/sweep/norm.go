@@ -25,9 +25,14 @@ type norm struct {
 	median, limit float64
 	// higher is true when more is better.
 	higher bool
+	// symptom is what a reading beyond the limit shows.
+	symptom result.LinkState
+	// far has the limit of latency for each number of switches on the path, in tree.
+	far  []float64
+	tree *tree
 }
 
-func (n *norm) judge(c cell) result.LinkState {
+func (n *norm) judge(l link, c cell) result.LinkState {
 	switch c.state {
 	case unread, skipped:
 		return result.LinkUntested
@@ -36,8 +41,12 @@ func (n *norm) judge(c cell) result.LinkState {
 	case corrupted:
 		return result.LinkCorrupt
 	}
-	if n.limit > 0 && n.worse(float64(c.value), n.limit) {
-		return result.LinkSlow
+	beyond := n.limit > 0 && n.worse(float64(c.value), n.limit)
+	if beyond && n.far != nil {
+		beyond = float64(c.value) > n.far[n.tree.hops(l)]
+	}
+	if beyond || c.dropped {
+		return n.symptom
 	}
 	return result.LinkOK
 }
@@ -61,13 +70,55 @@ func (n *norm) middle(values []float64) float64 {
 	return values[(len(values)-1)/2]
 }
 
-// norm takes the median over the nodes of each node's own median. That stays
-// true while most nodes are good, even when most links touch a bad one.
 func (p *plane) norm() norm {
-	if p.fixed != nil {
+	if p.fixed != nil && !p.stale {
 		return *p.fixed
 	}
-	n := norm{higher: p.directed(), limit: p.floor}
+	n := norm{higher: p.directed(), symptom: result.LinkSlow, tree: p.tree}
+	switch {
+	case p.tails:
+		p.typical(&n)
+		n.symptom, n.limit = result.LinkLossy, min(max(tailRatio*n.median, leastTail), mostTail)
+	case p.directed() && !p.plain:
+		n.median, n.limit = p.shown()
+	default:
+		p.typical(&n)
+	}
+	if !p.directed() && !p.tails && !p.plain {
+		n.far = p.farLimits(&n)
+	}
+	if p.floor > 0 && (n.limit == 0 || !n.worse(p.floor, n.limit)) {
+		n.limit = p.floor
+	}
+	return n
+}
+
+// farLimits lets more switches add latency. The better quarter of the paths of each
+// length stands for them, since a fault may own most.
+func (p *plane) farLimits(n *norm) []float64 {
+	if !p.tree.known() || n.median == 0 {
+		return nil
+	}
+	byHops := make([][]float64, p.tree.mostHops()+1)
+	p.eachLink(func(l link) {
+		if c := p.at(l); c.state == measured {
+			hops := p.tree.hops(l)
+			byHops[hops] = append(byHops[hops], float64(c.value))
+		}
+	})
+	limits := make([]float64, len(byHops))
+	for hops, values := range byHops {
+		limits[hops] = quantile(thinned(values), 0.25) * n.limit / n.median
+		if p.floor > 0 {
+			limits[hops] = min(limits[hops], p.floor)
+		}
+	}
+	return limits
+}
+
+// typical takes the median over the nodes of each node's own median. That stays
+// true while most nodes are good, even when most links touch a bad one.
+func (p *plane) typical(n *norm) {
 	var medians, spreads, values []float64
 	for node := range p.nodes {
 		values = p.appendValues(values[:0], node)
@@ -77,18 +128,14 @@ func (p *plane) norm() norm {
 		}
 	}
 	if len(medians) == 0 {
-		return n
+		return
 	}
 	n.median = n.middle(medians)
 	ratio := 1 + deviations*madToDeviation*n.middle(spreads)
-	limit := n.median * min(max(ratio, leastLatencyRatio), mostLatencyRatio)
+	n.limit = n.median * min(max(ratio, leastLatencyRatio), mostLatencyRatio)
 	if n.higher {
-		limit = n.median / min(max(ratio, leastBandwidthRatio), mostBandwidthRatio)
+		n.limit = n.median / min(max(ratio, leastBandwidthRatio), mostBandwidthRatio)
 	}
-	if p.floor == 0 || n.worse(p.floor, limit) {
-		n.limit = limit
-	}
-	return n
 }
 
 // spread is the median absolute deviation of sorted values. It walks outwards
@@ -110,8 +157,8 @@ func spread(sorted []float64) float64 {
 
 // appendValues adds the readings of the links to and from a node.
 func (p *plane) appendValues(values []float64, node int) []float64 {
-	for other := range p.nodes {
-		for _, c := range [...]cell{p.cells[node*p.nodes+other], p.cells[other*p.nodes+node]} {
+	for _, other := range p.partners[node] {
+		for _, c := range [...]cell{p.cells[node*p.nodes+int(other)], p.cells[int(other)*p.nodes+node]} {
 			if c.state == measured {
 				values = append(values, float64(c.value))
 			}
@@ -130,7 +177,7 @@ const (
 // retestsNeeded grows with the noise that this sweep has seen: the more bad
 // readings were disproved, the longer a run of them that chance could explain.
 func (p *plane) retestsNeeded(symptom result.LinkState) int {
-	if symptom != result.LinkSlow {
+	if !gradual(symptom) {
 		return retestsOfFailure
 	}
 	// A few readings cannot show that a cluster is quiet, so start from two in four.

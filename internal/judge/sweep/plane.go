@@ -11,30 +11,6 @@ import (
 // go on without it. Each failure costs a timeout.
 const excludeAfter = 3
 
-// rail is one device on every node. Rails may differ in speed, so each is judged
-// by itself.
-type rail struct {
-	label              string
-	bandwidth, latency *plane
-}
-
-func newRail(index int, label string, nodes int, cfg Config) *rail {
-	return &rail{
-		label:     label,
-		bandwidth: newPlane(index, nodes, work.Bandwidth, cfg.MinBandwidth),
-		latency:   newPlane(index, nodes, work.RoundTrip, cfg.MaxLatency.Seconds()),
-	}
-}
-
-func (r *rail) planes() []*plane { return []*plane{r.bandwidth, r.latency} }
-
-func (r *rail) plane(t Test) *plane {
-	if t.Latency {
-		return r.latency
-	}
-	return r.bandwidth
-}
-
 // link runs from the node that sends the data to the one that receives it.
 type link struct{ from, to int }
 
@@ -56,9 +32,14 @@ const (
 
 // cell is kept small: there is one for every link.
 type cell struct {
-	value float32
-	state state
-	tries uint8
+	// value is the latest reading, and loaded the one from the rounds.
+	value, loaded float32
+	state         state
+	tries         uint8
+	// retested means that value is not from the rounds, and bound that processors set it.
+	retested, bound bool
+	// dropped means that counters showed a loss.
+	dropped bool
 }
 
 // history is kept only for the links that failed or were retested.
@@ -71,20 +52,33 @@ type history struct {
 	// failures and corruptions count all there ever were, and reason tells of the worst.
 	failures, corruptions int
 	reason                string
+	// broke means that a process failed, as opposed to a test without a figure.
+	broke bool
 }
 
 // plane holds one measure of every link of one rail.
 type plane struct {
 	rail, nodes int
 	measure     work.Measure
+	// tails marks the plane that holds the slowest round trips of the latency tests.
+	tails bool
+	tree  *tree
+	// sparse is set in a sample of the rounds, and plain under the first rules.
+	sparse, plain bool
+	// partners lists, for each node, those that it has been tested with.
+	partners [][]int32
+	// samples lists the links tried as such, and probes counts the tests of that purpose.
+	samples []link
+	probes  int
 	// floor is the user's absolute limit, or 0.
 	floor     float64
 	cells     []cell
 	histories map[link]*history
 	// streaks counts an end's failed tests since its last good one.
 	streaks map[end]int
-	// fixed holds the norm still while links are retested against it.
+	// fixed holds the norm still while links are retested against it, until it is stale.
 	fixed *norm
+	stale bool
 	// falseAlarms counts the bad readings that a later good one disproved.
 	readings, falseAlarms int
 	// solo counts the tests run alone.
@@ -94,9 +88,10 @@ type plane struct {
 	uncontrolled, controlled *link
 }
 
-func newPlane(rail, nodes int, measure work.Measure, floor float64) *plane {
+func newPlane(rail int, t *tree, measure work.Measure, floor float64) *plane {
+	nodes := len(t.leaf)
 	return &plane{
-		rail: rail, nodes: nodes, measure: measure, floor: floor,
+		rail: rail, nodes: nodes, measure: measure, floor: floor, tree: t, partners: make([][]int32, nodes),
 		cells: make([]cell, nodes*nodes), histories: map[link]*history{}, streaks: map[end]int{},
 	}
 }
@@ -134,11 +129,18 @@ func (p *plane) record(l link) *history {
 }
 
 func (p *plane) test(l link, purpose Purpose) Test {
-	return Test{Client: l.from, Server: l.to, Rail: p.rail, Latency: !p.directed(), Purpose: purpose, Try: int(p.at(l).tries)}
+	return Test{
+		Client: l.from, Server: l.to, Rail: p.rail, Latency: !p.directed(), Loss: p.tails, Purpose: purpose, Try: int(p.at(l).tries),
+	}
 }
 
 func (p *plane) begin(t Test) {
-	if c := p.at(link{t.Client, t.Server}); c.tries < math.MaxUint8 {
+	l := link{t.Client, t.Server}
+	c := p.at(l)
+	if c.tries == 0 && p.at(l.reversed()).tries == 0 {
+		p.partners[l.from], p.partners[l.to] = append(p.partners[l.from], int32(l.to)), append(p.partners[l.to], int32(l.from))
+	}
+	if c.tries < math.MaxUint8 {
 		c.tries++
 	}
 	p.controlled, p.uncontrolled = p.uncontrolled, nil
@@ -146,10 +148,13 @@ func (p *plane) begin(t Test) {
 		p.fixed = nil
 		return
 	}
-	if p.fixed == nil {
-		p.fixed = new(p.norm())
-	}
-	if t.Purpose != again {
+	p.fixed, p.stale = new(p.norm()), false
+	switch t.Purpose {
+	case probe:
+		p.probes++
+	case sample:
+		p.samples = append(p.samples, l)
+	case alone, control:
 		p.solo++
 	}
 }
@@ -159,20 +164,29 @@ func (p *plane) read(o Observation) cell {
 	switch {
 	case o.Result == result.Skip || o.Result == result.XFail:
 		return cell{state: skipped}
+	case p.tails && o.Result == result.Fail && o.Cause != result.Cancelled: // the latency plane has it
+		return cell{state: skipped}
 	case o.Cause == result.Corrupt:
 		return cell{state: corrupted}
 	case o.Result == result.NotRun || o.Cause == result.Cancelled:
 		return cell{state: unread}
 	}
 	value := p.figure(o.Sample)
-	if o.Result == result.Fail || !(value > 0 && value < math.MaxFloat32) {
-		return cell{state: failed}
+	switch {
+	case o.Result != result.Fail && value > 0 && value < math.MaxFloat32:
+		return cell{state: measured, value: float32(value), bound: o.Bound, dropped: p.tails && o.dropped()}
+	case p.tails:
+		return cell{state: skipped}
 	}
-	return cell{state: measured, value: float32(value)}
+	return cell{state: failed}
 }
 
 func (p *plane) figure(sample result.Sample) float64 {
 	switch {
+	case p.tails && sample.Latency.P50 == 0: // one trip took the whole test
+		return sample.TransferSeconds
+	case p.tails:
+		return max(sample.Latency.P50, sample.Latency.P99, sample.Latency.P999)
 	case !p.directed():
 		return sample.Latency.P50
 	case sample.BytesPerSecond > 0:
@@ -200,13 +214,19 @@ func (p *plane) observe(t Test, o Observation) {
 	before := *c
 	p.readings++
 	if c.state != corrupted {
-		c.state, c.value = reading.state, reading.value
+		reading.tries, reading.loaded, reading.retested = c.tries, c.loaded, t.Purpose != first
+		if t.Purpose == first {
+			reading.loaded = reading.value
+		}
+		*c = reading
 	}
-	if reading.state >= failed {
+	if reading.state >= failed || o.Retried && !p.tails {
 		p.record(l).noteFailure(reading.state, o)
 	}
 	if t.Purpose != first && p.fixed != nil {
-		p.observeRetest(t, p.fixed.judge(before), p.fixed.judge(*c))
+		p.observeRetest(t, p.fixed.judge(l, before), p.fixed.judge(l, *c))
+		// A sample of the rounds may not have shown what the fabric can do.
+		p.stale = p.stale || p.sparse && (t.Purpose == sample || t.Purpose == probe)
 	}
 }
 
@@ -216,7 +236,8 @@ func (h *history) noteFailure(how state, o Observation) {
 	} else {
 		h.failures++
 	}
-	if how == corrupted || h.corruptions == 0 {
+	h.broke = h.broke || o.Retried || o.Result == result.Fail && o.Cause != result.NodeLost
+	if how == corrupted || how == failed && h.corruptions == 0 {
 		h.reason = o.reason()
 	}
 }
@@ -241,6 +262,9 @@ func (p *plane) observeRetest(t Test, before, now result.LinkState) {
 		h.alone++
 		p.uncontrolled = new(p.key(l))
 	}
+	if t.Purpose == alone && now == result.LinkSlow && p.at(l).bound {
+		h.badControls, p.uncontrolled = h.badControls+1, nil
+	}
 }
 
 func (p *plane) observeControl(l link, now result.LinkState) {
@@ -255,4 +279,9 @@ func (p *plane) observeControl(l link, now result.LinkState) {
 	}
 }
 
-func isBad(s result.LinkState) bool { return s != result.LinkOK && s != result.LinkUntested }
+func isBad(s result.LinkState) bool {
+	return s != result.LinkOK && s != result.LinkUntested && s != result.LinkShared
+}
+
+// gradual reports whether the symptom is a matter of degree, which noise can imitate.
+func gradual(s result.LinkState) bool { return s == result.LinkSlow || s == result.LinkLossy }

@@ -1,6 +1,11 @@
 package sweep
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"slices"
+
+	"fabt/internal/result"
+)
 
 const (
 	// testsPerPair is bandwidth each way, and one round trip for latency.
@@ -35,15 +40,33 @@ func (s schedule) pairs(round int) []link {
 	for i := 1; i <= ring/2; i++ {
 		pairs = append(pairs, link{s.order[(round+i)%ring], s.order[(round+ring-i)%ring]})
 	}
+	orient(pairs)
 	return pairs
 }
 
+// orient turns the pairs so that they tend to load an uplink one way at a time, which shows a
+// taper. Nodes are mostly cabled in the order of their names, or else odd and even apart.
+func orient(pairs []link) {
+	oddWithEven := !slices.ContainsFunc(pairs, func(l link) bool { return l.from%2 == l.to%2 })
+	lowWithHigh := !slices.ContainsFunc(pairs, func(l link) bool { return (l.from < len(pairs)) == (l.to < len(pairs)) })
+	for i, l := range pairs {
+		pairs[i] = l.unordered()
+		if oddWithEven && !lowWithHigh && pairs[i].from%2 == 1 {
+			pairs[i] = pairs[i].reversed()
+		}
+	}
+}
+
 // untested lists the tests of a round that have no reading and can run now.
-func (s *Sweep) untested(round int, absent []bool) []Test {
+// Given each rail's diagnosis, it leaves out the links across a blamed uplink.
+func (s *Sweep) untested(round int, absent []bool, diagnoses []*diagnosis) []Test {
 	pairs := s.schedule.pairs(round)
 	var tests []Test
-	for _, r := range s.rails {
+	for i, r := range s.rails {
 		add := func(p *plane, l link) {
+			if diagnoses != nil && diagnoses[i].zones.across(l) == result.LinkDown {
+				return
+			}
 			if ends := p.endsOf(l); p.awaited(l) && !absent[l.from] && !absent[l.to] && !p.excluded(ends[0]) && !p.excluded(ends[1]) {
 				tests = append(tests, p.test(l, first))
 			}
@@ -68,10 +91,10 @@ func (p *plane) awaited(l link) bool {
 }
 
 // catchUp runs the tests that a node missed while it was left out.
-func (s *Sweep) catchUp(absent []bool) *Stage {
+func (s *Sweep) catchUp(absent []bool, diagnoses []*diagnosis) *Stage {
 	var tests []Test
 	for round := 0; round < s.rounds && len(tests) < s.stageLimit(); round++ {
-		tests = append(tests, s.untested(round, absent)...)
+		tests = append(tests, s.untested(round, absent, diagnoses)...)
 	}
 	if len(tests) == 0 {
 		return nil

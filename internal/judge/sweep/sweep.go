@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fabt/internal/result"
+	"fabt/internal/text/topology"
 	"fabt/internal/work"
 	"fabt/internal/work/suite"
 )
@@ -21,15 +22,26 @@ const MaxNodes = 4096
 const (
 	defaultDuration = 250 * time.Millisecond
 	latencyDuration = 100 * time.Millisecond
-	writeSize       = 64 << 10
-	writeDepth      = 16
+	// A loss is rare, and flows take a while to share an uplink, so those tests are longer.
+	lossFactor, togetherFactor = 5, 4
+	writeSize                  = 64 << 10
+	writeDepth                 = 16
 )
+
+// Rules is the edition of the judging that a new sweep gets. One from before the
+// editions is judged as it was then, since it lacks the tests that later ones ask for.
+const Rules = 2
 
 // Config is what the user asked of a sweep. Zero values mean the defaults. The
 // journal stores it, Stage and Test, so their JSON names are part of that format.
 type Config struct {
-	// Rounds limits the sweep to a sample.
-	Rounds int `json:"rounds,omitempty"`
+	Rules int `json:"rules,omitempty"`
+	// Rounds limits the sweep to a sample, and Auto to what clears every node and uplink.
+	Rounds int  `json:"rounds,omitempty"`
+	Auto   bool `json:"auto,omitempty"`
+	// Topology outranks what the nodes say of their own switches.
+	Topology []topology.Leaf `json:"topology,omitempty"`
+	MaxTaper float64         `json:"max_taper,omitempty"`
 	// MinBandwidth (bytes a second) and MaxLatency hold whatever the median is.
 	MinBandwidth float64       `json:"min_bandwidth,omitempty"`
 	MaxLatency   time.Duration `json:"max_latency,omitempty"`
@@ -57,6 +69,10 @@ type Test struct {
 	Purpose Purpose `json:"p,omitempty"`
 	// Try counts the earlier tests of the same link, and keeps step names apart.
 	Try int `json:"t,omitempty"`
+	// Loss marks a test of latency that looks for lost packets.
+	Loss bool `json:"x,omitempty"`
+	// Set numbers, from 1 on each rail, the tests that start together as one step.
+	Set int `json:"set,omitempty"`
 }
 
 // Purpose is why a test is run.
@@ -71,6 +87,12 @@ const (
 	alone Purpose = "alone"
 	// control follows a bad reading taken alone, on a link known to be good.
 	control Purpose = "control"
+	// sample shows what a link does when the fabric is idle.
+	sample Purpose = "sample"
+	// probe tries a link between two groups of nodes, under a light load.
+	probe Purpose = "probe"
+	// together loads an uplink.
+	together Purpose = "together"
 )
 
 // Observation is how a test ended.
@@ -81,6 +103,11 @@ type Observation struct {
 	Node   string
 	Detail string
 	Sample result.Sample
+	// Retried means that the test failed before it ended so.
+	Retried bool
+	// Bound means that the processors, not the fabric, set the figure.
+	Bound    bool
+	Counters []result.AdapterCounters
 }
 
 // Sweep is one sweep's state.
@@ -96,16 +123,36 @@ type Sweep struct {
 }
 
 // New plans a sweep over the nodes, on each of the devices that rails names.
-func New(cfg Config, seed uint64, nodes []string, rails []string) *Sweep {
-	s := &Sweep{cfg: cfg, nodes: nodes, schedule: newSchedule(len(nodes), seed)}
+func New(cfg Config, seed uint64, nodes []result.Node, rails []string) *Sweep {
+	s := &Sweep{cfg: cfg, schedule: newSchedule(len(nodes), seed)}
+	for i := range nodes {
+		s.nodes = append(s.nodes, nodes[i].Name)
+	}
 	s.rounds = s.schedule.rounds()
 	if cfg.Rounds > 0 {
 		s.rounds = min(s.rounds, cfg.Rounds)
 	}
+	if cfg.Auto {
+		// Of an odd number, one node rests in each round.
+		s.rounds = min(s.rounds, minPartners+len(nodes)%2)
+	}
 	for i, label := range rails {
-		s.rails = append(s.rails, newRail(i, label, len(nodes), cfg))
+		s.rails = append(s.rails, newRail(i, label, newTree(s.paths(nodes, label)), cfg, s.sampled()))
 	}
 	return s
+}
+
+func (s *Sweep) sampled() bool { return s.rounds < s.schedule.rounds() }
+
+func (s *Sweep) paths(nodes []result.Node, device string) [][]string {
+	if len(s.cfg.Topology) > 0 {
+		return topology.Paths(s.cfg.Topology, s.nodes)
+	}
+	paths := make([][]string, len(nodes))
+	for i := range nodes {
+		paths[i] = topology.Find(nodes[i].Switches, device)
+	}
+	return paths
 }
 
 // Next returns the stage to run now, or nil when the sweep is over. out maps
@@ -113,16 +160,24 @@ func New(cfg Config, seed uint64, nodes []string, rails []string) *Sweep {
 func (s *Sweep) Next(out map[string]string) *Stage {
 	absent := s.absent(out)
 	for round := s.round; round < s.rounds; round++ {
-		if tests := s.untested(round, absent); len(tests) > 0 {
+		if tests := s.untested(round, absent, nil); len(tests) > 0 {
 			return &Stage{Label: fmt.Sprintf("round %d of %d", round+1, s.rounds), Round: round + 1, Tests: tests}
 		}
 	}
+	var diagnoses []*diagnosis
 	for _, r := range s.rails {
-		if stage := s.diagnose(r, absent).next; stage != nil {
-			return stage
+		d := s.diagnose(r, absent)
+		if d.next != nil {
+			return d.next
 		}
+		diagnoses = append(diagnoses, d)
 	}
-	return s.catchUp(absent)
+	stage := s.catchUp(absent, diagnoses)
+	for i := 0; stage == nil && i < len(diagnoses); i++ {
+		diagnoses[i].judgeTapers()
+		stage = diagnoses[i].next
+	}
+	return stage
 }
 
 // Begin records that a stage has started.
@@ -135,7 +190,7 @@ func (s *Sweep) Begin(stage *Stage) error {
 		s.round = s.rounds
 	}
 	for _, t := range stage.Tests {
-		s.rails[t.Rail].plane(t).begin(t)
+		s.rails[t.Rail].begin(t)
 	}
 	return nil
 }
@@ -149,6 +204,9 @@ func (s *Sweep) check(stage *Stage) error {
 	}
 	within := func(i, n int) bool { return i >= 0 && i < n }
 	for _, t := range stage.Tests {
+		if (t.Set > 0) != (t.Purpose == together) {
+			return fmt.Errorf("a sweep has no %q test in set %d", t.Purpose, t.Set)
+		}
 		if !within(t.Client, len(s.nodes)) || !within(t.Server, len(s.nodes)) ||
 			!within(t.Rail, len(s.rails)) || t.Client == t.Server {
 			return fmt.Errorf("a sweep of %d nodes and %d devices has no link from node %d to node %d on device %d",
@@ -158,7 +216,19 @@ func (s *Sweep) check(stage *Stage) error {
 	return nil
 }
 
-// Step describes the transfer that a test stands for.
+// Sets splits a stage's tests into its steps. Most have one.
+func (stage *Stage) Sets() [][]Test {
+	sets := make([][]Test, 0, len(stage.Tests))
+	for start, end := 0, 1; start < len(stage.Tests); end++ {
+		t := stage.Tests[start]
+		if t.Set == 0 || end == len(stage.Tests) || stage.Tests[end].Set != t.Set {
+			sets, start = append(sets, stage.Tests[start:end]), end
+		}
+	}
+	return sets
+}
+
+// Step describes the transfer that a test stands for, or the set that it is the first of.
 func (s *Sweep) Step(t Test) suite.Step {
 	step := suite.Step{
 		Measure:      work.Bandwidth,
@@ -168,9 +238,16 @@ func (s *Sweep) Step(t Test) suite.Step {
 	}
 	duration := cmp.Or(s.cfg.Duration, defaultDuration)
 	switch {
+	case t.Purpose == together:
+		step.Name = fmt.Sprintf("sweep/%s->%s/together-%d", s.nodes[t.Client], s.nodes[t.Server], t.Set)
+		step.Scenario, step.Clients, step.Spec.Duration = work.PairsScenario, 0, togetherFactor*duration
+		return step
 	case t.Latency:
 		step.Measure = work.RoundTrip
 		step.Spec = work.Spec{Latency: true, Duration: min(duration, latencyDuration)}
+		if t.Loss {
+			step.Spec.Duration *= lossFactor
+		}
 	case s.cfg.Bytes > 0:
 		step.Spec.Bytes = s.cfg.Bytes
 	default:
@@ -190,7 +267,7 @@ func (s *Sweep) Observe(t Test, o Observation) {
 	if t.Purpose != first {
 		s.retests++
 	}
-	s.rails[t.Rail].plane(t).observe(t, o)
+	s.rails[t.Rail].observe(t, o, s.round)
 }
 
 // Progress counts the tests that have ended, and those known of so far.

@@ -51,7 +51,11 @@ func TestANodeThatComesBackCatchesUp(t *testing.T) {
 		"its adapter": {nodes: 10, faults: []fault{badNode(1, dead).only(func(_ Test, round int) bool { return round < 5 })}},
 	} {
 		r := c.sweep(t, 1)
-		r.expect(t, 1)
+		if c.out != nil {
+			r.expect(t, 1)
+		} else {
+			r.expect(t, 1, "node n1 lossy")
+		}
 		for _, m := range r.doc.Sweep.Matrices {
 			if m.States[1] != ".-........" {
 				t.Errorf("%s: its %s reads %s", name, m.Measure, m.States[1])
@@ -161,7 +165,7 @@ failed, then passed a retest: n0->n1`
 }
 
 func TestOnlyAMeasuredPassIsGood(t *testing.T) {
-	p := newPlane(0, 2, work.Bandwidth, 0)
+	p := newPlane(0, newTree(make([][]string, 2)), work.Bandwidth, 0)
 	rate := result.Sample{BytesPerSecond: 5}
 	for _, c := range []struct {
 		Observation
@@ -184,7 +188,7 @@ func TestOnlyAMeasuredPassIsGood(t *testing.T) {
 }
 
 func TestStep(t *testing.T) {
-	s := New(Config{Bytes: 1 << 20, StallTimeout: time.Second}, 1, []string{"a", "b"}, []string{""})
+	s := New(Config{Bytes: 1 << 20, StallTimeout: time.Second}, 1, []result.Node{{Name: "a"}, {Name: "b"}}, []string{""})
 	got := s.Step(Test{Client: 1})
 	if want := (work.Spec{Bytes: 1 << 20, Size: writeSize, Depth: writeDepth, Modes: work.Contiguous}); got.Name != "sweep/b->a/bandwidth" ||
 		got.Spec != want || got.StallTimeout != time.Second {

@@ -1,0 +1,101 @@
+package sweep
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fabt/internal/result"
+	"fabt/internal/text"
+)
+
+// A lost packet holds a round trip up until it is sent again. A tail is lossy beyond
+// tailRatio times the usual one, within bounds in seconds: a busy processor can delay
+// a trip by the lesser, and TCP waits longer than the greater.
+const (
+	tailRatio           = 10
+	leastTail, mostTail = 0.02, 0.15
+	// tripsPerLoss keeps the node's other traffic, which the counters also see, from counting.
+	tripsPerLoss = 10_000
+)
+
+// dropped reports whether counters show a loss in a test of latency, which congests nothing.
+func (o Observation) dropped() bool {
+	var rise int64
+	for _, c := range o.Counters {
+		for _, counters := range []map[string]int64{c.Loss, c.Errors} {
+			for _, n := range counters {
+				rise += n
+			}
+		}
+	}
+	return rise > 0 && rise*tripsPerLoss >= o.Sample.Latency.RoundTrips
+}
+
+func (g *graph) doubtShortTests() {
+	if !g.tails {
+		return
+	}
+	lossy := make([]int, g.nodes)
+	g.eachLink(func(l link) {
+		if g.reading(l) == result.LinkLossy {
+			lossy[l.from]++
+			lossy[l.to]++
+		}
+	})
+	g.doubted = make([]bool, g.nodes)
+	for node, links := range lossy {
+		g.doubted[node] = links >= max(2, len(g.partners[node])/4)
+	}
+}
+
+func (g *graph) describeLoss(links []link, tail float64) string {
+	var signs []string
+	if tail > g.norm.limit {
+		signs = append(signs, fmt.Sprintf("the slowest round trips took %s, against a median of %s", g.figureOf(tail), g.figureOf(g.norm.median)))
+	}
+	if signs == nil || slices.ContainsFunc(links, func(l link) bool { return g.at(l).dropped }) {
+		signs = append(signs, "counters showed lost packets")
+	}
+	return strings.Join(signs, ", and ")
+}
+
+// judgeRecoveries blames a node whose tests failed with several partners and then passed.
+func (d *diagnosis) judgeRecoveries() {
+	if d.rail.tails == nil || d.next != nil {
+		return
+	}
+	reasons := map[link]string{}
+	for _, g := range d.graphs {
+		for l, h := range g.histories {
+			if h.broke && g.reading(l) == result.LinkOK && d.zones.across(l) == result.LinkOK {
+				reasons[l.unordered()] = max(reasons[l.unordered()], h.reason)
+			}
+		}
+	}
+	for len(reasons) > 0 {
+		partners, total := make([][]int, len(d.out)), 0
+		for l := range reasons {
+			if !d.out[l.from] && !d.out[l.to] {
+				partners[l.from], partners[l.to], total = append(partners[l.from], l.to), append(partners[l.to], l.from), total+1
+			}
+		}
+		node := 0
+		for i := range partners {
+			if len(partners[i]) > len(partners[node]) {
+				node = i
+			}
+		}
+		// It must stand out from the others, or the failures are the whole fabric's.
+		own := partners[node]
+		if len(own) < minPartners || len(own)*len(partners) < 2*minPartners*(total-len(own)) {
+			return
+		}
+		slices.Sort(own)
+		reason := cmp.Or(reasons[link{node, own[0]}.unordered()], "see the flaky steps")
+		d.blamePort(finding{nodes: []int{node}, symptom: result.LinkLossy, evidence: []string{
+			fmt.Sprintf("tests with %s failed and later passed (%s)", text.Names(d.sweep.names(own)), reason),
+		}})
+	}
+}

@@ -1,0 +1,152 @@
+//go:build cluster
+
+package sweep
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"fabt/internal/result"
+	"fabt/test/lab"
+)
+
+// view is how a fabric looks to the sweep.
+type view struct {
+	// named gives it the topology, and interleaved deals the nodes out to the leaves in turn.
+	named, interleaved bool
+}
+
+func eachView(t *testing.T, check func(*testing.T, view)) {
+	for name, v := range map[string]view{"inferred": {}, "named": {true, false}, "inferred-interleaved": {false, true}, "named-interleaved": {true, true}} {
+		t.Run(name, func(t *testing.T) { check(t, v) })
+	}
+}
+
+// switched is a lab whose nodes are on leaves under one spine.
+type switched struct {
+	site
+	view
+	leaves []lab.Leaf
+	// flags has --topology, if the view does.
+	flags string
+}
+
+// switches makes a leaf for each uplink's rate.
+func (v view) switches(t *testing.T, perLeaf int, uplinks ...int) switched {
+	t.Helper()
+	nodes := perLeaf * len(uplinks)
+	s := switched{site: site{lab.Up(t, lab.Options{Nodes: nodes, SSH: true}), t, nodes}, view: v, leaves: make([]lab.Leaf, len(uplinks))}
+	for node := range nodes {
+		leaf := node / perLeaf
+		if v.interleaved {
+			leaf = node % len(uplinks)
+		}
+		s.leaves[leaf].Uplink, s.leaves[leaf].Nodes = uplinks[leaf], append(s.leaves[leaf].Nodes, fmt.Sprint("n", node+1))
+	}
+	topology := s.Leaves(rate, s.leaves...)
+	if v.named {
+		s.flags = "--topology " + topology
+	}
+	return s
+}
+
+// slowUplink spells that suspect. Leaves count from 1.
+func (s switched) slowUplink(leaf int) string {
+	name := ""
+	if s.named {
+		name = fmt.Sprint(" leaf", leaf)
+	}
+	return "uplink " + strings.Join(s.leaves[leaf-1].Nodes, ",") + name + " slow"
+}
+
+// tapers checks that the uplinks were measured, and each within the bounds.
+func (s switched) tapers(doc *result.Document, least, most float64) {
+	s.t.Helper()
+	if len(doc.Sweep.Contention) == 0 {
+		s.t.Error("no taper was measured")
+	}
+	for _, c := range doc.Sweep.Contention {
+		s.t.Logf("%s %v: %.2f:1", c.Switch, c.Nodes, c.Taper)
+		isLeaf := slices.ContainsFunc(s.leaves, func(l lab.Leaf) bool { return slices.Equal(l.Nodes, c.Nodes) })
+		if !isLeaf || c.Taper < least || c.Taper > most {
+			s.t.Errorf("%v has a taper of %.2f, want a leaf with %.1f to %.1f", c.Nodes, c.Taper, least, most)
+		}
+	}
+}
+
+func (s site) excludesNobody(report string) {
+	s.t.Helper()
+	if strings.Contains(report, "--exclude") {
+		s.t.Errorf("nodes are to be excluded for a switch's fault:\n%s", report)
+	}
+}
+
+func TestEveryLinkBetweenHalvesIsSlow(t *testing.T) {
+	eachView(t, func(t *testing.T, v view) {
+		s := v.switches(t, 4, 4*rate, 4*rate)
+		for _, node := range slices.Concat(s.leaves[0].Nodes, s.leaves[1].Nodes) {
+			s.Shape(node, "eth0", rate)
+		}
+		for _, a := range s.leaves[0].Nodes {
+			for _, b := range s.leaves[1].Nodes {
+				s.ShapeLink(a, b, "eth0", rate*4/10)
+				s.ShapeLink(b, a, "eth0", rate*4/10)
+			}
+		}
+		for _, floor := range []string{"", fmt.Sprint("--min-bandwidth ", rate*1_000_000/8*7/10)} {
+			_, report := s.blames(s.sweep(s.flags, floor), s.slowUplink(2))
+			s.excludesNobody(report)
+		}
+	})
+}
+
+func TestOneLeafOfThreeBehindASlowUplink(t *testing.T) {
+	eachView(t, func(t *testing.T, v view) {
+		s := v.switches(t, 3, 3*rate, rate*4/10, 3*rate)
+		_, report := s.blames(s.sweep(s.flags), s.slowUplink(2))
+		s.excludesNobody(report)
+	})
+}
+
+func TestASharedUplinkIsMeasured(t *testing.T) {
+	eachView(t, func(t *testing.T, v view) {
+		s := v.switches(t, 4, rate, rate)
+		doc, _ := s.blames(s.sweep(s.flags))
+		s.tapers(doc, 3.2, 5)
+		s.blames(s.sweep(s.flags, "--max-taper 2"), s.slowUplink(2))
+	})
+}
+
+func TestANodeThatLosesPackets(t *testing.T) {
+	eachView(t, func(t *testing.T, v view) {
+		s := v.switches(t, 4, 4*rate, 4*rate)
+		s.Lose("n3", "eth0", 1)
+		s.blames(s.sweep(s.flags), "node n3 lossy")
+	})
+}
+
+func TestAnUplinkAndANodeAtOnce(t *testing.T) {
+	eachView(t, func(t *testing.T, v view) {
+		s := v.switches(t, 3, 3*rate, rate*4/10, 3*rate)
+		s.ShapePort("n1", rate/2)
+		_, report := s.blames(s.sweep(s.flags), s.slowUplink(2), "node n1 slow")
+		s.says(report, "sbatch --exclude=n1\n")
+	})
+}
+
+func TestANodeAt88Percent(t *testing.T) {
+	s := view{}.switches(t, 4, 4*rate, 4*rate)
+	s.ShapePort("n6", rate*88/100)
+	s.blames(s.sweep(), "node n6 slow")
+}
+
+func TestQuickAutoRoundsFindAnUplink(t *testing.T) {
+	s := view{named: true, interleaved: true}.switches(t, 3, 3*rate, rate*4/10, 3*rate)
+	doc, report := s.blames(s.sweep(s.flags, "--rounds auto"), s.slowUplink(2))
+	s.says(report, "the uplink of leaf2 (n[2,5,8]) is slow")
+	if !doc.Sweep.Sampled {
+		t.Error("every pair was tested")
+	}
+}
