@@ -88,6 +88,10 @@ func (m *markdown) section(s section) {
 			fmt.Fprint(m, "To repeat it:\n\n")
 			m.code("sh", []string{plain(e.Repeat)})
 		}
+		if e.Reproduce != "" {
+			fmt.Fprint(m, "To print it as a C program:\n\n")
+			m.code("sh", []string{plain(e.Reproduce)})
+		}
 	}
 }
 

@@ -172,4 +172,7 @@ func (w textWriter) entry(indent string, e entry) {
 	if e.Repeat != "" {
 		fmt.Fprintf(w, "%srepeat: %s\n", indent, plain(e.Repeat))
 	}
+	if e.Reproduce != "" {
+		fmt.Fprintf(w, "%sas C: %s\n", indent, plain(e.Reproduce))
+	}
 }

@@ -117,7 +117,8 @@ type entry struct {
 	Tone    tone
 	Items   []item
 	LogTail string
-	Repeat  string
+	// Repeat and Reproduce are commands.
+	Repeat, Reproduce string
 }
 
 func toneOf(r result.Result) tone {

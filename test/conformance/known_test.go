@@ -12,6 +12,7 @@ import (
 
 	"fabt/internal/judge/expect"
 	"fabt/internal/text"
+	"fabt/internal/work/catalog"
 	"fabt/internal/work/suite"
 )
 
@@ -51,18 +52,23 @@ func TestEachKnownBugHasACaseACauseAReproducerAndARow(t *testing.T) {
 		t.Fatalf("%d entries, %v", len(file.Failures), err)
 	}
 	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/conformance.md")+readAll(t, "../../docs/providers.md")
+	steps := finders(t)
 	for _, f := range file.Failures {
 		if len(f.Cause) == 0 {
 			t.Errorf("%q names no cause", f.Reason)
 		}
 		for _, pattern := range f.Step {
-			if !slices.ContainsFunc(finders(t), func(s suite.Step) bool { return text.Glob(pattern, s.Name) }) {
+			if !slices.ContainsFunc(steps, func(s suite.Step) bool { return text.Glob(pattern, s.Name) }) {
 				t.Errorf("no step matches %q", pattern)
 			}
 		}
-		m := reproducerName.FindStringSubmatch(f.Reason)
-		if m == nil || !strings.Contains(sources, "REPRODUCER("+m[1]+")") || !strings.Contains(page, "`"+m[1]+"`") {
-			t.Errorf("%q needs a reproducer, and a row in the manual", f.Reason)
+		if !slices.ContainsFunc(catalog.Cases(), func(c catalog.Case) bool { return text.Glob(f.Step[0], c.Name) }) {
+			m := reproducerName.FindStringSubmatch(f.Reason)
+			if m == nil || !strings.Contains(sources, "REPRODUCER("+m[1]+")") || !strings.Contains(page, "`"+m[1]+"`") {
+				t.Errorf("%q needs a reproducer, and a row in the manual", f.Reason)
+			}
+		} else if !strings.Contains(strings.ReplaceAll(page, "`", ""), "| "+f.Reason+" |") {
+			t.Errorf("%q needs a row in the manual", f.Reason)
 		}
 	}
 }

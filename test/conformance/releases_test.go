@@ -42,7 +42,7 @@ func (r release) env() []string {
 	return []string{"LD_LIBRARY_PATH=" + r.folder}
 }
 
-func (r release) suite(t *testing.T, provider string, flags ...string) []result.Step {
+func (r release) suite(t *testing.T, provider string, flags ...string) result.Document {
 	t.Helper()
 	flags = append(flags, "--suite", "conformance", "--provider", provider, "--iface", "lo", "--format", "json", "--dir", t.TempDir())
 	if r.folder != "" {
@@ -53,73 +53,112 @@ func (r release) suite(t *testing.T, provider string, flags ...string) []result.
 	if json.Unmarshal(out, &doc) != nil || len(doc.Steps) == 0 {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	return doc.Steps
+	return doc
 }
 
-// buildReproducers returns a function that reports whether a bug shows without fabt.
-func buildReproducers(t *testing.T) func(t *testing.T, r release, provider, name string) bool {
+// shows runs a C program, and reports whether it found the provider at fault.
+func (r release) shows(t *testing.T, program ...string) bool {
 	t.Helper()
-	program := filepath.Join(t.TempDir(), "reproduce")
-	const build = `${CC:-cc} -Wall -o "$0" ../reproducers/*.c $(pkg-config --cflags --libs libfabric) -lpthread`
-	if out, err := rig.Command(t, nil, "sh", "-c", build, program).CombinedOutput(); err != nil {
+	const cannotRun = 2
+	cmd := rig.Command(t, r.env(), program[0], program[1:]...)
+	out, err := cmd.CombinedOutput()
+	t.Logf("on %s: %s", r.Libfabric, out)
+	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() == cannotRun {
+		t.Fatalf("%v: %v", program, err)
+	}
+	return err != nil
+}
+
+// compile builds the files, which the shell expands, without a warning.
+func compile(t *testing.T, files string) (program string) {
+	t.Helper()
+	program = filepath.Join(t.TempDir(), "reproduce")
+	const build = `${CC:-cc} -Wall -Werror -o "$0" $1 $(pkg-config --cflags --libs libfabric) -lpthread`
+	if out, err := rig.Command(t, nil, "sh", "-c", build, program, files).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	return func(t *testing.T, r release, provider, name string) bool {
-		t.Helper()
-		const cannotRun = 2
-		cmd := rig.Command(t, r.env(), program, provider, name)
-		out, err := cmd.CombinedOutput()
-		if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() == cannotRun {
-			t.Fatalf("%s: %v\n%s", name, err, out)
-		}
-		return err != nil
+	return program
+}
+
+// reproduce builds the C that fabtrun prints for a step.
+func reproduce(t *testing.T, doc result.Document, step string) (program string) {
+	t.Helper()
+	source, err := rig.Command(t, nil, filepath.Join(rig.PeerDir(t, "FABT_BIN"), "fabtrun"), "reproduce", doc.Dir, step).Output()
+	path := filepath.Join(t.TempDir(), "case.c")
+	if err != nil || os.WriteFile(path, source, 0o600) != nil {
+		t.Fatalf("%s: %v", step, err)
 	}
+	return compile(t, path)
 }
 
 // mended lists bugs that upstream has fixed, with the releases on both sides of each fix.
-var mended = []struct{ provider, step, reproducer, bad, good string }{
-	{"shm", "option/set/min-multi-recv/before-enable", "setopt_before_enable", "1.17 1.22", "2.0 2.6"},
-	{"tcp", "cancel/multi-recv/flag-multi-recv", "release_when_cancelled", "1.22 2.0", "2.1 2.6"},
-	{"shm", "completion/write-data/target/flag-remote-write", "write_data_flag_remote_write", "2.0 2.1 2.3", "1.17 2.4 2.6"},
-	{"udp;ofi_rxd", "exhaust/transmit/msg", "sends_without_progress", "1.15 1.17 1.22 2.0 2.1", "2.3 2.6"},
-	{"tcp;ofi_rxm", "recover/truncation/msg/small/posted", "after_small_truncation", "1.15 1.17", "1.22 2.6"},
+var mended = []struct{ provider, step, bad, good string }{
+	{"shm", "option/set/min-multi-recv/before-enable", "1.17 1.22", "2.0 2.6"},
+	{"tcp", "cancel/multi-recv/flag-multi-recv", "1.22 2.0", "2.1 2.6"},
+	{"shm", "completion/write-data/target/flag-remote-write", "2.0 2.1 2.3", "1.17 2.4 2.6"},
+	{"udp;ofi_rxd", "exhaust/transmit/msg", "1.15 1.17 1.22 2.0 2.1", "2.3 2.6"},
+	{"tcp;ofi_rxm", "recover/truncation/msg/small/posted", "1.15 1.17", "1.22 2.6"},
 }
 
+// The C of each bug comes from the first release that has it, and is tried on all.
 func TestMendedBugsShowOnlyWhereTheyAre(t *testing.T) {
-	shows := buildReproducers(t)
-	total := 0
-	for _, r := range releases(t) {
-		before := total
-		for _, bug := range mended {
-			bad := slices.Contains(strings.Fields(bug.bad), r.Libfabric)
-			if !bad && !slices.Contains(strings.Fields(bug.good), r.Libfabric) {
-				continue
-			}
-			total++
-			t.Run(r.Libfabric+"/"+bug.reproducer, func(t *testing.T) {
-				step := r.suite(t, bug.provider, "--only", bug.step, "--expect", "known")[0]
-				t.Log(step.Result, step.Cause, step.Detail)
+	installed, followed := releases(t), map[string]bool{}
+	for _, bug := range mended {
+		t.Run(bug.step, func(t *testing.T) {
+			program, has := "", map[*release]bool{}
+			for i, r := range installed {
+				bad := slices.Contains(strings.Fields(bug.bad), r.Libfabric)
+				if !bad && !slices.Contains(strings.Fields(bug.good), r.Libfabric) {
+					continue
+				}
+				followed[r.Libfabric], has[&installed[i]] = true, bad
+				doc := r.suite(t, bug.provider, "--only", bug.step, "--expect", "known")
+				step := doc.Steps[0]
 				if bad && step.Result != result.XFail || !bad && step.Result != result.OK {
-					t.Errorf("the case says %s, and the release has the bug: %t", step.Result, bad)
+					t.Errorf("on %s the case says %s %s, and the release has the bug: %t", r.Libfabric, step.Result, step.Detail, bad)
 				}
-				if shows(t, r, bug.provider, bug.reproducer) != bad {
-					t.Errorf("the reproducer disagrees; the release has the bug: %t", bad)
+				if bad && program == "" {
+					program = reproduce(t, doc, bug.step)
 				}
-			})
-		}
-		if total == before && r.folder != "" {
-			t.Errorf("no bug is followed on %s, in %s", r.Libfabric, r.folder)
+			}
+			for r, bad := range has {
+				if program != "" && r.shows(t, program) != bad {
+					t.Errorf("on %s the C disagrees; the release has the bug: %t", r.Libfabric, bad)
+				}
+			}
+		})
+	}
+	for _, r := range installed {
+		if !followed[r.Libfabric] && (r.folder != "" || len(installed) == 1) {
+			t.Errorf("no bug is followed on %s, in %q", r.Libfabric, r.folder)
 		}
 	}
-	if total == 0 {
-		t.Error("no bug is followed on any release that is installed")
+}
+
+// Between them these cases make every kind of statement.
+func TestTheCOfAPassingCasePasses(t *testing.T) {
+	r := releases(t)[0]
+	cases := []string{
+		"option/get/others/after-enable", "option/default-flags/before-enable", "address/name/short-buffer", "endpoint/reopen/target/rich",
+		"completion/format/msg", "completion/source/known", "completion/multi-recv/payload", "completion/peek/claim", "completion/inject/write",
+		"cancel/msg/shared-context", "exhaust/cq/write-data", "wait/wake/tagged/target", "wait/sread/completion", "register/remap/read",
+	}
+	var flags []string
+	for _, name := range cases {
+		flags = append(flags, "--only", name)
+	}
+	doc := r.suite(t, "tcp;ofi_rxm", flags...)
+	for _, step := range doc.Steps {
+		if step.Result != result.OK || r.shows(t, reproduce(t, doc, step.Name)) {
+			t.Errorf("%s: %s %s, or its C fails", step.Name, step.Result, step.Detail)
+		}
 	}
 }
 
 // TestNothingElseFails runs the whole suite against the known bugs, on 2.6 or else on
 // the system's release. FABT_PROVIDERS and FABT_RELEASES widen it.
 func TestNothingElseFails(t *testing.T) {
-	shows, installed := buildReproducers(t), releases(t)
+	installed := releases(t)
 	find := func(version string) int {
 		return slices.IndexFunc(installed, func(r release) bool { return r.Libfabric == version })
 	}
@@ -131,23 +170,22 @@ func TestNothingElseFails(t *testing.T) {
 		}
 		for _, provider := range words("FABT_PROVIDERS", "tcp") {
 			t.Run(version+"/"+provider, func(t *testing.T) {
-				steps := installed[at].suite(t, provider, "--expect", "known")
-				n := result.Count(steps)
+				doc := installed[at].suite(t, provider, "--expect", "known")
+				n := result.Count(doc.Steps)
 				t.Logf("%+v", n)
 				if n.Tests != len(catalog.Cases()) || n.OK <= n.Tests/2 {
 					t.Errorf("%d of %d cases are ok", n.OK, len(catalog.Cases()))
 				}
 				confirmed := map[string]bool{}
-				for _, step := range steps {
-					m := reproducerName.FindStringSubmatch(step.Expected)
+				for _, step := range doc.Steps {
 					switch {
 					case step.Result == result.OK || step.Result == result.Skip:
-					case step.Result != result.XFail || m == nil:
+					case step.Result != result.XFail:
 						t.Errorf("%s: %s %s %s", step.Name, step.Result, step.Cause, step.Detail)
-					case !confirmed[m[1]]:
-						confirmed[m[1]] = true
-						if !shows(t, installed[at], step.Provider, m[1]) {
-							t.Errorf("%s fails, but reproducer %s does not", step.Name, m[1])
+					case !confirmed[step.Expected]:
+						confirmed[step.Expected] = true
+						if !installed[at].shows(t, reproduce(t, doc, step.Name)) {
+							t.Errorf("%s fails, but its C does not", step.Name)
 						}
 					}
 				}

@@ -109,5 +109,5 @@ func readingCommands() []*cli.Command {
 		Description: "The first run is the base. The exit status is 1 for a regression, and otherwise 0.",
 		Flags:       append(outputFlags(), thresholdFlag(), switchFlag(judging, "strict", "also fail on a newly skipped or missing step, and on an undecided comparison")),
 		Action:      reportingRefusal(compareCommand),
-	}}
+	}, reproduceCommand()}
 }

@@ -2,12 +2,15 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"fabt/internal/engine/conform"
 	"fabt/internal/engine/transfer"
 	"fabt/internal/result"
+	"fabt/internal/text"
 	"fabt/internal/work/catalog"
+	"fabt/internal/work/program"
 )
 
 // runCase plays one side of the conformance case that --case names.
@@ -27,8 +30,26 @@ func getCase(flags transfer.Config, out *output) error {
 	})
 }
 
-func putCase(flags transfer.Config, out *output, address string) error {
+func putCase(flags transfer.Config, out *output, address string, saved []program.Statement) error {
 	return runCase(flags, out, func(ctx context.Context, config conform.Config) result.Outcome {
+		config.Program = saved
 		return conform.Direct(ctx, config, address)
 	})
+}
+
+// savedProgram reads the file of --program, if there is one.
+func (r *reader) savedProgram() (saved []program.Statement) {
+	if !r.IsSet("program") {
+		return nil
+	} else if !r.IsSet("case") {
+		r.refuse(errors.New("--program needs --case, which gives it its settings and its page of the manual"))
+	}
+	source, err := text.ReadFile(r.String("program"), program.MaxBytes)
+	if err == nil {
+		saved, err = program.Load(string(source))
+	}
+	if err != nil {
+		r.refuse(fmt.Errorf("--program: %w", err))
+	}
+	return saved
 }

@@ -22,14 +22,16 @@ func Put() *cli.App {
 			"The exit status is 0 for success and 1 for anything else.",
 		[]cli.Flag{
 			toggle("barrier", "load the provider, then wait for a line or the end of standard input before connecting"),
+			&cli.StringFlag{Name: "program", Usage: "with --case, run the saved program in `FILE` in place of the case's own", TakesFile: true},
 		}, put)
 }
 
 func put(c *cli.Context) error {
 	r, out, args := begin(c, "ADDRESS")
 	client := transfer.Client{Config: r.config(out)}
+	saved := r.savedProgram()
 	if r.err == nil && client.Spec.Case != "" {
-		return putCase(client.Config, out, args[0])
+		return putCase(client.Config, out, args[0], saved)
 	}
 	address, err := wire.ParseAddress(args[0])
 	r.refuse(err)

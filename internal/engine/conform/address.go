@@ -3,18 +3,17 @@ package conform
 import (
 	"fmt"
 
-	"fabt/internal/engine/conform/host"
-	"fabt/internal/fabric"
+	"fabt/internal/work/program"
 )
 
 // addressing lists the capabilities that make a provider look at a message's source.
-var addressing = map[string]uint64{"minimal": 0, "source": fabric.Source, "directed": fabric.DirectedRecv}
+var addressing = map[string]program.Caps{"minimal": 0, "source": program.Source, "directed": program.DirectedRecv}
 
 var insertions = map[string]func(route, kind){"unexpected-queued": insertBehindMessages, "in-flight": insertDuringMessage}
 
 // insertLate lets a stranger speak first, as a server's clients do.
-func insertLate(t *trial, insert func(route, kind), k kind, caps uint64) {
-	r := t.oneWayPair(host.Spec{Caps: k.class | caps})
+func insertLate(t *trial, insert func(route, kind), k kind, caps program.Caps) {
+	r := t.oneWayPair(program.Open{Caps: k.class | caps})
 	r.greet()
 	insert(r, k)
 	r.exchange(k)
@@ -32,7 +31,7 @@ func insertBehindMessages(r route, k kind) {
 	for i, x := range all {
 		x.unexpected = true
 		r.situation = x.String() + ", with the sender inserted in between"
-		if r.to.Caps&fabric.DirectedRecv != 0 && i != 1 {
+		if r.to.has(program.DirectedRecv) && i != 1 {
 			x.direct()
 			r.situation += " and named in the receive"
 		}
@@ -54,9 +53,9 @@ func insertDuringMessage(r route, k kind) {
 }
 
 func insertBeforeEnable(t *trial) {
-	spec := host.Spec{Caps: t.carrier(msg).class}
+	spec := program.Open{Caps: t.carrier(msg).class}
 	for _, bound := range []bool{false, true} {
-		r := route{t, t.create(t.near, spec), t.open(t.far, spec)}
+		r := route{t, t.create(near, spec), t.open(far, spec)}
 		if bound {
 			r.from.bind()
 		}
@@ -72,12 +71,12 @@ func insertBeforeEnable(t *trial) {
 
 // insertBeyondCount relies on count being a hint, not a limit.
 func insertBeyondCount(t *trial) {
-	spec := host.Spec{Caps: t.carrier(msg).class, Peers: 1}
-	from := t.open(t.near, spec)
+	spec := program.Open{Caps: t.carrier(msg).class, Peers: 1}
+	from := t.open(near, spec)
 	t.situation = "an address vector opened with a count of 1"
 	var routes []route
 	for i := range 3 {
-		routes = append(routes, route{t, from, t.open(t.far, spec)})
+		routes = append(routes, route{t, from, t.open(far, spec)})
 		from.insert(routes[i].to)
 	}
 	for _, r := range routes {
@@ -87,7 +86,7 @@ func insertBeyondCount(t *trial) {
 
 // onRoute runs a story between two ports that know each other.
 func onRoute(t *trial, story func(route), rich bool) {
-	story(t.insertedPair(host.Spec{Caps: t.messageCaps(), Rich: rich}))
+	story(t.insertedPair(program.Open{Caps: t.messageCaps(), Rich: rich}))
 }
 
 // No story removes an address that an operation in progress names: the manual
@@ -113,7 +112,7 @@ var removals = map[string]func(route){
 	"unexpected-queued": removeBehindMessages,
 	"other-in-flight": func(r route) {
 		r.greet()
-		other := r.second(host.Spec{Caps: r.messageCaps()})
+		other := r.second(program.Open{Caps: r.messageCaps()})
 		x := r.prepare(r.carrier(tagged).of(huge))
 		x.start()
 		r.situation += ", while another peer is removed"
@@ -148,10 +147,11 @@ func removeBehindMessages(r route) {
 		r.situation = x.send.String() + " that was queued when its sender was removed and inserted again"
 		r.to.post(x.recv)
 		r.settle()
-		if !x.recv.done() {
+		if !r.branch("count(%v) > 0", x.recv.Op) {
 			x.recv.cancel()
+			x.recv.ends()
 		}
-		if x.recv.ends().Code == 0 {
+		if r.branch("%v[0].err == 0", x.recv.Op) {
 			x.verify()
 		}
 	}
@@ -160,13 +160,12 @@ func removeBehindMessages(r route) {
 
 // indexReused checks that a removed peer's fi_addr_t, given out again, leads to the new one.
 func indexReused(t *trial) {
-	spec := host.Spec{Caps: t.carrier(tagged).class}
+	spec := program.Open{Caps: t.carrier(tagged).class}
 	old := t.pair(spec)
-	r := route{t, old.from, t.open(t.far, spec)}
-	freed := r.from.peers[old.to]
+	r := route{t, old.from, t.open(far, spec)}
 	r.from.remove(old.to)
 	r.from.insert(r.to)
-	if r.from.peers[r.to] != freed {
+	if t.sees("addr(%[1]v, %[2]v) != addr(%[1]v, %[3]v)", r.from.id, r.to.id, old.to.id) {
 		t.cannotCheck("a reused fi_addr_t", "the provider gave the new peer another")
 	}
 	t.situation = "fi_av_remove of one peer and fi_av_insert of another"
@@ -175,23 +174,23 @@ func indexReused(t *trial) {
 
 func shortName(t *trial) {
 	const size = 3
-	p := t.open(t.far, host.Spec{Caps: t.carrier(msg).class})
-	reply := p.ask(host.ReadName{Port: p.id, Size: size, Addr: fabric.AnyAddr})
+	p := t.open(far, program.Open{Caps: t.carrier(msg).class})
 	t.situation = fmt.Sprintf("fi_getname into %d bytes", size)
-	t.expect(reply.Returned(fabric.ErrTooSmall), "-FI_ETOOSMALL", "%s", returned(reply))
-	t.expect(reply.Number >= uint64(len(p.name)), fmt.Sprintf("addrlen to become %d, the size needed", len(p.name)), "%d", reply.Number)
-	t.expect(untouched(reply.Bytes[size:]), "nothing written past the buffer", "%x", reply.Bytes[:size+tiny])
+	t.do(program.GetName{EP: p.id, Size: size})
+	t.expect("-FI_ETOOSMALL", "rc == -FI_ETOOSMALL")
+	t.expect(fmt.Sprintf("addrlen to become %d, the size needed", t.number("namelen(%v)", p.id)), "size >= namelen(%v)", p.id)
+	t.expect("nothing written past the buffer", "spill == 0")
 }
 
 func toSelf(t *trial) {
 	for _, rich := range []bool{false, true} {
-		p := t.open(t.near, host.Spec{Caps: t.carrier(tagged).class | fabric.LocalComm, Rich: rich})
+		p := t.open(near, program.Open{Caps: t.carrier(tagged).class | program.LocalComm, Rich: rich})
 		p.insert(p)
 		r := route{t, p, p}
 		r.greet()
 		for _, each := range r.variants(t.carrier(tagged), target) {
 			x := r.prepare(each)
-			if p.Caps&fabric.DirectedRecv != 0 {
+			if p.has(program.DirectedRecv) {
 				x.direct()
 			}
 			x.start()

@@ -4,56 +4,54 @@ import (
 	"fmt"
 	"slices"
 
-	"fabt/internal/engine/conform/host"
-	"fabt/internal/fabric"
+	"fabt/internal/work/program"
 )
 
 // receiveKind is a way to post a receive.
 type receiveKind struct {
 	kind
 	// extra is FI_MULTI_RECV, FI_DIRECTED_RECV or neither.
-	extra uint64
+	extra program.Caps
 }
 
 var receiveKinds = map[string]receiveKind{
 	"msg": {kind: msg}, "tagged": {kind: tagged},
-	"multi-recv": {msg, fabric.MultiRecv}, "directed": {tagged, fabric.DirectedRecv},
+	"multi-recv": {msg, program.MultiRecv}, "directed": {tagged, program.DirectedRecv},
 }
 
-func (k receiveKind) caps() uint64 { return k.class | k.extra }
+func (k receiveKind) caps() program.Caps { return k.class | k.extra }
 
 // prepareFor prepares a transfer with such a receive. A multi-receive is far
 // larger than any provider's threshold.
 func (r route) prepareFor(k receiveKind) *transfer {
 	p := k.of(small)
-	if k.extra == fabric.MultiRecv {
-		p.rxFlags, p.room = fabric.MultiRecv, 1<<20
+	if k.extra == program.MultiRecv {
+		p.rxFlags, p.room = program.MultiRecv, 1<<20
 	}
 	x := r.prepare(p)
-	if k.extra == fabric.DirectedRecv {
+	if k.extra == program.DirectedRecv {
 		x.direct()
 	}
 	return x
 }
 
-// withdraw cancels a receive that nothing has matched, and returns its completion.
-func (o *op) withdraw() host.Entry {
-	t, before := o.port.t, len(o.entries)
+// withdraw cancels a receive that nothing has matched, and names its completion.
+func (o *op) withdraw() (entry string) {
+	t, before := o.port.t, o.count()
 	t.situation = "fi_cancel of a pending " + o.String()
 	o.cancel()
-	t.await("an FI_ECANCELED completion", func() bool { return len(o.entries) > before })
-	e := o.entries[before]
-	t.expect(e.Code == fabric.ErrCanceled, "an FI_ECANCELED completion", "%v", e)
-	return e
+	t.await("an FI_ECANCELED completion", "count(%v) > %d", o.Op, before)
+	t.expect("an FI_ECANCELED completion", "%s.err == FI_ECANCELED", o.entry(before))
+	return o.entry(before)
 }
 
 func cancelled(t *trial, k receiveKind, c check) {
 	t.eachProfile(k.caps(), func(r route) {
 		for _, form := range k.forms() {
 			x := r.prepareFor(k)
-			x.recv.Call.Form = form
+			x.recv.Call = k.rx.Through(form)
 			r.to.post(x.recv)
-			c(t, sample{Entry: x.recv.withdraw(), op: x.recv, allowed: k.class | fabric.Recv})
+			c(t, sample{entry: x.recv.withdraw(), allowed: program.Flags(k.class) | program.Recv})
 		}
 	})
 }
@@ -79,7 +77,7 @@ func cancelledMultiRecv(t *trial, uses int) {
 func cancelOnce(t *trial, k receiveKind) {
 	t.eachProfile(k.caps(), func(r route) {
 		first, kept, last := r.prepareFor(k), r.prepareFor(k), r.prepareFor(k)
-		first.recv.Call.Tag, last.recv.Call.Tag = kept.recv.Call.Tag, kept.recv.Call.Tag
+		first.recv.Tag, last.recv.Tag = kept.recv.Tag, kept.recv.Tag
 		r.to.post(first.recv, kept.recv, last.recv)
 		last.recv.withdraw()
 		first.recv.withdraw()
@@ -88,9 +86,6 @@ func cancelOnce(t *trial, k receiveKind) {
 		kept.finish()
 		t.settle()
 		for _, x := range []*transfer{first, last} {
-			if len(x.recv.entries) == 2 && x.recv.entries[1].Flags == fabric.MultiRecv {
-				x.recv.entries = x.recv.entries[:1] // the release may come apart
-			}
 			x.recv.once()
 			x.sink.verify()
 		}
@@ -99,36 +94,41 @@ func cancelOnce(t *trial, k receiveKind) {
 
 // cancelSharedContext posts two receives with one context, of which a cancel takes one.
 func cancelSharedContext(t *trial, k kind) {
-	r := t.pair(host.Spec{Caps: k.class})
+	r := t.pair(program.Open{Caps: k.class})
 	if r.to.OwnsContexts {
 		t.skip("the provider owns each context (FI_CONTEXT), so two operations cannot share one")
 	}
 	x := r.prepare(k.of(small))
-	twin := r.to.newOp(x.recv.Call, x.sink, x.recv.Local...)
-	twin.Context = x.recv.ID
+	twin := x.recv.twin()
+	twin.Context = x.recv.Op
 	r.to.post(x.recv, twin)
-	x.recv.withdraw()
+	twin.withdraw()
 	t.situation += ", one of two with the same context"
 	t.settle()
-	x.recv.once()
-	x.recv.entries = nil
+	twin.once()
 	r.from.post(x.send)
-	x.complete()
+	x.send.succeeds()
+	t.await("a completion of the other "+twin.String(), "count(%v) > 1", twin.Op)
+	t.expect("the other "+twin.String()+" to succeed", "%v[1].err == 0", twin.Op)
+	x.verify()
 }
 
 // cancelMatched cancels a receive whose message is arriving, or has arrived
 // unread. Either outcome is right, but only one of them.
 func cancelMatched(t *trial, k kind) {
 	for _, size := range []int{small, huge} {
-		r := t.pair(host.Spec{Caps: k.class})
+		r := t.pair(program.Open{Caps: k.class})
 		x := r.prepare(k.of(size))
 		x.start()
 		t.situation = "fi_cancel during " + t.situation
-		r.from.pollMode, r.to.pollMode = host.NoProgress, host.ProgressOnly
+		r.from.attend(program.NoProgress)
+		r.to.attend(program.ProgressOnly)
 		t.settle()
-		r.from.pollMode, r.to.pollMode = host.Reading, host.Reading
+		r.from.attend(program.Reading)
+		r.to.attend(program.Reading)
 		x.recv.cancel()
-		if x.recv.ends().Code != fabric.ErrCanceled {
+		x.recv.ends()
+		if t.branch("%v[0].err != FI_ECANCELED", x.recv.Op) {
 			x.complete()
 		}
 		t.settle()
@@ -139,32 +139,31 @@ func cancelMatched(t *trial, k kind) {
 
 // cancelTransmit cancels operations that the target has not yet looked at.
 func cancelTransmit(t *trial, k kind) {
-	r := t.pair(host.Spec{Caps: k.class})
+	r := t.pair(program.Open{Caps: k.class})
 	var all []*transfer
-	r.to.pollMode = host.NoProgress
+	r.to.attend(program.NoProgress)
 	for _, size := range []int{small, large, large, medium, small} {
 		x := r.prepare(k.of(size))
 		x.start()
 		all = append(all, x)
 	}
-	t.ledger.provoked = true
-	if !slices.ContainsFunc(all, func(x *transfer) bool { return !x.send.done() }) {
+	if !slices.ContainsFunc(all, func(x *transfer) bool { return x.send.count() == 0 }) {
 		t.cannotCheck("fi_cancel", "every operation had completed before it")
 	}
 	for _, x := range slices.Backward(all) {
-		if !x.send.done() {
+		if !t.branch("count(%v) > 0", x.send.Op) {
 			x.send.cancel()
 		}
 	}
-	r.to.pollMode = host.Reading
+	r.to.attend(program.Reading)
 	for _, x := range all {
 		t.situation = "fi_cancel of " + x.String()
-		e := x.send.ends()
-		t.expect(e.Code == 0 || e.Code == fabric.ErrCanceled, "success or FI_ECANCELED", "%v", e)
+		x.send.ends()
+		t.expect("success or FI_ECANCELED", "%[1]v[0].err == 0 || %[1]v[0].err == FI_ECANCELED", x.send.Op)
 	}
 	t.settle()
 	// After a cancelled message, the next ones land in other buffers than planned.
-	intact := !slices.ContainsFunc(all, func(x *transfer) bool { return x.send.failed() })
+	intact := !slices.ContainsFunc(all, func(x *transfer) bool { return t.branch("failures(%v) > 0", x.send.Op) })
 	for _, x := range all {
 		x.send.once()
 		if intact {

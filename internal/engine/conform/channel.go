@@ -12,8 +12,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"fabt/internal/engine/conform/host"
+	"fabt/internal/engine/conform/runner"
 	"fabt/internal/result"
 	"fabt/internal/text/version"
+	"fabt/internal/work/program"
 )
 
 // greeting is fabtget's answer to the right token.
@@ -103,6 +105,10 @@ func (p *process) serve(publish func(string) error) result.Outcome {
 		case o.Request == nil:
 			err = errors.New("it sent an empty order")
 		default:
+			call, named := o.Request.(fmt.Stringer)
+			if named {
+				fmt.Fprintln(p.Log, call)
+			}
 			err = send(c, p.execute(o.Request))
 		}
 	}
@@ -151,21 +157,29 @@ func (p *process) try(c *channel, hello greeting) result.Outcome {
 	if p.info.Provider != hello.Provider {
 		return failure(result.Setup, "fabtget uses provider %q, but fabtput %q", hello.Provider, p.info.Provider)
 	}
-	script, err := scriptFor(p.Case)
+	script, err := p.script()
 	if err != nil {
 		return failure(result.Setup, "%v", err)
 	}
-	near := func(r host.Request) (host.Reply, error) { return p.execute(r), nil }
-	far := func(r host.Request) (host.Reply, error) {
-		if s, ok := r.(fmt.Stringer); ok {
-			fmt.Fprintln(p.Log, "fabtget:", s)
-		}
-		if err := send(c, order{Request: r}); err != nil {
-			return host.Reply{}, err
-		}
-		return receive[host.Reply](c)
-	}
-	t := newTrial(p.Config, p.patience(p.info.Quirks.Software, c.oneNode), near, far)
-	t.lacks = p.lacks
+	t := newTrial(p.Case, runner.New(runner.Config{
+		Put: func(r host.Request) (host.Reply, error) { return p.execute(r), nil },
+		Get: func(r host.Request) (host.Reply, error) {
+			if err := send(c, order{Request: r}); err != nil {
+				return host.Reply{}, err
+			}
+			return receive[host.Reply](c)
+		},
+		Patience: p.patience(p.info.Quirks.Software, c.oneNode), FirstContact: p.StallTimeout / 4,
+		Log: p.Log, Reference: p.Case.Reference,
+	}))
+	t.lacks = program.Caps(p.lacks)
 	return t.run(script)
+}
+
+// script is the case's, unless a saved program takes its place.
+func (p *process) script() (script, error) {
+	if p.Program == nil {
+		return scriptFor(p.Case)
+	}
+	return func(t *trial) { t.Do(p.Program...) }, nil
 }

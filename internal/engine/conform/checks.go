@@ -3,8 +3,7 @@ package conform
 import (
 	"fmt"
 
-	"fabt/internal/engine/conform/host"
-	"fabt/internal/fabric"
+	"fabt/internal/work/program"
 )
 
 // role is an end of a transfer.
@@ -16,11 +15,12 @@ var roles = map[string]role{"initiator": initiator, "target": target}
 
 // sample is a completion, with what it should say.
 type sample struct {
-	host.Entry
-	// op is nil for the target of an RMA write.
-	op *op
+	// entry names it in a condition.
+	entry string
+	// unposted is true for the target of an RMA write.
+	unposted bool
 	// allowed are the flags that describe the operation.
-	allowed   uint64
+	allowed   program.Flags
 	tag, data uint64
 	// size is the message's, and room the buffer's.
 	size, room int
@@ -33,10 +33,10 @@ type sample struct {
 type check func(*trial, sample)
 
 var checks = map[string]check{
-	"flag-send": hasFlag(fabric.Send), "flag-recv": hasFlag(fabric.Recv),
-	"flag-msg": hasFlag(fabric.Msg), "flag-tagged": hasFlag(fabric.Tagged), "flag-rma": hasFlag(fabric.RMA),
-	"flag-write": hasFlag(fabric.Write), "flag-read": hasFlag(fabric.Read),
-	"flag-remote-write": hasFlag(fabric.RemoteWrite), "flag-remote-cq-data": hasFlag(fabric.RemoteCQData),
+	"flag-send": hasFlag(program.Send), "flag-recv": hasFlag(program.Recv),
+	"flag-msg": hasFlag(program.Msg), "flag-tagged": hasFlag(program.Tagged), "flag-rma": hasFlag(program.RMA),
+	"flag-write": hasFlag(program.Write), "flag-read": hasFlag(program.Read),
+	"flag-remote-write": hasFlag(program.RemoteWrite), "flag-remote-cq-data": hasFlag(program.RemoteCQData),
 	"no-stray-flags": noStrayFlags,
 	"context":        hasContext,
 	"length":         hasLength,
@@ -46,85 +46,87 @@ var checks = map[string]check{
 	"payload":        func(_ *trial, s sample) { s.payload() },
 }
 
-func hasFlag(flag uint64) check {
+func hasFlag(flag program.Flags) check {
 	return func(t *trial, s sample) {
-		t.expect(s.Flags&flag != 0, host.FlagNames(flag)+" in the completion's flags", "%v", s.Entry)
+		t.expect(flag.String()+" in the completion's flags", "%s.flags & %v != 0", s.entry, flag)
 	}
 }
 
-// meaningful are the flags to which fi_cq(3) gives a meaning in a completion.
-const meaningful = fabric.Send | fabric.Recv | fabric.Msg | fabric.Tagged | fabric.RMA | fabric.Read | fabric.Write |
-	fabric.RemoteRead | fabric.RemoteWrite | fabric.RemoteCQData | fabric.MultiRecv
-
 func noStrayFlags(t *trial, s sample) {
-	stray := s.Flags & meaningful &^ s.allowed
-	t.expect(stray == 0, "no "+host.FlagNames(stray)+" in the completion's flags", "%v", s.Entry)
+	forbidden := program.Meaningful &^ s.allowed
+	stray := program.Flags(t.number("%s.flags", s.entry)) & forbidden
+	if stray == 0 {
+		stray = forbidden
+	}
+	t.expect("no "+stray.String()+" in the completion's flags", "%s.flags & (%v) == 0", s.entry, forbidden)
 }
 
-// hasContext has little left to do: a completion is found by its context, and the ledger looks for a second.
+// hasContext has little left to do: a completion is found by its context, and the model looks for a second.
 func hasContext(t *trial, s sample) {
-	if s.op == nil {
-		t.expect(s.Context == 0, "a NULL op_context, since no operation was posted", "%v", s.Entry)
+	if s.unposted {
+		t.expect("a NULL op_context, since no operation was posted", "%s.context == 0", s.entry)
 	}
 	t.settle()
 }
 
 func hasLength(t *trial, s sample) {
 	placed := min(s.size, s.room)
-	if s.op == nil && s.Len == 0 { // older editions of fi_cq(3) give a write's target no length
+	want, condition := fmt.Sprintf("len %d, the bytes placed", placed), "%[1]s.len == %[2]d"
+	if s.size > s.room || s.unposted { // a failed receive need not have placed anything
+		condition += " || %[1]s.err != 0 && %[1]s.len < %[2]d"
+	}
+	if s.unposted { // older editions of fi_cq(3) give a write's target no length
+		condition += " || %[1]s.len == 0"
+	}
+	if s.unposted && t.sees("%s.len == 0", s.entry) {
 		t.cannotCheck("len", "the provider gives the target of a write none")
-		return
+	} else if t.sees("%s.err != 0", s.entry) {
+		want = fmt.Sprintf("len to count the bytes placed, at most %d", placed)
 	}
-	if s.Code != 0 { // a failed receive need not have placed anything
-		t.expect(s.Len <= uintptr(placed), fmt.Sprintf("len to count the bytes placed, at most %d", placed), "%v", s.Entry)
-		return
-	}
-	t.expect(s.Len == uintptr(placed), fmt.Sprintf("len %d, the bytes placed", placed), "%v", s.Entry)
+	t.expect(want, condition, s.entry, placed)
 }
 
 func hasOverflow(t *trial, s sample) {
-	if s.Code == fabric.ErrTruncated {
-		lost := s.size - s.room
-		t.expect(s.Overflow == lost || s.Overflow > lost && s.Overflow == s.size-int(s.Len),
-			fmt.Sprintf("olen %d, the bytes that did not fit", lost), "%v", s.Entry)
-	} else {
+	if t.sees("%s.err != FI_ETRUNC", s.entry) {
 		t.cannotCheck("olen", "a truncated receive completed without FI_ETRUNC")
 	}
+	lost := s.size - s.room
+	t.expect(fmt.Sprintf("olen %d, the bytes that did not fit", lost),
+		"%[1]s.err != FI_ETRUNC || %[1]s.olen == %[2]d || %[1]s.olen > %[2]d && %[1]s.olen + %[1]s.len == %[3]d", s.entry, lost, s.size)
 }
 
 func hasTag(t *trial, s sample) {
-	t.expect(s.Tag == s.tag, fmt.Sprintf("tag %#x", s.tag), "%#x in %v", s.Tag, s.Entry)
+	t.expect(fmt.Sprintf("tag %#x", s.tag), "%s.tag == %#x", s.entry, s.tag)
 }
 
 // hasData leaves a missing flag to its own case: without it, the field means nothing.
 func hasData(t *trial, s sample) {
-	if s.Data != s.data && s.Flags&fabric.RemoteCQData == 0 {
+	if t.sees("%[1]s.data != %#[2]x && %[1]s.flags & FI_REMOTE_CQ_DATA == 0", s.entry, s.data) {
 		t.cannotCheck("data", "a completion had no FI_REMOTE_CQ_DATA")
-		return
 	}
-	t.expect(s.Data == s.data, fmt.Sprintf("data %#x", s.data), "%#x in %v", s.Data, s.Entry)
+	t.expect(fmt.Sprintf("data %#x", s.data), "%[1]s.data == %#[2]x || %[1]s.flags & FI_REMOTE_CQ_DATA == 0", s.entry, s.data)
 }
 
 // sample takes one end's completion of a transfer that has ended there.
 func (x *transfer) sample(end role) sample {
-	near, far := x.directions()
-	s := sample{allowed: x.class, tag: x.send.Call.Tag, data: x.send.Call.Data, size: x.size, room: x.size, payload: x.verify}
+	mine, theirs := x.directions()
+	s := sample{allowed: program.Flags(x.class), tag: x.send.Tag, data: x.send.Data, size: x.size, room: x.size, payload: x.verify}
 	if x.data {
-		s.allowed |= fabric.RemoteCQData
+		s.allowed |= program.RemoteCQData
 	}
-	if x.class == fabric.Tagged { // a tagged message is a message too
-		s.allowed |= fabric.Msg
+	if x.class == program.Tagged { // a tagged message is a message too
+		s.allowed |= program.Msg
 	}
 	if x.room != 0 {
 		s.room = x.room
 	}
 	switch {
 	case end == initiator:
-		s.Entry, s.op, s.allowed = x.send.entries[0], x.send, s.allowed|near
+		s.entry, s.allowed = x.send.entry(0), s.allowed|mine
 	case x.recv != nil:
-		s.Entry, s.op, s.allowed = x.recv.entries[0], x.recv, s.allowed|far
+		s.entry, s.allowed = x.recv.entry(0), s.allowed|theirs
 	default:
-		s.Entry, s.allowed = x.to.log[x.logged], s.allowed|far
+		s.entry, s.allowed, s.unposted = fmt.Sprintf("%v[%d]", x.to.id, x.logged), s.allowed|theirs, true
 	}
 	return s
 }

@@ -3,11 +3,11 @@ package conform
 import (
 	"slices"
 
-	"fabt/internal/engine/conform/host"
 	"fabt/internal/fabric"
+	"fabt/internal/work/program"
 )
 
-const allClasses = fabric.Msg | fabric.Tagged | fabric.RMA
+const allClasses = program.Msg | program.Tagged | program.RMA
 
 // discover takes a provider with every class of transfer if there is one, and
 // else one with any. It also returns the classes that this one lacks.
@@ -47,12 +47,12 @@ func (t *trial) messages() []kind {
 	if first != second {
 		return []kind{first, second}
 	}
-	t.cannotCheck(host.CapNames(t.lacks&^fabric.RMA), "the provider does not offer it")
+	t.cannotCheck((t.lacks &^ program.RMA).String(), "the provider does not offer it")
 	return []kind{first}
 }
 
 // messageCaps are the capabilities that messages needs.
-func (t *trial) messageCaps() (caps uint64) {
+func (t *trial) messageCaps() (caps program.Caps) {
 	for _, k := range t.messages() {
 		caps |= k.class
 	}

@@ -1,11 +1,9 @@
 package conform
 
 import (
-	"bytes"
 	"fmt"
 
-	"fabt/internal/engine/conform/host"
-	"fabt/internal/fabric"
+	"fabt/internal/work/program"
 )
 
 // profiles says whether a port has every capability, or only those in use.
@@ -15,19 +13,19 @@ var profiles = map[string]bool{"minimal": false, "rich": true}
 // eachProfile runs f each way between a minimal port and a rich one. A provider
 // that takes virtual addresses for RMA may reach the memory directly, unless it
 // must keep an order, so f then runs on an ordered pair too.
-func (t *trial) eachProfile(caps uint64, f func(route)) {
+func (t *trial) eachProfile(caps program.Caps, f func(route)) {
 	r := t.mixed(caps)
 	f(r)
 	f(r.back())
-	if caps&fabric.RMA != 0 && r.to.VirtualAddresses {
+	if caps&program.RMA != 0 && r.to.VirtualAddresses {
 		t.reset()
-		f(t.pair(host.Spec{Caps: caps, Ordered: true}))
+		f(t.pair(program.Open{Caps: caps, Ordered: true}))
 	}
 }
 
 // mixed is a pair of a rich initiator and a minimal target.
-func (t *trial) mixed(caps uint64) route {
-	r := route{t, t.open(t.near, host.Spec{Caps: caps, Rich: true}), t.open(t.far, host.Spec{Caps: caps})}
+func (t *trial) mixed(caps program.Caps) route {
+	r := route{t, t.open(near, program.Open{Caps: caps, Rich: true}), t.open(far, program.Open{Caps: caps})}
 	r.from.insert(r.to)
 	r.to.insert(r.from)
 	r.greet()
@@ -38,7 +36,7 @@ func (t *trial) mixed(caps uint64) route {
 // calls take turns at the larger sizes, where they share their path.
 func (r route) variants(k kind, end role) []plan {
 	var plans []plan
-	add := func(size int, form fabric.Form, rxForm int) {
+	add := func(size int, form program.Form, rxForm int) {
 		p := k.of(size).through(form)
 		p.rxForm = msg.forms()[rxForm%3]
 		plans = append(plans, p)
@@ -78,7 +76,8 @@ func empty(t *trial, k kind) {
 			for _, unexpected := range []bool{false, true} {
 				p := k.of(0).through(form)
 				p.unexpected = unexpected
-				if x := r.move(p); k.isMessage() {
+				x := r.move(p)
+				if k.isMessage() {
 					hasLength(t, x.sample(target))
 				}
 			}
@@ -89,38 +88,40 @@ func empty(t *trial, k kind) {
 
 // delivery holds the target back, to see whether a write completes before its data.
 func delivery(t *trial) {
-	t.eachProfile(fabric.RMA, func(r route) {
+	t.eachProfile(program.RMA, func(r route) {
 		for _, size := range allSizes {
 			x := r.prepare(write.of(size))
-			r.to.pollMode = host.NoProgress
+			r.to.attend(program.NoProgress)
 			x.start()
 			t.settle()
-			if x.send.done() {
+			if t.branch("count(%v) > 0", x.send.Op) {
 				x.complete()
 			}
-			r.to.pollMode = host.Reading
+			r.to.attend(program.Reading)
 			x.complete()
 		}
 	})
 }
 
-var formats = map[string]fabric.Format{"context": fabric.FormatContext, "msg": fabric.FormatMsg, "data": fabric.FormatData}
+var formats = map[string]program.Format{"context": "context", "msg": "msg", "data": "data"}
 
 // inFormat reads several entries at once, which shows whether they have the format's size.
-func inFormat(t *trial, format fabric.Format) {
+func inFormat(t *trial, format program.Format) {
 	k := t.carrier(msg)
-	r := t.pair(host.Spec{Caps: k.class, Format: format})
-	r.from.pollMode, r.to.pollMode = host.ProgressOnly, host.ProgressOnly
+	r := t.pair(program.Open{Caps: k.class, Format: format})
+	r.from.attend(program.ProgressOnly)
+	r.to.attend(program.ProgressOnly)
 	var all []*transfer
 	for i := range 5 {
 		all = append(all, r.prepare(k.of(tiny+i)))
 		all[i].start()
 	}
 	t.settle()
-	r.from.pollMode, r.to.pollMode = host.Reading, host.Reading
+	r.from.attend(program.Reading)
+	r.to.attend(program.Reading)
 	for _, x := range all {
 		x.complete()
-		if format != fabric.FormatContext {
+		if format != "context" {
 			hasLength(t, x.sample(target))
 		}
 		x.send.once()
@@ -130,58 +131,42 @@ func inFormat(t *trial, format fabric.Format) {
 
 var sources = map[string]script{
 	"known": func(t *trial) {
-		spec := host.Spec{Caps: t.messageCaps() | fabric.Source}
+		spec := program.Open{Caps: t.messageCaps() | program.Source}
 		first := t.pair(spec)
 		for _, r := range []route{first.second(spec), first} {
-			r.eachSource(func(source fabric.Addr) {
-				t.expect(source == r.to.peers[r.from], fmt.Sprint("source address ", r.to.peers[r.from]), "%s", sourceName(source))
-			})
+			r.eachSource("the sender's address as the source", "%[1]v[0].source == addr(%[2]v, %[3]v)", r.from)
 		}
 	},
 	// A provider may make up a usable address for a stranger, but not take another's.
 	"unknown": func(t *trial) {
-		spec := host.Spec{Caps: t.messageCaps() | fabric.Source}
-		r, other := t.oneWayPair(spec), t.open(t.near, spec)
+		spec := program.Open{Caps: t.messageCaps() | program.Source}
+		r, other := t.oneWayPair(spec), t.open(near, spec)
 		r.to.insert(other)
 		r.greet()
-		r.eachSource(func(source fabric.Addr) {
-			t.expect(source != fabric.UnwrittenSource && source != r.to.peers[other],
-				"FI_ADDR_NOTAVAIL for a sender that was never inserted", "%s", sourceName(source))
-		})
+		r.eachSource("FI_ADDR_NOTAVAIL for a sender that was never inserted",
+			fmt.Sprintf("%%[1]v[0].source != %#x && %%[1]v[0].source != addr(%%[2]v, %%[3]v)", program.UnwrittenSource), other)
 	},
 	"not-requested": func(t *trial) {
-		r := t.pair(host.Spec{Caps: t.messageCaps()})
-		r.eachSource(func(source fabric.Addr) {
-			t.expect(source == fabric.AnyAddr || source == r.to.peers[r.from], "FI_ADDR_NOTAVAIL without FI_SOURCE", "%s", sourceName(source))
-		})
+		r := t.pair(program.Open{Caps: t.messageCaps()})
+		r.eachSource("FI_ADDR_NOTAVAIL without FI_SOURCE", "%[1]v[0].source == FI_ADDR_NOTAVAIL || %[1]v[0].source == addr(%[2]v, %[3]v)", r.from)
 	},
 }
 
-func (r route) eachSource(judge func(fabric.Addr)) {
-	r.to.pollMode = host.ReadingFrom
+// eachSource holds each kind of receive to a condition on it, the target and a peer.
+func (r route) eachSource(want, condition string, peer *port) {
+	r.to.attend(program.ReadingFrom)
 	for _, k := range r.messages() {
 		for _, p := range r.variants(k, target) {
-			judge(r.move(p).recv.entries[0].Source)
+			r.expect(want, condition, r.move(p).recv.Op, r.to.id, peer.id)
 		}
 	}
 }
 
-func sourceName(source fabric.Addr) string {
-	switch source {
-	case fabric.UnwrittenSource:
-		return "that fi_cq_readfrom left src_addr unwritten"
-	case fabric.AnyAddr:
-		return "FI_ADDR_NOTAVAIL"
-	default:
-		return fmt.Sprint("address ", source)
-	}
-}
-
 // selections are the default flags of an endpoint with selective completion.
-var selections = map[string]uint64{"per-call": 0, "by-default": fabric.WantCompletion}
+var selections = map[string]program.Flags{"per-call": 0, "by-default": program.Completion}
 
-func selective(t *trial, k kind, defaults uint64) {
-	r := t.pair(host.Spec{Caps: k.class, Selective: true, DefaultFlags: defaults})
+func selective(t *trial, k kind, defaults program.Flags) {
+	r := t.pair(program.Open{Caps: k.class, Selective: true, DefaultFlags: defaults})
 	for _, size := range []int{small, medium, large} {
 		for _, form := range k.forms() {
 			p := k.of(size).through(form)
@@ -189,12 +174,12 @@ func selective(t *trial, k kind, defaults uint64) {
 			switch {
 			case defaults == 0:
 				r.moveSilently(p)
-			case form != fabric.FormMessage:
+			case form != program.FormMessage:
 				r.move(p)
 			}
 		}
 		p := k.of(size)
-		p.flags, p.rxFlags = p.flags|fabric.WantCompletion, fabric.WantCompletion
+		p.flags, p.rxFlags = p.flags|program.Completion, program.Completion
 		r.move(p)
 	}
 }
@@ -202,12 +187,11 @@ func selective(t *trial, k kind, defaults uint64) {
 func (r route) moveSilently(p plan) {
 	x := r.prepare(p)
 	x.start()
-	x.sink.receives(x.payload, x.landing...)
-	r.await("the payload to arrive", x.sink.matches)
+	r.do(program.Verify{Buffer: x.sink.id, Content: landed(x.payload, x.size, x.landing...), Eventually: true, Want: "the payload to arrive"})
 	r.fence()
 	for _, o := range []*op{x.send, x.recv} {
-		if o != nil && o.done() {
-			r.expect(false, "no completion of "+o.String()+" without FI_COMPLETION", "%v", o.entries[0])
+		if o != nil {
+			r.expect("no completion of "+o.String()+" without FI_COMPLETION", "count(%v) == 0", o.Op)
 		}
 	}
 }
@@ -219,16 +203,16 @@ func inject(t *trial, k kind) {
 			t.skip(fmt.Sprint("inject_size is ", r.from.InjectSize))
 		}
 		flagged := k.of(r.from.InjectSize - 1)
-		flagged.flags |= fabric.Inject
-		for _, p := range []plan{k.of(1).through(fabric.FormInject), k.of(r.from.InjectSize).through(fabric.FormInject), flagged} {
-			before := len(r.from.log)
+		flagged.flags |= program.Inject
+		for _, p := range []plan{k.of(1).through(program.FormInject), k.of(r.from.InjectSize).through(program.FormInject), flagged} {
+			before := t.number("count(%v)", r.from.id)
 			x := r.prepare(p)
 			x.start()
-			x.source.store(x.send.Local[0].Offset, bytes.Repeat([]byte{0xdd}, p.size))
+			x.source.store(t.seed(), x.send.Local...)
 			x.complete()
 			t.settle()
 			if p.injects() {
-				t.expect(len(r.from.log) == before, "no completion of an injected transfer", "%v", r.from.log[before:])
+				t.expect("no completion of an injected transfer", "count(%v) == %d", r.from.id, before)
 			}
 		}
 	})

@@ -1,9 +1,10 @@
 // Package conform owns the conformance cases that package catalog lists.
 //
-// A case is one straight-line script. It runs in fabtput (Direct) and moves
-// both processes in lockstep: its own through a host.Host, and fabtget's (Serve)
-// through a TCP side channel. So nothing progresses unless the script says so,
-// and the order of events is the same on a busy machine as on an idle one.
+// A case is a script that writes a program, a statement at a time. Package runner
+// runs each in fabtput (Direct), and moves both processes in lockstep: its own through
+// a host.Host, and fabtget's (Serve) through a TCP side channel. So nothing progresses
+// unless the program says so, and the order of events is the same on a busy
+// machine as on an idle one.
 package conform
 
 import (
@@ -20,13 +21,16 @@ import (
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/work/catalog"
+	"fabt/internal/work/program"
 )
 
 // Config is what both sides of a case need.
 type Config struct {
 	lifecycle.Options
 	Case catalog.Case
-	// Log gets each call before it is made, so the last line names one that crashes.
+	// Program, if set, runs in place of the case's script.
+	Program []program.Statement
+	// Log gets each of fabtput's statements, or of fabtget's calls, before it is made.
 	Log io.Writer
 }
 
@@ -108,7 +112,6 @@ func (p *process) execute(request host.Request) host.Reply {
 	c := call{name: "a read of the completion queue"}
 	if s, ok := request.(fmt.Stringer); ok {
 		c.name = s.String()
-		fmt.Fprintln(p.Log, c.name)
 	}
 	switch request.(type) {
 	case host.Poll, host.Post, host.Cancel:

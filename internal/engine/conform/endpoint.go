@@ -3,8 +3,7 @@ package conform
 import (
 	"slices"
 
-	"fabt/internal/engine/conform/host"
-	"fabt/internal/fabric"
+	"fabt/internal/work/program"
 )
 
 // stages are the steps that an endpoint has taken when it is closed.
@@ -16,12 +15,12 @@ var stages = map[string][]func(*port){
 
 func closeAt(t *trial, steps []func(*port)) {
 	messages := t.carrier(msg).class
-	for _, spec := range []host.Spec{{Caps: messages}, {Caps: fabric.RMA}, {Caps: messages, Rich: true}} {
-		if spec.Caps == fabric.RMA && t.lacks&fabric.RMA != 0 {
+	for _, spec := range []program.Open{{Caps: messages}, {Caps: program.RMA}, {Caps: messages, Rich: true}} {
+		if spec.Caps == program.RMA && t.lacks&program.RMA != 0 {
 			t.cannotCheck("FI_RMA", "the provider does not offer it")
 			continue
 		}
-		p := t.create(t.far, spec)
+		p := t.create(far, spec)
 		for _, step := range steps {
 			step(p)
 		}
@@ -54,7 +53,7 @@ var discards = map[string]func(route){
 		r.closes(r.to, "large unexpected messages queued")
 	},
 	"strangers": func(r route) {
-		stranger := route{r.trial, r.open(r.near, host.Spec{Caps: r.messageCaps()}), r.to}
+		stranger := route{r.trial, r.open(near, program.Open{Caps: r.messageCaps()}), r.to}
 		stranger.from.insert(r.to)
 		stranger.greet()
 		stranger.sendUnexpected(small, medium)
@@ -76,13 +75,12 @@ var discards = map[string]func(route){
 // sendUnexpected sends messages for which no receive is posted.
 func (r route) sendUnexpected(sizes ...int) {
 	for _, size := range sizes {
-		var sends []*op
 		for _, k := range slices.Backward(r.messages()) {
-			sends = append(sends, r.prepare(k.of(size)).send)
-		}
-		left := r.from.offer(sends)
-		if len(left) > 0 {
-			r.cannotCheck("closing with "+left[0].String()+" under way", "the call returned -FI_EAGAIN")
+			send := r.prepare(k.of(size)).send
+			if !send.offer() {
+				r.cannotCheck("closing with "+send.String()+" under way", "the call returned -FI_EAGAIN")
+				break
+			}
 		}
 		r.settle()
 	}
@@ -96,18 +94,18 @@ func (t *trial) closes(p *port, state string) {
 
 // closeSilently keeps a second endpoint on the queue, without which it may not be read.
 func closeSilently(t *trial, k receiveKind) {
-	r := t.pair(host.Spec{Caps: k.caps()})
+	r := t.pair(program.Open{Caps: k.caps()})
 	r.to.sibling()
 	x := r.prepareFor(k)
 	r.to.post(x.recv)
 	t.closes(r.to, "a pending "+x.recv.String())
-	t.expect(!x.recv.done(), "the receive to be dropped without a completion", "%v", x.recv.entries)
+	t.expect("the receive to be dropped without a completion", "count(%[1]v) + releases(%[1]v) == 0", x.recv.Op)
 }
 
 // reopen replaces one endpoint on the same domain, queue and address vector.
 func reopen(t *trial, end role, rich bool) {
 	k := t.carrier(tagged)
-	r := t.pair(host.Spec{Caps: k.class, Rich: rich})
+	r := t.pair(program.Open{Caps: k.class, Rich: rich})
 	for range 2 {
 		gone, stays := &r.to, r.from
 		if end == initiator {
@@ -125,14 +123,14 @@ func reopen(t *trial, end role, rich bool) {
 
 // outliveSender closes the sender of a message that was delivered, but not yet received.
 func outliveSender(t *trial, k kind) {
-	r := t.pair(host.Spec{Caps: k.class})
+	r := t.pair(program.Open{Caps: k.class})
 	p := k.of(small)
-	p.flags, p.unexpected = fabric.DeliveryComplete, true
+	p.flags, p.unexpected = program.DeliveryComplete, true
 	x := r.prepare(p)
 	r.from.post(x.send)
 	// A provider may as well hold the completion back until the message is matched.
 	t.settle()
-	if x.send.done() {
+	if t.branch("count(%v) > 0", x.send.Op) {
 		t.closes(r.from, "nothing pending")
 	} else {
 		t.cannotCheck("closing the sender first", "the send does not complete until it is matched")
@@ -142,11 +140,11 @@ func outliveSender(t *trial, k kind) {
 	x.complete()
 }
 
-var parts = map[string]host.Part{"cq": host.CQ, "av": host.AV}
+var parts = map[string]program.Part{"cq": "cq", "av": "av"}
 
-func closeBusy(t *trial, part host.Part) {
-	r := t.pair(host.Spec{Caps: t.carrier(msg).class})
-	reply := r.to.ask(host.Close{Port: r.to.id, Part: part})
-	t.expect(reply.Returned(fabric.ErrBusy), "-FI_EBUSY from fi_close of the "+string(part)+" of an open endpoint", "%s", returned(reply))
+func closeBusy(t *trial, part program.Part) {
+	r := t.pair(program.Open{Caps: t.carrier(msg).class})
+	t.do(program.Close{EP: r.to.id, Part: part, Try: true})
+	t.expect("-FI_EBUSY from fi_close of the "+string(part)+" of an open endpoint", "rc == -FI_EBUSY")
 	r.exchange(t.carrier(msg))
 }

@@ -1,10 +1,7 @@
 package conform
 
 import (
-	"fmt"
-
-	"fabt/internal/engine/conform/host"
-	"fabt/internal/fabric"
+	"fabt/internal/work/program"
 )
 
 // eachShape moves a plan with every count of segments at each end.
@@ -22,10 +19,11 @@ func (r route) eachShape(p plan) {
 			// Neighbouring shapes differ in their calls and their order of arrival.
 			shaped.unexpected = (p.local+p.remote)%2 == 1
 			if p.local%2 == 0 && (p.isMessage() || p.remote == 1) {
-				shaped = shaped.through(fabric.FormVector)
-				shaped.rxForm = fabric.FormVector
+				shaped = shaped.through(program.FormVector)
+				shaped.rxForm = program.FormVector
 			}
-			if x := r.move(shaped); p.isMessage() {
+			x := r.move(shaped)
+			if p.isMessage() {
 				hasLength(r.trial, x.sample(target))
 			}
 		}
@@ -33,17 +31,18 @@ func (r route) eachShape(p plan) {
 }
 
 func vectors(t *trial, k kind, size int) {
-	r := t.pair(host.Spec{Caps: k.class})
-	if r.eachShape(k.of(size)); size == small { // also a size that is copied, not inlined
+	r := t.pair(program.Open{Caps: k.class})
+	r.eachShape(k.of(size))
+	if size == small { // also a size that is copied, not inlined
 		r.eachShape(k.of(1021))
 	}
 	if !k.isMessage() && r.to.VirtualAddresses {
-		t.pair(host.Spec{Caps: k.class, Ordered: true}).eachShape(k.of(size))
+		t.pair(program.Open{Caps: k.class, Ordered: true}).eachShape(k.of(size))
 	}
 }
 
 func emptySegments(t *trial, k kind) {
-	r := t.pair(host.Spec{Caps: k.class})
+	r := t.pair(program.Open{Caps: k.class})
 	if r.from.SendSegments < 2 {
 		t.skip("iov_limit is 1")
 	}
@@ -75,26 +74,23 @@ func remap(t *trial, k kind) {
 
 func (r *region) remap() {
 	r.deregister()
-	r.port.must(host.Remap{Region: r.id})
-	r.Window = r.port.must(r.registration(0)).Window
-	for i := range r.model {
-		r.model[i] = host.Blank
-	}
+	r.port.t.do(program.Remap{Buffer: r.id})
+	r.register()
+	r.content = nil
 }
 
 // again readies a finished transfer for another run, with a new payload.
 func (x *transfer) again() {
-	x.payload = x.bytes(x.size)
-	x.source.store(x.landing[0].Offset, x.payload)
-	x.send.entries, x.send.Window = nil, x.theirs().Window
+	x.payload, x.send = x.seed(), x.send.twin()
+	x.source.store(x.payload, program.Segment{Offset: x.landing[0].Offset, Size: x.size})
 	if x.recv != nil {
-		x.recv.entries = nil
+		x.recv = x.recv.twin()
 	}
 }
 
 // closedKey uses the key first, so that a provider that remembers it has it.
 func closedKey(t *trial, k kind) {
-	x := t.pair(host.Spec{Caps: fabric.RMA, Ordered: true}).move(k.of(small))
+	x := t.pair(program.Open{Caps: program.RMA, Ordered: true}).move(k.of(small))
 	x.again()
 	x.isRefused(func(_ *transfer, theirs *region) string {
 		theirs.deregister()
@@ -106,8 +102,8 @@ var keyUses = map[string]script{
 	"duplicate": func(t *trial) {
 		first, second := t.twoKeys()
 		second.sink.deregister()
-		reply := second.to.ask(second.sink.registration(first.sink.Key))
-		t.expect(reply.Returned(fabric.ErrNoKey), "-FI_ENOKEY from fi_mr_reg with a requested_key that is in use", "%s", returned(reply))
+		t.do(program.Register{Buffer: second.sink.id, Access: second.sink.access, KeyOf: first.sink.id, Try: true})
+		t.expect("-FI_ENOKEY from fi_mr_reg with a requested_key that is in use", "rc == -FI_ENOKEY")
 		first.start()
 		first.complete()
 	},
@@ -117,7 +113,7 @@ var keyUses = map[string]script{
 		first.complete()
 		first.sink.deregister()
 		second.sink.deregister()
-		second.send.Window = second.to.must(second.sink.registration(first.sink.Key)).Window
+		t.do(program.Register{Buffer: second.sink.id, Access: second.sink.access, KeyOf: first.sink.id})
 		second.start()
 		t.situation += ", with a key that another region had before"
 		second.complete()
@@ -127,17 +123,9 @@ var keyUses = map[string]script{
 
 // twoKeys prepares two writes to regions whose keys are the program's choice.
 func (t *trial) twoKeys() (first, second *transfer) {
-	r := t.pair(host.Spec{Caps: fabric.RMA})
+	r := t.pair(program.Open{Caps: program.RMA})
 	if r.to.ProviderKeys {
 		t.skip("the provider chooses the keys (FI_MR_PROV_KEY or FI_MR_RAW)")
 	}
 	return r.prepare(write.of(small)), r.prepare(write.of(small))
-}
-
-// returned describes what a call returned.
-func returned(reply host.Reply) string {
-	if reply.Failed == nil {
-		return "success"
-	}
-	return fmt.Sprint(reply.Failed.Code)
 }

@@ -1,212 +1,114 @@
 package conform
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"fabt/internal/engine/conform/host"
-	"fabt/internal/fabric"
+	"fabt/internal/work/program"
 )
 
-// port is an endpoint on either side, with all that its queue has given.
+// The sides: where the script runs, and the other.
+const near, far = program.Put, program.Get
+
+// port is an endpoint on either side.
 type port struct {
 	host.Limits
 	t    *trial
-	side side
-	id   int
-	// queue is the id of the first port with this one's completion queue.
-	queue int
-	name  []byte
-	peers map[*port]fabric.Addr
-
-	pollMode host.PollMode
-	log      []host.Entry
-	waiting  bool
-	// polled is the last reply to a poll.
-	polled host.Reply
+	spec program.Open
+	id   program.EP
 }
 
 // create makes a port that is neither bound nor enabled.
-func (t *trial) create(s side, spec host.Spec) *port {
-	p := &port{t: t, side: s, id: t.nextID(), peers: map[*port]fabric.Addr{}}
-	p.queue = cmp.Or(spec.Beside, p.id)
-	p.Limits = p.must(host.Open{Port: p.id, Spec: spec}).Limits
-	return p
+func (t *trial) create(s program.Side, spec program.Open) *port {
+	t.lastEP++
+	spec.EP, spec.Side = t.lastEP, s
+	t.do(spec)
+	return &port{Limits: t.Limits(spec.EP), t: t, spec: spec, id: spec.EP}
 }
 
 // open makes an enabled port.
-func (t *trial) open(s side, spec host.Spec) *port {
+func (t *trial) open(s program.Side, spec program.Open) *port {
 	p := t.create(s, spec)
 	p.bind()
 	p.enable()
 	return p
 }
 
-func (p *port) ask(request host.Request) host.Reply  { return p.t.ask(p.side, request) }
-func (p *port) must(request host.Request) host.Reply { return p.t.must(p.side, request) }
+func (p *port) has(caps program.Caps) bool { return program.Caps(p.Caps)&caps == caps }
 
-func (p *port) bind() { p.must(host.Bind{Port: p.id}) }
-
-func (p *port) enable() {
-	p.name = p.must(host.Enable{Port: p.id}).Bytes
-	p.t.ports = append(p.t.ports, p)
-}
-
-// close closes the endpoint alone.
-func (p *port) close() {
-	p.t.ledger.provoked = true
-	p.must(host.Close{Port: p.id, Part: host.Endpoint})
-	p.t.ports = slices.DeleteFunc(p.t.ports, func(other *port) bool { return other == p })
-}
+func (p *port) bind()                    { p.t.do(program.Bind{EP: p.id}) }
+func (p *port) enable()                  { p.t.do(program.Enable{EP: p.id}) }
+func (p *port) close()                   { p.t.do(program.Close{EP: p.id}) }
+func (p *port) poll()                    { p.t.do(program.Poll{EP: p.id}) }
+func (p *port) insert(peer *port)        { p.t.do(program.Insert{EP: p.id, Peer: peer.id}) }
+func (p *port) remove(peer *port)        { p.t.do(program.Remove{EP: p.id, Peer: peer.id}) }
+func (p *port) attend(mode program.Mode) { p.t.do(program.Attend{EP: p.id, Mode: mode}) }
 
 // sibling opens another endpoint on the same queue and address vector.
 func (p *port) sibling() *port {
-	other := p.t.open(p.side, host.Spec{Caps: p.Caps, Beside: p.id})
-	other.peers, other.queue = p.peers, p.queue
-	return other
+	spec := p.spec
+	spec.Beside = p.id
+	return p.t.open(spec.Side, spec)
 }
 
-func (p *port) insert(peer *port) {
-	p.peers[peer] = fabric.Addr(p.must(host.Insert{Port: p.id, Peer: peer.id, Name: peer.name}).Number)
-}
-
-func (p *port) remove(peer *port) {
-	p.t.ledger.provoked = true
-	p.must(host.Remove{Port: p.id, Addr: p.peers[peer]})
-	delete(p.peers, peer)
-}
-
-func (p *port) poll() {
-	if p.pollMode == host.NoProgress {
-		return
-	}
-	t := p.t
-	p.polled = p.must(host.Poll{Port: p.id, Habit: p.pollMode})
-	p.waiting = p.polled.Waiting
-	for i, e := range p.polled.Entries {
-		if o := t.ops[e.Op]; o != nil {
-			o.entries = append(o.entries, e)
-		}
-		expected := t.ledger.account(p.queue, e)
-		if i < 4 || expected != "" {
-			fmt.Fprintf(t.config.Log, "  ep%d reads op%d %v\n", p.id, e.Op, e)
-		}
-		t.expect(expected == "", expected, "%v", e)
-	}
-	p.log = append(p.log, p.polled.Entries...)
-	t.heard += len(p.polled.Entries)
-}
-
-// op is an operation, with the completions that named it.
+// op is an operation, which is no part of the program until it is posted.
 type op struct {
-	host.Op
-	port    *port
-	entries []host.Entry
+	program.Post
+	port *port
 }
 
 // newOp prepares an operation on parts of a region.
-func (p *port) newOp(call fabric.Call, r *region, segments ...host.Segment) *op {
-	o := &op{Op: host.Op{ID: p.t.nextID(), Call: call, Local: segments}, port: p}
+func (p *port) newOp(post program.Post, r *region, segments ...program.Segment) *op {
+	p.t.lastOp++
+	post.Op, post.EP, post.Local = p.t.lastOp, p.id, segments
 	if r != nil {
-		o.Region = r.id
+		post.Buffer = r.id
 	}
-	p.t.ops[o.ID] = o
-	return o
+	return &op{post, p}
 }
 
-// submit makes one request, and enters in the ledger what the provider took.
-func (p *port) submit(request host.Post) host.Reply {
-	reply := p.ask(request)
-	p.t.ledger.post(p.queue, request.Ops[:reply.Number])
-	return reply
-}
-
-// offer posts operations without progress, and returns those that are left
-// after the first -FI_EAGAIN.
-func (p *port) offer(ops []*op) []*op {
-	// A queue that is nearly full is not worth a long request.
-	for batch := 4; len(ops) > 0; batch = min(4*batch, 256) {
-		request := host.Post{Port: p.id}
-		for _, o := range ops[:min(len(ops), batch)] {
-			request.Ops = append(request.Ops, o.Op)
-		}
-		reply := p.submit(request)
-		ops = ops[reply.Number:]
-		if reply.Returned(fabric.ErrAgain) {
-			break
-		} else if reply.Returned(fabric.ErrNoMemory) {
-			p.t.expect(false, "-FI_EAGAIN from "+ops[0].String()+" once the queue is full", "%s", returned(reply))
-		}
-		p.t.succeeded(request, reply)
-	}
-	return ops
+// twin prepares the same operation again.
+func (o *op) twin() *op {
+	twin := o.port.newOp(o.Post, nil, o.Local...)
+	twin.How = program.Insist
+	return twin
 }
 
 // post posts operations, with progress after each -FI_EAGAIN.
 func (p *port) post(ops ...*op) {
-	ops = p.offer(ops)
-	if len(ops) == 0 {
-		return
+	for _, o := range ops {
+		p.t.do(o.Post)
 	}
-	// To take more, a provider may need a peer that the script is holding back.
-	for _, other := range p.t.ports {
-		if other.pollMode == host.NoProgress {
-			other.pollMode = host.Reading
-			defer func() { other.pollMode = host.NoProgress }()
-		}
-	}
-	p.t.await(ops[0].String()+" to stop returning -FI_EAGAIN", func() bool {
-		ops = p.offer(ops)
-		return len(ops) == 0
-	})
 }
 
-// attempt is post for an operation that the call itself may reject.
-func (o *op) attempt() *fabric.Error {
-	request := host.Post{Port: o.port.id, Ops: []host.Op{o.Op}}
-	var reply host.Reply
-	o.port.t.await(o.String()+" to stop returning -FI_EAGAIN", func() bool {
-		reply = o.port.submit(request)
-		return !reply.Returned(fabric.ErrAgain)
-	})
-	if reply.Returned(fabric.ErrNoSys, fabric.ErrNotSupported) { // a missing call has rejected nothing
-		o.port.t.succeeded(request, reply)
-	}
-	return reply.Failed
+func (o *op) postBy(how program.How) {
+	o.How = how
+	o.port.post(o)
 }
 
-func (o *op) done() bool   { return len(o.entries) > 0 }
-func (o *op) failed() bool { return o.done() && o.entries[0].Code != 0 }
+// offer posts an operation without progress, and reports whether it was taken.
+func (o *op) offer() bool {
+	o.postBy(program.Later)
+	o.port.t.do(program.Offer{Op: o.Op})
+	return o.posted() == o.Count()
+}
+
+func (o *op) posted() int { return o.port.t.number("posted(%v)", o.Op) }
+func (o *op) count() int  { return o.port.t.number("count(%v)", o.Op) }
+
+// entry names a completion in a condition.
+func (o *op) entry(n int) string { return fmt.Sprintf("%v[%d]", o.Op, n) }
 
 // ends waits for the operation's completion, good or bad.
-func (o *op) ends() host.Entry {
-	o.port.t.await("a completion of "+o.String(), o.done)
-	return o.entries[0]
-}
+func (o *op) ends() { o.port.t.await("a completion of "+o.String(), "count(%v) > 0", o.Op) }
 
 // succeeds waits for a good completion.
 func (o *op) succeeds() {
-	e := o.ends()
-	o.port.t.expect(e.Code == 0, o.String()+" to succeed", "%v", e)
+	o.ends()
+	o.port.t.expect(o.String()+" to succeed", "%v[0].err == 0", o.Op)
 }
 
 // once checks the number of completions so far.
-func (o *op) once() {
-	if len(o.entries) != 1 {
-		o.port.t.expect(false, "one completion of "+o.String(), "%d: %v", len(o.entries), o.entries)
-	}
-}
+func (o *op) once() { o.port.t.expect("one completion of "+o.String(), "count(%v) == 1", o.Op) }
 
-// cancel does not judge the call's result, which only the completion can.
-func (o *op) cancel() {
-	request := host.Cancel{Port: o.port.id, Op: o.ID}
-	o.port.t.await("fi_cancel to stop returning -FI_EAGAIN", func() bool {
-		reply := o.port.ask(request)
-		if reply.Returned(fabric.ErrNoSys, fabric.ErrNotSupported) {
-			o.port.t.succeeded(request, reply)
-		}
-		// psm3 goes on refusing to cancel a matched receive.
-		return !reply.Returned(fabric.ErrAgain) || o.done()
-	})
-}
+func (o *op) cancel() { o.port.t.do(program.Cancel{Op: o.Op}) }

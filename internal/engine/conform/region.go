@@ -1,102 +1,51 @@
 package conform
 
-import (
-	"bytes"
-	"fmt"
+import "fabt/internal/work/program"
 
-	"fabt/internal/engine/conform/host"
-	"fabt/internal/result"
-)
-
-// region is memory on either side, with a model of what it should hold.
+// region is a buffer on either side, with what the script expects it to hold.
 type region struct {
-	host.Window
-	port   *port
-	id     int
-	access uint64
-	// model includes the guards.
-	model []byte
-	// loose is where a provider may leave anything.
-	loose []host.Segment
+	port    *port
+	id      program.Buffer
+	access  program.Flags
+	content []program.Piece
 }
 
-// allocate makes a region that starts with content, and is blank after it.
-func (p *port) allocate(size int, access uint64, content []byte) *region {
-	r := &region{port: p, id: p.t.nextID(), access: access}
-	r.model = bytes.Repeat([]byte{host.Blank}, max(size, 1)+2*host.Guard)
-	copy(r.model[host.Guard:], content)
-	r.Window = p.must(host.Allocate{Register: r.registration(0), Size: size, Content: content, Remappable: p.t.remaps}).Window
+// allocate makes a region that is blank but for content.
+func (p *port) allocate(size int, access program.Flags, content ...program.Piece) *region {
+	p.t.lastBuffer++
+	r := &region{port: p, id: p.t.lastBuffer, access: access, content: content}
+	p.t.do(program.Alloc{Buffer: r.id, EP: p.id, Size: size, Access: access, Content: content, Apart: p.t.remaps})
 	return r
 }
 
-func (r *region) registration(key uint64) host.Register {
-	return host.Register{Port: r.port.id, Region: r.id, Access: r.access, Key: key}
+func (r *region) register()   { r.port.t.do(program.Register{Buffer: r.id, Access: r.access}) }
+func (r *region) deregister() { r.port.t.do(program.Deregister{Buffer: r.id}) }
+
+func (r *region) store(seed program.Seed, segments ...program.Segment) {
+	content := program.Fill(seed, segments...)
+	r.content = append(r.content, content...)
+	r.port.t.do(program.Store{Buffer: r.id, Content: content})
 }
 
-func (r *region) deregister() { r.port.must(host.Deregister{Region: r.id}) }
-
-func (r *region) store(offset int, content []byte) {
-	copy(r.model[host.Guard+offset:], content)
-	r.port.must(host.Store{Region: r.id, Offset: offset, Content: content})
+// mayHoldAnything lets a provider leave whatever it likes in the segments.
+func (r *region) mayHoldAnything(segments ...program.Segment) {
+	r.content = append(r.content, program.Fill(program.Any, segments...)...)
 }
 
-// receives notes that payload should arrive in the segments, as far as it fits.
-func (r *region) receives(payload []byte, segments ...host.Segment) {
-	r.loose = append(r.loose, scatter(r.model[host.Guard:], payload, segments)...)
+// landed is a payload in the segments, as far as it fits. What it leaves of them may hold anything.
+func landed(seed program.Seed, size int, segments ...program.Segment) []program.Piece {
+	return program.Scatter([]program.Piece{
+		{Segment: program.Segment{Size: size}, Seed: seed},
+		{Segment: program.Segment{Offset: size, Size: program.Length(segments)}, Seed: program.Any},
+	}, segments)
 }
 
-// scatter copies payload into the segments, and returns what it leaves of them.
-func scatter(memory, payload []byte, segments []host.Segment) (left []host.Segment) {
-	for _, s := range segments {
-		n := copy(memory[s.Offset:s.Offset+s.Size], payload)
-		payload = payload[n:]
-		if n < s.Size {
-			left = append(left, host.Segment{Offset: s.Offset + n, Size: s.Size - n})
-		}
-	}
-	return left
-}
-
-// difference describes the first bytes that are not as in the model, if any.
-func (r *region) difference() (expected, observed string) {
-	actual := r.port.must(host.Load{Region: r.id}).Bytes
-	for _, s := range r.loose {
-		copy(r.model[host.Guard+s.Offset:][:s.Size], actual[host.Guard+s.Offset:])
-	}
-	if bytes.Equal(actual, r.model) {
-		return "", ""
-	}
-	at := 0
-	for actual[at] == r.model[at] {
-		at++
-	}
-	end := min(at+8, len(actual))
-	expected = fmt.Sprintf("bytes %x at offset %d of a region of %d (%x is untouched memory)",
-		r.model[at:end], at-host.Guard, len(actual)-2*host.Guard, host.Blank)
-	return expected, fmt.Sprintf("%x", actual[at:end])
-}
-
-// holds reports whether a segment starts with payload.
-func (r *region) holds(payload []byte, s host.Segment) bool {
-	return bytes.HasPrefix(r.port.must(host.Load{Region: r.id}).Bytes[host.Guard+s.Offset:], payload)
-}
-
-func (r *region) matches() bool {
-	expected, _ := r.difference()
-	return expected == ""
-}
-
-// verify compares the region and its guards with the model.
-func (r *region) verify() {
-	expected, observed := r.difference()
-	if expected != "" {
-		r.port.t.fail(result.Corrupt, expected, observed)
-	}
-}
+// verify compares the region and its guards with what it should hold.
+func (r *region) verify() { r.port.t.do(program.Verify{Buffer: r.id, Content: r.content}) }
 
 // layout cuts size bytes into count segments of unequal sizes, at odd offsets
 // and with gaps between them. With hollow, every other segment is empty.
-func layout(size, count int, hollow bool) (segments []host.Segment, span int) {
+func layout(size, count int, hollow bool) (segments []program.Segment, span int) {
 	count = max(count, 1)
 	for i := range count {
 		n := size
@@ -107,7 +56,7 @@ func layout(size, count int, hollow bool) (segments []host.Segment, span int) {
 			}
 		}
 		offset := (span + 1 + 2*i) | 1
-		segments = append(segments, host.Segment{Offset: offset, Size: n})
+		segments = append(segments, program.Segment{Offset: offset, Size: n})
 		size, span = size-n, offset+n
 	}
 	return segments, span

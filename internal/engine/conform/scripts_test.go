@@ -8,10 +8,12 @@ import (
 	"time"
 
 	"fabt/internal/engine/conform/host"
+	"fabt/internal/engine/conform/runner"
 	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/work/catalog"
+	"fabt/internal/work/program"
 )
 
 func TestCatalogAndScriptsAreInStep(t *testing.T) {
@@ -113,12 +115,17 @@ func playBoth(t *testing.T, name string, atInitiator, atTarget tamper) result.Ou
 
 func playLacking(t *testing.T, name string, lacks uint64, atInitiator, atTarget tamper) result.Outcome {
 	t.Helper()
-	infos, err := fabric.Find(fabric.Query{Provider: "sockets", Iface: "lo", Caps: fabric.Msg | fabric.Tagged | fabric.RMA})
+	c, _ := catalog.Find(name)
+	s, err := scriptFor(c)
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, _ := catalog.Find(name)
-	s, err := scriptFor(c)
+	return playScript(t, c, s, io.Discard, lacks, atInitiator, atTarget)
+}
+
+func playScript(t *testing.T, c catalog.Case, s script, log io.Writer, lacks uint64, atInitiator, atTarget tamper) result.Outcome {
+	t.Helper()
+	infos, err := fabric.Find(fabric.Query{Provider: "sockets", Iface: "lo", Caps: fabric.Msg | fabric.Tagged | fabric.RMA})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -126,15 +133,18 @@ func playLacking(t *testing.T, name string, lacks uint64, atInitiator, atTarget 
 	defer near.Serve(host.CloseAll{})
 	defer far.Serve(host.CloseAll{})
 	config := Config{Case: c, Options: lifecycle.Options{StallTimeout: 10 * time.Second}, Log: io.Discard}
-	through := func(h *host.Host, invalidate tamper) side {
+	through := func(h *host.Host, invalidate tamper) runner.Side {
 		return func(r host.Request) (host.Reply, error) {
 			reply := h.Serve(r)
 			invalidate(r, &reply)
 			return reply, nil
 		}
 	}
-	trial := newTrial(config, config.patience(true, true), through(near, atInitiator), through(far, atTarget))
-	trial.lacks = lacks
+	patience := config.patience(true, true)
+	trial := newTrial(c, runner.New(runner.Config{
+		Put: through(near, atInitiator), Get: through(far, atTarget), Patience: patience, FirstContact: 5 * patience, Log: log, Reference: c.Reference,
+	}))
+	trial.lacks = program.Caps(lacks)
 	return trial.run(s)
 }
 
@@ -153,7 +163,7 @@ func TestEachCheckCanFail(t *testing.T) {
 		{"completion/tagged/target/context", doubleEntries, result.Violation, "expected one completion of fi_trecv"},
 		{"completion/msg/target/payload", atByte(host.Guard + 500), result.Corrupt, "at offset 500 "},
 		{"vector/write/medium", atByte(-1), result.Corrupt, "expected bytes ee at offset"},
-		{"exhaust/transmit/write-data", loseEntry(700), result.Hang, "1500 completions at the initiator and 1499 at the target"},
+		{"exhaust/transmit/write-data", loseEntry(700), result.Hang, "1500 calls of fi_writemsg return 0 and 1500 complete"},
 		{"cancel/tagged/once", eachEntry(func(e *host.Entry) { e.Code = 0 }), result.Violation, "expected an FI_ECANCELED"},
 		{"completion/release/posted", eachEntry(func(e *host.Entry) { e.Flags &^= fabric.MultiRecv }), result.Violation, "expected FI_MULTI_RECV"},
 		{"wait/idle/fresh", neverSleep, result.Violation, "kept awake"},

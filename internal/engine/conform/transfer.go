@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 
-	"fabt/internal/engine/conform/host"
-	"fabt/internal/fabric"
+	"fabt/internal/work/program"
 )
 
 // Sizes on either side of the points where providers change protocol: inline,
@@ -27,17 +26,17 @@ var (
 
 // kind is a kind of transfer.
 type kind struct {
-	tx, rx fabric.Kind
+	tx, rx program.Kind
 	// class is the capability, and the completion flag, of the calls.
-	class uint64
+	class program.Caps
 	data  bool
 }
 
 var (
-	msg        = kind{tx: fabric.OpSend, rx: fabric.OpRecv, class: fabric.Msg}
-	tagged     = kind{tx: fabric.OpTaggedSend, rx: fabric.OpTaggedRecv, class: fabric.Tagged}
-	write      = kind{tx: fabric.OpWrite, class: fabric.RMA}
-	read       = kind{tx: fabric.OpRead, class: fabric.RMA}
+	msg        = kind{tx: program.KindSend, rx: program.KindRecv, class: program.Msg}
+	tagged     = kind{tx: program.KindTaggedSend, rx: program.KindTaggedRecv, class: program.Tagged}
+	write      = kind{tx: program.KindWrite, class: program.RMA}
+	read       = kind{tx: program.KindRead, class: program.RMA}
 	writeData  = write.withData()
 	taggedData = tagged.withData()
 
@@ -52,40 +51,40 @@ func (k kind) withData() kind {
 	return k
 }
 
-func (k kind) isMessage() bool { return k.class != fabric.RMA }
+func (k kind) isMessage() bool { return k.class != program.RMA }
 
 // directions are both the access that each end's memory needs, and the flag of its completion.
-func (k kind) directions() (initiator, target uint64) {
+func (k kind) directions() (initiator, target program.Flags) {
 	switch k.tx {
-	case fabric.OpWrite:
-		return fabric.Write, fabric.RemoteWrite
-	case fabric.OpRead:
-		return fabric.Read, fabric.RemoteRead
+	case program.KindWrite:
+		return program.Write, program.RemoteWrite
+	case program.KindRead:
+		return program.Read, program.RemoteRead
 	default:
-		return fabric.Send, fabric.Recv
+		return program.Send, program.Recv
 	}
 }
 
 // forms lists the calls that can start the transfer, the injecting one apart.
-func (k kind) forms() []fabric.Form {
+func (k kind) forms() []program.Form {
 	if k.data {
-		return []fabric.Form{fabric.FormData, fabric.FormMessage}
+		return []program.Form{program.FormData, program.FormMessage}
 	}
-	return []fabric.Form{fabric.FormPlain, fabric.FormVector, fabric.FormMessage}
+	return []program.Form{program.FormPlain, program.FormVector, program.FormMessage}
 }
 
-func (k kind) injectForm() fabric.Form {
+func (k kind) injectForm() program.Form {
 	if k.data {
-		return fabric.FormInjectData
+		return program.FormInjectData
 	}
-	return fabric.FormInject
+	return program.FormInject
 }
 
 // plan describes one transfer.
 type plan struct {
 	kind
-	form, rxForm   fabric.Form
-	flags, rxFlags uint64
+	form, rxForm   program.Form
+	flags, rxFlags program.Flags
 	size           int
 	// room is the size of the receive. Zero leaves some to spare.
 	room int
@@ -98,23 +97,23 @@ type plan struct {
 
 // of plans an ordinary transfer. A write completes only once it is visible.
 func (k kind) of(size int) plan {
-	p := plan{kind: k, size: size, form: fabric.FormMessage, rxForm: fabric.FormMessage}
-	if k.tx == fabric.OpWrite {
-		p.flags = fabric.DeliveryComplete
+	p := plan{kind: k, size: size, form: program.FormMessage, rxForm: program.FormMessage}
+	if k.tx == program.KindWrite {
+		p.flags = program.DeliveryComplete
 	}
 	return p
 }
 
 // through changes the call that starts the transfer.
-func (p plan) through(form fabric.Form) plan {
+func (p plan) through(form program.Form) plan {
 	p.form = form
-	if form != fabric.FormMessage {
+	if form != program.FormMessage {
 		p.flags = 0
 	}
 	return p
 }
 
-func (p plan) injects() bool { return p.form == fabric.FormInject || p.form == fabric.FormInjectData }
+func (p plan) injects() bool { return p.form.Injects() }
 
 // route is two ports, the first of which knows the second.
 type route struct {
@@ -125,53 +124,48 @@ type route struct {
 func (r route) back() route { return route{r.trial, r.to, r.from} }
 
 // oneWayPair opens a port on each side. The target does not know the initiator.
-func (t *trial) oneWayPair(spec host.Spec) route {
-	r := route{t, t.open(t.near, spec), t.open(t.far, spec)}
+func (t *trial) oneWayPair(spec program.Open) route {
+	r := route{t, t.open(near, spec), t.open(far, spec)}
 	r.from.insert(r.to)
 	return r
 }
 
 // insertedPair opens two ports that know each other, and have not yet spoken.
-func (t *trial) insertedPair(spec host.Spec) route {
+func (t *trial) insertedPair(spec program.Open) route {
 	r := t.oneWayPair(spec)
 	r.to.insert(r.from)
 	return r
 }
 
 // pair opens two ports with their connection, if they have one, already made.
-func (t *trial) pair(spec host.Spec) route {
+func (t *trial) pair(spec program.Open) route {
 	r := t.insertedPair(spec)
 	r.greet()
 	return r
 }
 
 // second opens another initiator for the same target.
-func (r route) second(spec host.Spec) route {
-	other := route{r.trial, r.open(r.near, spec), r.to}
+func (r route) second(spec program.Open) route {
+	other := route{r.trial, r.open(near, spec), r.to}
 	other.from.insert(r.to)
 	r.to.insert(other.from)
 	other.greet()
 	return other
 }
 
-// greet is fence for a first contact, which may take a while.
-func (r route) greet() {
-	usual := r.patience
-	r.patience = max(usual, r.config.StallTimeout/4)
-	r.fence()
-	r.patience = usual
-}
+// greet makes the first contact.
+func (r route) greet() { r.fence() }
 
 // fence moves a few bytes, so that whatever was due before has had its turn.
 func (r route) fence() {
 	k := write
-	if r.from.Caps&r.to.Caps&fabric.Tagged != 0 {
+	if r.from.has(program.Tagged) && r.to.has(program.Tagged) {
 		k = tagged
-	} else if r.from.Caps&r.to.Caps&fabric.Msg != 0 {
+	} else if r.from.has(program.Msg) && r.to.has(program.Msg) {
 		k = msg
 	}
 	p := k.of(tiny)
-	p.flags, p.rxFlags = p.flags|fabric.WantCompletion, fabric.WantCompletion
+	p.flags, p.rxFlags = p.flags|program.Completion, program.Completion
 	situation := r.situation
 	r.move(p)
 	r.situation = situation
@@ -182,56 +176,50 @@ func (r route) fence() {
 type transfer struct {
 	plan
 	route
-	payload      []byte
+	payload      program.Seed
 	source, sink *region
 	// landing is where in sink the payload goes.
-	landing []host.Segment
+	landing []program.Segment
 	// send is the initiator's operation of any kind; recv is nil for RMA.
 	send, recv *op
-	// logged is the length of the target's log at the start.
+	// logged counts what the target had read at the start.
 	logged int
 }
 
 // prepare makes a transfer's memory and operations, and posts nothing.
 func (r route) prepare(p plan) *transfer {
-	x := &transfer{plan: p, route: r, payload: r.bytes(p.size), logged: len(r.to.log)}
+	x := &transfer{plan: p, route: r, payload: r.seed(), logged: r.number("count(%v)", r.to.id)}
 	room := p.size
 	if p.isMessage() {
 		room = cmp.Or(p.room, p.size+13)
 	}
 	local, localSpan := layout(p.size, p.local, p.hollow)
 	remote, remoteSpan := layout(room, p.remote, p.hollow)
-	near, far := p.directions()
+	access, remoteAccess := p.directions()
 	var mine, theirs *region
-	if p.tx == fabric.OpRead {
-		mine, theirs = r.from.allocate(localSpan, near, nil), r.to.allocate(remoteSpan, far, spread(x.payload, remote, remoteSpan))
+	if p.tx == program.KindRead {
+		mine, theirs = r.from.allocate(localSpan, access), r.to.allocate(remoteSpan, remoteAccess, program.Fill(x.payload, remote...)...)
 		x.source, x.sink, x.landing = theirs, mine, local
 	} else {
-		mine, theirs = r.from.allocate(localSpan, near, spread(x.payload, local, localSpan)), r.to.allocate(remoteSpan, far, nil)
+		mine, theirs = r.from.allocate(localSpan, access, program.Fill(x.payload, local...)...), r.to.allocate(remoteSpan, remoteAccess)
 		x.source, x.sink, x.landing = mine, theirs, remote
 	}
 	x.send = r.from.newOp(r.call(p), mine, local...)
 	if p.isMessage() {
-		x.recv = r.to.newOp(fabric.Call{Kind: p.rx, Form: p.rxForm, Flags: p.rxFlags, Peer: fabric.AnyAddr, Tag: x.send.Call.Tag}, theirs, remote...)
+		x.recv = r.to.newOp(program.Post{Call: p.rx.Through(p.rxForm), Flags: p.rxFlags, Tag: x.send.Tag}, theirs, remote...)
 	} else {
-		x.send.Remote, x.send.Window = remote, theirs.Window
+		x.send.Remote, x.send.Window = remote, theirs.id
 	}
 	return x
 }
 
-func spread(payload []byte, segments []host.Segment, span int) []byte {
-	content := make([]byte, span)
-	scatter(content, payload, segments)
-	return content
-}
-
 // call is the initiator's call, with a tag and data as wide as the provider allows.
-func (r route) call(p plan) fabric.Call {
-	call := fabric.Call{Kind: p.tx, Form: p.form, Flags: p.flags, Peer: r.from.peers[r.to]}
+func (r route) call(p plan) program.Post {
+	call := program.Post{Call: p.tx.Through(p.form), Flags: p.flags, Peer: r.to.id}
 	if uint64(p.size) > r.from.MaxMessage {
 		r.skip(fmt.Sprintf("max_msg_size is %d, and the case needs %d", r.from.MaxMessage, p.size))
 	}
-	if p.class == fabric.Tagged {
+	if p.class == program.Tagged {
 		call.Tag = r.random.Uint64() >> (bits.LeadingZeros64(r.from.TagFormat) % 64)
 	}
 	if p.data {
@@ -241,8 +229,8 @@ func (r route) call(p plan) fabric.Call {
 			r.skip("no remote CQ data with writes: the provider has it only after a site's set-up")
 		}
 		call.Data = r.random.Uint64() >> (64 - 8*min(r.from.DataSize, 8))
-		if p.form == fabric.FormMessage {
-			call.Flags |= fabric.RemoteCQData
+		if p.form == program.FormMessage {
+			call.Flags |= program.RemoteCQData
 		}
 	}
 	return call
@@ -255,7 +243,7 @@ func (x *transfer) String() string {
 	} else if x.recv != nil {
 		text += " into a posted " + x.recv.String()
 	}
-	return text + ", caps " + host.CapNames(x.to.Caps&(fabric.Msg|fabric.Tagged|fabric.RMA|fabric.Source|fabric.DirectedRecv))
+	return text + ", caps " + (program.Caps(x.to.Caps) & (allClasses | program.Source | program.DirectedRecv)).String()
 }
 
 // start posts the operations in the planned order.
@@ -279,18 +267,16 @@ func (x *transfer) finish() {
 	if x.recv != nil {
 		x.recv.succeeds()
 	} else if x.data {
-		x.await("a completion at the target", func() bool { return len(x.to.log) > x.logged })
-		x.expect(x.to.log[x.logged].Code == 0, "a good completion at the target", "%v", x.to.log[x.logged])
+		x.await("a completion at the target", "count(%v) > %d", x.to.id, x.logged)
+		x.expect("a good completion at the target", "%v[%d].err == 0", x.to.id, x.logged)
 	}
 }
 
 // verify checks the payload of a finished transfer, and the memory around it.
 func (x *transfer) verify() {
-	x.sink.receives(x.payload, x.landing...)
-	if x.tx == fabric.OpWrite && !x.data && x.flags&fabric.DeliveryComplete == 0 {
-		x.within(x.patience, x.sink.matches) // it may still be on its way
-	}
-	x.sink.verify()
+	x.sink.content = landed(x.payload, x.size, x.landing...)
+	onItsWay := x.tx == program.KindWrite && !x.data && x.flags&program.DeliveryComplete == 0
+	x.do(program.Verify{Buffer: x.sink.id, Content: x.sink.content, Eventually: onItsWay})
 }
 
 // complete is finish and verify.

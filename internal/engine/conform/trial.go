@@ -1,98 +1,63 @@
 package conform
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
-	"time"
 
-	"fabt/internal/engine/conform/host"
-	"fabt/internal/engine/lifecycle"
-	"fabt/internal/fabric"
+	"fabt/internal/engine/conform/runner"
 	"fabt/internal/result"
+	"fabt/internal/work/catalog"
+	"fabt/internal/work/program"
 )
 
-const (
-	// settleRounds lets whatever is on its way arrive. Each round is a round trip
-	// on the side channel, so they stretch with the network's latency.
-	settleRounds = 5
-	// spinRounds without a completion pass before await begins to pause.
-	spinRounds = 100
-	// leastRounds must pass as well as the patience, so that a starved
-	// process does not blame the provider.
-	leastRounds = 400
-)
-
-// side carries a request to one of the two processes.
-type side func(host.Request) (host.Reply, error)
-
-// trial is one run of a script. Its methods end the script at the first
-// failure, as testing.T's Fatal does.
+// trial is one run of a script, which writes a program as the runner runs it. A script may
+// look at what has been observed to choose its next statement, but only a statement fails it.
 type trial struct {
-	config    Config
-	near, far side
-	// patience is how long a completion may take, after the last other one.
-	patience time.Duration
+	*runner.Runner
+	name string
 	// lacks has the classes of transfer that the provider does not offer.
-	lacks uint64
-	// situation says what the script is doing, for the failure's report.
-	situation string
+	lacks program.Caps
+	// situation says what the script is doing, for the failure's report, and noted what the program says.
+	situation, noted string
 	// remaps is set by a script that will unmap its regions and map them again.
 	remaps bool
-
 	// unchecked names what the script could not check, and why.
 	unchecked []string
 
-	ledger ledger
-	ports  []*port
-	ops    map[int]*op
-	lastID int
-	heard  int
-	random *rand.ChaCha8
+	lastEP     program.EP
+	lastBuffer program.Buffer
+	lastOp     program.Op
+	lastSeed   program.Seed
+	random     *rand.ChaCha8
 }
 
-func newTrial(config Config, patience time.Duration, near, far side) *trial {
-	return &trial{
-		config: config, near: near, far: far, patience: patience,
-		ops: map[int]*op{}, random: rand.NewChaCha8([32]byte{}),
+func newTrial(c catalog.Case, r *runner.Runner) *trial {
+	return &trial{Runner: r, name: c.Name, random: rand.NewChaCha8([32]byte{})}
+}
+
+func (t *trial) run(s script) result.Outcome {
+	o := t.Run(func() { s(t) })
+	if o.Result == result.OK {
+		o.Stats.Unchecked = t.unchecked
 	}
+	return o
 }
 
-// ending is the panic with which stop leaves a script.
-type ending struct{ result.Outcome }
-
-func (t *trial) run(s script) (verdict result.Outcome) {
-	defer func() {
-		switch v := recover().(type) {
-		case nil:
-		case ending:
-			verdict = v.Outcome
-		default:
-			panic(v)
-		}
-	}()
-	s(t)
-	t.reset()
-	return result.Outcome{Result: result.OK, Stats: result.Stats{Unchecked: t.unchecked}}
+func (t *trial) do(statements ...program.Statement) {
+	if t.situation != t.noted {
+		t.noted = t.situation
+		t.Do(program.Note{Text: t.situation})
+	}
+	t.Do(statements...)
 }
 
-// reset closes everything on both sides, after a last look for entries that nobody posted.
+// reset has the model audit what has happened, and closes everything on both sides.
 func (t *trial) reset() {
-	for _, p := range t.ports {
-		p.pollMode = host.Reading
-	}
-	t.settle()
-	t.must(t.near, host.CloseAll{})
-	t.must(t.far, host.CloseAll{})
-	t.ports, t.situation, t.ledger = nil, "", ledger{}
+	t.do(program.Reset{})
+	t.situation, t.noted = "", ""
 }
 
-func (t *trial) stop(verdict result.Outcome) { panic(ending{verdict}) }
-
-func (t *trial) skip(missing string) {
-	t.stop(failure(result.Unsupported, "%s", missing))
-}
+func (t *trial) skip(missing string) { t.Stop(result.Unsupported, "%s", missing) }
 
 // cannotCheck notes a check that the provider's behaviour, though allowed, left no room for.
 func (t *trial) cannotCheck(what, why string) {
@@ -102,126 +67,41 @@ func (t *trial) cannotCheck(what, why string) {
 	}
 }
 
-func (t *trial) fail(cause result.Cause, expected, observed string) {
-	detail := fmt.Sprintf("expected %s; observed %s", expected, observed)
-	if t.situation != "" {
-		detail += "; in " + t.situation
+// expect fails the case unless the condition holds.
+func (t *trial) expect(want, condition string, args ...any) {
+	t.do(program.Expect{That: program.If(condition, args...), Want: want})
+}
+
+// await makes rounds until the condition holds, or fails the case.
+func (t *trial) await(want, condition string, args ...any) {
+	t.do(program.Await{Until: program.If(condition, args...), Want: want})
+}
+
+// sees tests a condition, and leaves no trace in the program.
+func (t *trial) sees(condition string, args ...any) bool {
+	return t.Holds(program.If(condition, args...))
+}
+
+func (t *trial) number(expression string, args ...any) int {
+	return int(t.Value(program.If(expression, args...)))
+}
+
+// branch is sees where the statements that follow are right only for that answer.
+func (t *trial) branch(condition string, args ...any) bool {
+	c := program.If(condition, args...)
+	holds := t.Holds(c)
+	if !holds {
+		c = "!(" + c + ")"
 	}
-	t.stop(failure(cause, "%s [%s]", detail, t.config.Case.Reference))
-}
-
-// expect fails the case unless ok. The format describes what was observed.
-func (t *trial) expect(ok bool, expected, format string, args ...any) {
-	if !ok {
-		t.fail(result.Violation, expected, fmt.Sprintf(format, args...))
-	}
-}
-
-// ask makes a request whose call may fail.
-func (t *trial) ask(s side, request host.Request) host.Reply {
-	reply, err := s(request)
-	switch {
-	case err != nil:
-		during := ""
-		if call, ok := request.(fmt.Stringer); ok {
-			during = " during " + call.String()
-		}
-		t.stop(failure(result.PeerLost, "lost fabtget%s: %v", during, err))
-	case reply.Missing != "":
-		t.skip(reply.Missing)
-	case reply.Trouble != "":
-		t.stop(failure(result.Setup, "%s", reply.Trouble))
-	}
-	return reply
-}
-
-// must makes a request whose call must succeed.
-func (t *trial) must(s side, request host.Request) host.Reply {
-	return t.succeeded(request, t.ask(s, request))
-}
-
-func (t *trial) nextID() int {
-	t.lastID++
-	return t.lastID
-}
-
-// bytes returns a payload unlike any other of the case.
-func (t *trial) bytes(size int) []byte {
-	b := make([]byte, size)
-	_, _ = t.random.Read(b) // it cannot fail
-	return b
-}
-
-// round attends to each port once.
-func (t *trial) round() {
-	for _, p := range t.ports {
-		p.poll()
-	}
+	t.do(program.Assume{That: c})
+	return holds
 }
 
 // settle gives what has been posted the chance to go as far as it can.
-func (t *trial) settle() {
-	for quiet := 0; quiet < settleRounds; quiet++ {
-		before := t.heard
-		t.round()
-		if t.heard != before {
-			quiet = 0
-		}
-	}
-}
+func (t *trial) settle() { t.do(program.Settle{}) }
 
-// within makes rounds until done, and reports whether that came in time.
-func (t *trial) within(patience time.Duration, done func() bool) bool {
-	since, quiet := lifecycle.Now(), 0
-	for !done() {
-		if quiet > leastRounds && lifecycle.Now()-since > patience {
-			return false
-		} else if quiet > spinRounds {
-			time.Sleep(time.Millisecond)
-		}
-		before := t.heard
-		t.round()
-		quiet++
-		if t.heard != before {
-			since, quiet = lifecycle.Now(), 0
-		}
-	}
-	return true
-}
-
-// await makes rounds until done, or fails the case.
-func (t *trial) await(expected string, done func() bool) {
-	if !t.within(t.patience, done) {
-		t.hung(expected)
-	}
-}
-
-// hung tells a lost wake-up from a completion that never came.
-func (t *trial) hung(expected string) {
-	for _, p := range t.ports {
-		if p.pollMode == host.Sleeping && p.waiting {
-			before := t.heard
-			p.pollMode = host.Reading
-			t.settle()
-			t.expect(t.heard == before, "the wait descriptor to become ready, since fi_trywait had returned 0",
-				"that it stayed silent for %v, and then fi_cq_read brought a completion", t.patience)
-		}
-	}
-	t.fail(result.Hang, expected, fmt.Sprintf("nothing for %v%s", t.patience, t.unexpectedEntries()))
-}
-
-// unexpectedEntries lists the entries that may explain why an awaited one is missing.
-func (t *trial) unexpectedEntries() string {
-	var odd []string
-	for _, p := range t.ports {
-		for _, e := range p.log {
-			if e.Code != 0 || e.Op == 0 && e.Flags&fabric.RemoteCQData == 0 {
-				odd = append(odd, e.String())
-			}
-		}
-	}
-	if len(odd) == 0 {
-		return ""
-	}
-	return ", after " + strings.Join(slices.Compact(odd[max(0, len(odd)-3):]), " and ")
+// seed chooses a payload unlike any other of the case.
+func (t *trial) seed() program.Seed {
+	t.lastSeed++
+	return t.lastSeed
 }

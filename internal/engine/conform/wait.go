@@ -2,16 +2,16 @@ package conform
 
 import (
 	"fmt"
-	"time"
 
-	"fabt/internal/engine/conform/host"
-	"fabt/internal/engine/lifecycle"
+	"fabt/internal/work/program"
 )
 
-// nap is how long a descriptor must stay silent to count as asleep.
-const nap = 20 * time.Millisecond
+// nap is for how many milliseconds a descriptor must stay silent to count as asleep.
+const nap = 20
 
-func waitSpec(caps uint64) host.Spec { return host.Spec{Caps: caps, Wait: host.Descriptor} }
+func waitSpec(caps program.Caps) program.Open {
+	return program.Open{Caps: caps, Wait: program.Descriptor}
+}
 
 // histories are what a port has been through before it falls idle.
 var histories = map[string]func(route){
@@ -38,24 +38,19 @@ func idle(t *trial, history func(route)) {
 	r := t.insertedPair(waitSpec(t.carrier(tagged).class))
 	history(r)
 	t.situation = ""
-	r.to.pollMode = host.Sleeping
-	since := lifecycle.Now()
-	slept := t.within(t.patience, func() bool {
-		if !r.to.waiting {
-			since = lifecycle.Now()
-		}
-		return r.to.waiting && lifecycle.Now()-since > nap
+	r.to.attend(program.Sleeping)
+	t.do(program.Await{
+		Until: program.If("slept(%v) > %d", r.to.id, nap), Violation: true,
+		Want: "an idle queue to let its reader sleep: fi_trywait returns 0 and the descriptor is not ready",
 	})
-	t.expect(slept, "an idle queue to let its reader sleep: fi_trywait returns 0 and the descriptor is not ready",
-		"a reader that was kept awake for %v without a completion", t.patience)
 }
 
 // sleep lets a port sleep on its descriptor. One that never can has a case of
 // its own, and loses no wake-up.
 func (p *port) sleep() {
-	p.pollMode = host.Sleeping
+	p.attend(program.Sleeping)
 	p.t.settle()
-	if !p.waiting {
+	if !p.t.sees("waiting(%v)", p.id) {
 		p.t.cannotCheck("a wake-up", "the reader could not fall asleep")
 	}
 }
@@ -74,11 +69,11 @@ func wake(t *trial, k kind, end role) {
 		}
 		sleeper.sleep()
 		// The answer must come while the initiator sleeps.
-		r.to.pollMode, x.logged = host.NoProgress, len(r.to.log)
+		r.to.attend(program.NoProgress)
 		r.from.post(x.send)
 		t.settle()
-		r.to.pollMode = host.Reading
-		sleeper.pollMode = host.Sleeping
+		r.to.attend(program.Reading)
+		sleeper.attend(program.Sleeping)
 		x.complete()
 	}
 }
@@ -97,7 +92,7 @@ func wakeAtFirstContact(t *trial) {
 // backlogs leave something for the queue's reader before it asks whether it may sleep.
 var backlogs = map[string]script{
 	"completion": backlog(func(x *transfer) {
-		x.to.pollMode = host.ProgressOnly
+		x.to.attend(program.ProgressOnly)
 		x.start()
 		x.settle()
 	}),
@@ -120,8 +115,9 @@ func backlog(arrange func(*transfer)) script {
 			for _, k := range t.messages() {
 				x := r.prepare(k.of(size))
 				arrange(x)
-				r.to.pollMode = host.Sleeping
-				if x.recv.ends().Code == 0 {
+				r.to.attend(program.Sleeping)
+				x.recv.ends()
+				if t.branch("%v[0].err == 0", x.recv.Op) {
 					x.complete()
 				}
 			}
@@ -133,10 +129,13 @@ var blockingReads = map[string]script{
 	"timeout": func(t *trial) {
 		r := t.pair(t.blockingSpec())
 		r.exchange(t.carrier(tagged))
-		t.situation = fmt.Sprintf("fi_cq_sread with a timeout of %v", nap)
+		t.situation = fmt.Sprintf("fi_cq_sread with a timeout of %d ms", nap)
 		// One early return is allowed for, as a wake-up left over from the traffic.
-		blocked := max(r.to.block(nap).wakes(), r.to.block(nap).wakes())
-		t.expect(blocked >= nap/2, fmt.Sprintf("fi_cq_sread on an empty queue to wait for its timeout of %v", nap), "a return after %v", blocked)
+		for range 2 {
+			r.to.block(nap)
+			r.to.wakes()
+		}
+		t.expect(fmt.Sprintf("fi_cq_sread on an empty queue to wait for its timeout of %d ms", nap), "blocked(%v) >= %d", r.to.id, nap/2)
 	},
 	"completion": blockedUntil(func(x *transfer) {
 		x.from.post(x.send)
@@ -147,32 +146,21 @@ var blockingReads = map[string]script{
 	"signal": func(t *trial) {
 		r := t.pair(t.blockingSpec())
 		r.to.block(forever)
-		// A signal that comes before the thread is inside need not count, so it is repeated.
-		t.await("fi_cq_signal to end fi_cq_sread", func() bool {
-			r.to.must(host.Signal{Port: r.to.id})
-			return !r.to.waiting
-		})
+		t.do(program.Signal{EP: r.to.id})
 	},
 }
 
-func (t *trial) blockingSpec() host.Spec {
-	return host.Spec{Caps: t.carrier(tagged).class, Wait: host.Blocking}
+func (t *trial) blockingSpec() program.Open {
+	return program.Open{Caps: t.carrier(tagged).class, Wait: program.Blocking}
 }
 
-// forever is a timeout that no case lives to see.
-const forever = time.Hour
+// forever is a timeout, in milliseconds, that no case lives to see.
+const forever = 3_600_000
 
-func (p *port) block(timeout time.Duration) *port {
-	p.must(host.Block{Port: p.id, Timeout: timeout})
-	p.waiting = true
-	return p
-}
+func (p *port) block(timeout int) { p.t.do(program.Block{EP: p.id, Timeout: timeout}) }
 
-// wakes waits for fi_cq_sread to return, and gives the time that it took.
-func (p *port) wakes() time.Duration {
-	p.t.await("fi_cq_sread to return", func() bool { return !p.waiting })
-	return p.polled.Blocked
-}
+// wakes waits for fi_cq_sread to return.
+func (p *port) wakes() { p.t.await("fi_cq_sread to return", "!waiting(%v)", p.id) }
 
 // blockedUntil ends a receive while a thread is in fi_cq_sread.
 func blockedUntil(end func(*transfer)) script {
@@ -183,8 +171,6 @@ func blockedUntil(end func(*transfer)) script {
 			t.situation = "a thread in fi_cq_sread, as " + x.recv.String() + " ends"
 			r.to.post(x.recv)
 			r.to.block(forever)
-			// The thread gives no sign once it is inside. If it is late, the case only proves less.
-			time.Sleep(nap / 4)
 			end(x)
 			r.to.wakes()
 			x.recv.ends()

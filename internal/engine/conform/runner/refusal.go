@@ -1,4 +1,4 @@
-package conform
+package runner
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"fabt/internal/engine/conform/host"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
+	"fabt/internal/work/program"
 )
 
 // requirements lists the calls that a provider must have for what it advertises.
@@ -19,27 +20,28 @@ var (
 	optionalCalls = []string{"fi_cancel", "fi_cq_readfrom", "fi_cq_sread", "fi_cq_signal", "fi_trywait"}
 )
 
-// succeeded ends the case if a call failed. It is a skip only for a call that a provider may lack.
-func (t *trial) succeeded(request host.Request, reply host.Reply) host.Reply {
+// succeeded ends the program if a call failed. It is a skip only for a call that a provider may lack.
+func (r *Runner) succeeded(request host.Request, reply host.Reply) host.Reply {
 	switch {
 	case reply.Failed == nil:
 	case reply.Returned(fabric.ErrNoMemory, fabric.ErrTooManyOpen):
-		t.stop(failure(result.Limit, "%v", reply.Failed))
+		r.Stop(result.Limit, "%v", reply.Failed)
 	case slices.Contains(discoveryCalls, reply.Failed.Call):
-		t.stop(failure(result.Setup, "%v", reply.Failed))
+		r.Stop(result.Setup, "%v", reply.Failed)
 	case reply.Returned(fabric.ErrBadFlags) && optionalFlags(request, reply) != 0:
-		t.skip(t.optional(request, reply) + " returned -FI_EBADFLAGS, and the manual does not require it")
+		r.Stop(result.Unsupported, "%s returned -FI_EBADFLAGS, and the manual does not require it", r.optional(request, reply))
 	case !reply.Returned(fabric.ErrNoSys, fabric.ErrNotSupported):
-		t.fail(result.Violation, reply.Failed.Call+" to succeed", reply.Failed.Code.Error())
+		r.fail(result.Violation, reply.Failed.Call+" to succeed", reply.Failed.Code.Error())
 	default:
 		code := "-FI_EOPNOTSUPP"
 		if reply.Returned(fabric.ErrNoSys) {
 			code = "-FI_ENOSYS"
 		}
-		if what := t.optional(request, reply); what != "" {
-			t.skip(fmt.Sprintf("%s returned %s, and the manual does not require it", what, code))
+		what := r.optional(request, reply)
+		if what != "" {
+			r.Stop(result.Unsupported, "%s returned %s, and the manual does not require it", what, code)
 		}
-		t.fail(result.Violation, fmt.Sprintf("%s to work, as %s asks for what the provider advertises", reply.Failed.Call, requirements), code)
+		r.fail(result.Violation, fmt.Sprintf("%s to work, as %s asks for what the provider advertises", reply.Failed.Call, requirements), code)
 	}
 	return reply
 }
@@ -58,13 +60,13 @@ func optionalFlags(request host.Request, reply host.Reply) uint64 {
 }
 
 // optional names the call that failed, if a provider may lack it.
-func (t *trial) optional(request host.Request, reply host.Reply) string {
+func (r *Runner) optional(request host.Request, reply host.Reply) string {
 	call := reply.Failed.Call
-	switch r := request.(type) {
+	switch q := request.(type) {
 	case host.Open:
-		if call == "fi_cq_open" && r.Spec.Wait != host.NoWait {
+		if call == "fi_cq_open" && q.Spec.Wait != host.NoWait {
 			return call + " with a wait object"
-		} else if call == "fi_cq_open" && r.Spec.Format == fabric.FormatData && reply.Limits.DataSize == 0 {
+		} else if call == "fi_cq_open" && q.Spec.Format == fabric.FormatData && reply.Limits.DataSize == 0 {
 			return call + " with FI_CQ_FORMAT_DATA"
 		}
 	case host.Post:
@@ -74,7 +76,7 @@ func (t *trial) optional(request host.Request, reply host.Reply) string {
 		}
 	case host.Poll:
 		// It is the only call that delivers what FI_SOURCE promises.
-		if call == "fi_cq_readfrom" && slices.ContainsFunc(t.ports, func(p *port) bool { return p.id == r.Port && p.Caps&fabric.Source != 0 }) {
+		if call == "fi_cq_readfrom" && r.eps[program.EP(q.Port)].limits.Caps&fabric.Source != 0 {
 			return ""
 		}
 	}
