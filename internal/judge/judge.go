@@ -18,12 +18,14 @@ type Criteria struct {
 	Threshold float64
 }
 
-// Run marks the known failures, compares the run with its baseline or its libraries
-// with each other, and gives the verdict.
+// Run marks the known failures, says why each suspect is one, compares the run with its
+// baseline or its libraries with each other, and gives the verdict.
 func Run(doc *result.Document, c Criteria) {
 	if c.Expect != nil {
 		c.Expect.Apply(doc)
 	}
+	blameAdapters(doc)
+	explain(doc)
 	var err error
 	switch {
 	case c.Baseline != nil:

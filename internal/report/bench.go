@@ -17,10 +17,7 @@ import (
 // within one. So the facts that differ between runs are comments, and it sets
 // two files side by side without any flag.
 func writeBench(w *bufio.Writer, v *view) error {
-	h := v.headline()
-	for _, i := range slices.Concat(withText([]item{{h.Word, h.Why}}), h.News, facts(v.doc)) {
-		fmt.Fprintf(w, "# %s: %s\n", plain(i.Term), plain(i.Text))
-	}
+	writeComments(w, v)
 	fmt.Fprintf(w, "suite: %s\nUnit ops/s better=higher\n", plain(v.doc.Suite))
 	for i := range v.doc.Steps {
 		s := &v.doc.Steps[i]
@@ -66,4 +63,24 @@ func benchName(s *result.Step) string {
 		}
 		return r
 	}, plain(name))
+}
+
+// writeComments has what a format of figures has no other place for: the headline, what ran, and why each suspect is one.
+func writeComments(w *bufio.Writer, v *view) {
+	h := v.headline()
+	items := slices.Concat(withText([]item{{h.Word, h.Why}}), h.News, facts(v.doc))
+	if c := v.doc.Comparison; c != nil {
+		for _, setting := range c.Environment {
+			items = append(items, item{setting.Name + " of the base", setting.Base})
+		}
+	}
+	for i := range v.doc.Suspects[:min(len(v.doc.Suspects), mostRows)] {
+		s := &v.doc.Suspects[i]
+		for _, line := range slices.Concat(s.Evidence, adapterLines(s)) {
+			items = append(items, item{suspectTitle(s), line})
+		}
+	}
+	for _, i := range items {
+		fmt.Fprintf(w, "# %s: %s\n", plain(i.Term), plain(i.Text))
+	}
 }

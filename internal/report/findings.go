@@ -143,12 +143,20 @@ func flowLine(s *result.Step) string {
 	slices.SortStableFunc(all, func(a, b result.Flow) int { return cmp.Compare(a.BytesPerSecond, b.BytesPerSecond) })
 	var parts []string
 	for _, f := range all[:min(len(all), mostFlows)] {
-		parts = append(parts, fmt.Sprintf("%s->%s %s", f.From, f.To, significant(f.BytesPerSecond/1e6)))
+		part := fmt.Sprintf("%s %s", bracketed(f.From+"->"+f.To, f.Device), significant(f.BytesPerSecond/1e6))
+		if s.Scenario.IsLoad() {
+			part += fmt.Sprintf(" (%.1f%%)", 100*f.Share)
+		}
+		parts = append(parts, part)
 	}
 	if more := len(all) - mostFlows; more > 0 {
 		parts = append(parts, fmt.Sprintf("and %d faster", more))
 	}
-	return fmt.Sprintf("%s MB/s in all: %s", significant(middle.BytesPerSecond/1e6), strings.Join(parts, ", "))
+	total := significant(middle.BytesPerSecond/1e6) + " MB/s in all"
+	if s.Scenario.IsLoad() {
+		total += fmt.Sprintf(", fairness %.2f", middle.Fairness)
+	}
+	return total + ": " + strings.Join(parts, ", ")
 }
 
 // remarks are for the formats that have no sections.

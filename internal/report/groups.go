@@ -17,6 +17,8 @@ const (
 	latencies
 	cases
 	services
+	loads
+	victims
 )
 
 func layoutOf(s *result.Step) layout {
@@ -25,6 +27,10 @@ func layoutOf(s *result.Step) layout {
 		return cases
 	case s.Scenario == work.ServiceScenario:
 		return services
+	case s.Scenario.HasVictim():
+		return victims
+	case s.Scenario.IsLoad():
+		return loads
 	case s.Measure.IsRate():
 		return rated
 	case s.Measure == work.RoundTrip:
@@ -61,11 +67,13 @@ func groupSteps(steps []result.Step) []*group {
 	return groups
 }
 
+const ungrouped = "step"
+
 // splitName splits <group>/<rest>. Names of another form share one group.
 func splitName(name string) (group, rest string) {
 	group, rest, _ = strings.Cut(name, "/")
 	if group == "" || rest == "" {
-		return "step", name
+		return ungrouped, name
 	}
 	return group, rest
 }

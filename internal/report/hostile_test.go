@@ -47,6 +47,10 @@ func runWithText(text string) *result.Document {
 	fixed.Library, fixed.Libfabric, fixed.Result = text+"2", text+"2", result.OK
 	doc.Steps, doc.Unusable = append(doc.Steps, fixed), []result.Refusal{{Provider: text, Reason: text}}
 	doc.Suspects = []result.Suspect{{Kind: result.KindDevice, Nodes: []string{text}, Symptom: result.SymptomSlow, Device: text, Evidence: []string{text}}}
+	moved := result.Counters{Loss: map[string]int64{text: 1}}
+	adapter := result.Adapter{Name: text, Kind: result.AdapterNet, Rail: text, State: text, Driver: text, Model: text, Firmware: text, Address: text, Counters: moved}
+	doc.Nodes[0].Adapters, doc.Steps[6].Counters = []result.Adapter{adapter}, []result.AdapterCounters{{Node: text, Adapter: text, Counters: moved}}
+	doc.Suspects[0].Adapters = []result.SuspectAdapter{{Node: text, Adapter: adapter, Differences: []string{text}}}
 	some := result.Summary{Samples: 6, Median: 1, Min: 1, Max: 1}
 	doc.Comparison = &result.Comparison{Base: text, New: text, Environment: []result.Setting{{Name: text, Base: text, New: text}}, Steps: []result.Difference{
 		{Name: text, Change: result.NewlyFailing, Regression: true, Detail: text},

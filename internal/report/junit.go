@@ -124,7 +124,7 @@ func (v *view) junitCases() []junitCase {
 	if !v.comparing {
 		for _, s := range v.doc.Suspects {
 			c := v.newCase("suspects/"+strings.TrimSpace(s.Kind+" "+strings.Join(s.Nodes, ",")+" "+s.Device), result.Under{})
-			c.Failure = &junitMessage{plain(s.Symptom), "suspect", strings.Join(text.Lines(strings.Join(s.Evidence, "\n")), "\n")}
+			c.Failure = &junitMessage{plain(s.Symptom), "suspect", strings.Join(text.Lines(strings.Join(slices.Concat(s.Evidence, adapterLines(&s)), "\n")), "\n")}
 			first = append(first, c)
 		}
 		for i := range v.doc.Steps {

@@ -63,7 +63,8 @@ func key(v *view) section {
 	if shown[latencies] {
 		items = append(items, item{"p50, p99, p99.9", "percentiles of a whole round trip, in microseconds; the median of the samples"})
 	}
-	if shown[rated] || shown[latencies] {
+	items = append(items, loadKey(shown)...)
+	if shown[rated] || shown[latencies] || shown[loads] {
 		items = append(items, item{"spread", "the lowest and the highest sample, against the median"})
 	}
 	if shown[services] {

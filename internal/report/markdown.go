@@ -12,8 +12,8 @@ import (
 // markdownParts puts the worst news first, with the grid that sums it up.
 var markdownParts = []part{
 	warnings, ifRegressed(true, comparison), variantGrid, libraryChanges, failures, notRun, ifRegressed(false, comparison),
-	oldFailures, earlierFailures, uncheckedSteps, flaky, unexpectedPasses, results, transferRates, flows,
-	knownFailures, skipped, unusable, unverifiedSteps, notes, whatRan, exercised, key,
+	oldFailures, earlierFailures, uncheckedSteps, flaky, unexpectedPasses, results, transferRates, flows, movedCounters,
+	knownFailures, skipped, unusable, unverifiedSteps, notes, whatRan, adapters, exercised, key,
 }
 
 // mostMarkdown keeps within GitHub's 1 MiB for a job summary, and leaves room for other tools.

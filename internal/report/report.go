@@ -41,6 +41,7 @@ var formats = []format{
 	{"markdown", []string{".md", ".markdown"}, writeMarkdown},
 	{"html", []string{".html", ".htm"}, writeHTML},
 	{"bench", []string{".bench"}, writeBench},
+	{"prometheus", []string{".prom"}, writePrometheus},
 	{"expect", nil, writeExpect}, // .yaml may as well be a suite
 }
 

@@ -38,6 +38,7 @@ func suspects(v *view) section {
 		for _, line := range suspect.Evidence {
 			e.Items = append(e.Items, item{"evidence", line})
 		}
+		e.Items = append(e.Items, adapterItems(&suspect)...)
 		s.Entries = append(s.Entries, e)
 	}
 	switch more := len(v.doc.Suspects) - mostRows; {

@@ -48,6 +48,10 @@ func (v *view) resultTables(parsed bool) section {
 			s.Tables = append(s.Tables, g.table(false, rateRow, g.name+" step", "MB/s", "operations/s", "spread", "samples"))
 		case g.layout == services:
 			s.Tables = append(s.Tables, g.serviceTable())
+		case g.layout == loads:
+			s.Tables = append(s.Tables, g.table(false, loadRow, g.loadTitle(), "total (MB/s)", "flows", "fairness", "slowest", "fastest", "spread"))
+		case g.layout == victims:
+			s.Tables = append(s.Tables, g.table(false, victimRow, g.loadTitle(), "total (MB/s)", "p50 quiet -> loaded", "impact", "p99 quiet -> loaded", "impact"))
 		case g.layout == latencies:
 			s.Tables = append(s.Tables, g.table(false, latencyRow, g.name+" step", "p50 (us)", "p99 (us)", "p99.9 (us)", "spread", "samples"))
 		default:

@@ -16,7 +16,7 @@ import (
 // textParts follow the headline. The details of bad news come last, where a terminal leaves the reader.
 var textParts = []part{
 	unlessGridLeads(textResults), uncheckedSteps, unlessGridLeads(transferRates), unlessGridLeads(key), unlessGridLeads(speedCounters),
-	flows, whatRan, notes, unverifiedSteps, unusable, skipped, knownFailures, unexpectedPasses, flaky,
+	flows, movedCounters, checkedAdapters, whatRan, notes, unverifiedSteps, unusable, skipped, knownFailures, unexpectedPasses, flaky,
 	comparison, libraryChanges, earlierFailures, oldFailures, failures, notRun, variantGrid, warnings,
 }
 

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -34,7 +35,9 @@ type Adapter struct {
 	MTU           int     `json:"mtu,omitempty"`
 	NUMANode      *int    `json:"numa_node,omitempty"`
 	PCIe          PCIe    `json:"pcie,omitzero"`
-	// Counters adds up what moved during the run's tests. Only a Document has it.
+	// Rail is the device that the run tested it as, and Counters adds up what moved
+	// during its tests. Only a Document has the two.
+	Rail     string   `json:"rail,omitempty"`
 	Counters Counters `json:"counters,omitzero"`
 }
 
@@ -71,4 +74,41 @@ func FindAdapter(adapters []Adapter, device string) *Adapter {
 		}
 	}
 	return nil
+}
+
+// Rate reads like "200 Gb/s", or is empty.
+func (a *Adapter) Rate() string {
+	switch {
+	case a.BitsPerSecond <= 0:
+		return ""
+	case a.BitsPerSecond < 1e9:
+		return fmt.Sprintf("%g Mb/s", a.BitsPerSecond/1e6)
+	}
+	return fmt.Sprintf("%g Gb/s", a.BitsPerSecond/1e9)
+}
+
+// Link reads like "16 GT/s x8", or is empty.
+func (p PCIe) Link() string {
+	if p.Speed <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("%g GT/s x%d", p.Speed, p.Width)
+}
+
+// String is Link, with what a degraded one could do.
+func (p PCIe) String() string {
+	if p.Degraded() {
+		return fmt.Sprintf("%s, of a possible %g GT/s x%d", p.Link(), p.MaxSpeed, p.MaxWidth)
+	}
+	return p.Link()
+}
+
+// SuspectAdapter is an adapter of one of a suspect's nodes, set against its peers.
+type SuspectAdapter struct {
+	Node    string  `json:"node"`
+	Adapter Adapter `json:"adapter"`
+	// Differences tells of each fact in which most peers differ.
+	Differences []string `json:"differences,omitempty"`
+	// PeerCounters has the peers' median rise of each counter that moved here.
+	PeerCounters map[string]int64 `json:"peer_counters,omitempty"`
 }

@@ -148,6 +148,11 @@ func sampleOf(tasks []Task) *Sample {
 			s.Seconds, s.TransferSeconds = max(s.Seconds, t.Seconds), max(s.TransferSeconds, t.Outcome.TransferSeconds)
 		}
 	}
+	defer s.share()
+	if len(tasks) > 0 && tasks[0].Role.Part != "" {
+		loadSample(tasks, s)
+		return s
+	}
 	// Each sender times its own stretch, so their rates cannot be added up.
 	// The receiver has seen them all over one window.
 	if flows := flowsOf(tasks); len(flows) > 1 {

@@ -30,6 +30,9 @@ func (c *Counters) All() map[string]int64 {
 	return all
 }
 
+// Rise tells by how much one counter rose.
+func (c *Counters) Rise(name string) int64 { return c.Loss[name] + c.Errors[name] + c.Congestion[name] }
+
 // Add adds the rises of another stretch of time.
 func (c *Counters) Add(more Counters) { c.merge(more, func(a, b int64) int64 { return a + b }) }
 

@@ -144,6 +144,9 @@ type Step struct {
 	Objection string `json:"objection,omitempty"`
 	// Measure says which figure of a sample tells the step's speed.
 	Measure work.Measure `json:"measure,omitempty"`
+	// MinBandwidth and MaxLatency are the floors that it was held to.
+	MinBandwidth float64 `json:"min_bytes_per_second,omitempty"`
+	MaxLatency   float64 `json:"max_latency_seconds,omitempty"`
 	// Op and Size describe a sized workload.
 	Op   string `json:"op,omitempty"`
 	Size int64  `json:"size,omitempty"`
@@ -197,8 +200,12 @@ type Sample struct {
 	BytesPerSecond float64 `json:"bytes_per_second,omitempty"`
 	OpsPerSecond   float64 `json:"ops_per_second,omitempty"`
 	Latency        Latency `json:"latency,omitzero"`
+	// QuietLatency is a victim's before its load began.
+	QuietLatency Latency `json:"quiet_latency,omitzero"`
 	// Flows has each sender's part of BytesPerSecond, when there are several.
 	Flows []Flow `json:"flows,omitempty"`
+	// Fairness is Jain's index of the flows.
+	Fairness float64 `json:"fairness,omitempty"`
 	// Get is the server's own account, and Put the clients' added up.
 	Get Stats `json:"get,omitzero"`
 	Put Stats `json:"put,omitzero"`
@@ -211,6 +218,9 @@ type Flow struct {
 	To             string  `json:"to"`
 	BytesPerSecond float64 `json:"bytes_per_second"`
 	Role           string  `json:"role"`
+	// Share is its fraction of the total, and Device is set where the step used several at once.
+	Share  float64 `json:"share,omitempty"`
+	Device string  `json:"device,omitempty"`
 	// Bytes and Seconds are of the whole stream.
 	Bytes   int64   `json:"bytes"`
 	Seconds float64 `json:"seconds"`
@@ -252,4 +262,6 @@ type Suspect struct {
 	// cannot say where.
 	Undecided bool     `json:"undecided,omitempty"`
 	Evidence  []string `json:"evidence,omitempty"`
+	// Adapters says why. Only package judge sets it.
+	Adapters []SuspectAdapter `json:"adapters,omitempty"`
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Expectable lists the causes that an expectation may name. The others say nothing of the step itself.
-var Expectable = []Cause{Corrupt, Crash, Hang, Violation, Leak, PeerLost, Timeout, Limit, Unsupported, Setup, Injected}
+var Expectable = []Cause{Corrupt, Crash, Hang, Violation, Leak, PeerLost, Timeout, Limit, Unsupported, Setup, Injected, Slow}
 
 // CutShort reports whether a step failed only because the run stopped or lost a node.
 func (d *Document) CutShort(s *Step) bool {

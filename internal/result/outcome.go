@@ -32,6 +32,7 @@ const (
 	Unsupported Cause = "unsupported"
 	Setup       Cause = "setup"
 	Injected    Cause = "injected"
+	Slow        Cause = "slow"
 )
 
 // Outcome is the object that --json writes. A mode that the provider lacks is

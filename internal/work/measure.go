@@ -1,6 +1,10 @@
 package work
 
-import "fabt/internal/text"
+import (
+	"strconv"
+
+	"fabt/internal/text"
+)
 
 // Measure names the figure by which a step's speed is judged. It is empty for
 // steps whose duration says nothing about speed: cancel, conformance, faults, soak.
@@ -26,6 +30,12 @@ func (m Measure) Slowdown(base, next float64) float64 {
 		return base/next - 1
 	}
 	return next/base - 1
+}
+
+// Spell writes a figure of this measure to three digits, with its unit.
+func (m Measure) Spell(x float64) string {
+	x, unit := m.Scale(x)
+	return strconv.FormatFloat(x, 'g', 3, 64) + " " + unit
 }
 
 // Scale returns a figure of this measure in the unit that suits it.

@@ -18,7 +18,7 @@ const (
 	judging   = "Judging"
 	placing   = "Nodes"
 	reporting = "Report and run directory"
-	sweeping  = "Sweep"
+	sweeping  = "Sweep and health"
 	timing    = "Time limits"
 )
 

@@ -85,12 +85,16 @@ func (s *session) conduct(ctx context.Context) error {
 		if served != nil {
 			return s.abandon(served)
 		}
-		if m.Err() != nil {
+		if m.Err() != nil && !m.FailsHealth() {
 			return m.Err()
 		}
 		doc, err := s.document(m.State)
 		if err != nil {
 			return err
+		}
+		if m.Err() != nil {
+			doc.Errors = append(doc.Errors, m.Err().Error())
+			judge.Verdict(doc)
 		}
 		if s.temporary && doc.Verdict == result.VerdictPass {
 			doc.Dir = ""

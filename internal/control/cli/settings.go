@@ -127,7 +127,7 @@ func (r *reader) cpus() string {
 func (r *reader) plan() *machine.Plan {
 	steps, settings := r.suite(), r.fabric()
 	settings.Suite, settings.Steps, settings.CPUs = steps.Name, steps.Steps, r.cpus()
-	settings.Repeat, settings.Retries = r.count("repeat", 1, machine.MaxUnits), r.count("retries", 0, 100)
+	settings.Repeat, settings.Retries = r.count("repeat", 1, machine.MaxUnits), r.retries(settings.Steps)
 	settings.CancelAfter = r.duration("cancel-after", 2*time.Second)
 	settings.StepTimeout, settings.StallTimeout = r.limit("step-timeout", 0), r.limit("stall-timeout", 0)
 	settings.Strict, settings.Threshold = r.strict(), r.threshold()
@@ -135,6 +135,7 @@ func (r *reader) plan() *machine.Plan {
 		r.refuse("%w", err)
 	}
 	settings.Env = work.FabricVariables(os.Environ())
+	r.health(&settings)
 	r.sweep(&settings)
 	settings.Expect = r.expectations()
 	r.baseline(&settings)

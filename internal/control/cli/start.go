@@ -29,6 +29,8 @@ func start(c *cli.Context, server bool) error {
 		r.refuse("a sweep needs at least two nodes: give --launcher or --hosts, or use fabtrun server")
 	case s.plan.Settings.Sweep != nil && topology.Size() > sweep.MaxNodes:
 		r.refuse("a sweep takes at most %d nodes, not %d: sweep the cluster in parts", sweep.MaxNodes, topology.Size())
+	case s.plan.Settings.ChecksHealth() && topology.Size() > 2:
+		r.refuse("health checks one node, alone or with one partner, not %d: start it on each, as with srun fabtrun --suite health", topology.Size())
 	}
 	if r.err != nil {
 		return r.err

@@ -14,7 +14,7 @@ import (
 
 func (r *reader) sweep(settings *machine.Settings) {
 	if r.String("suite") != suite.Sweep {
-		for _, flag := range []string{"rounds", "topology", "max-taper", "min-bandwidth", "max-latency"} {
+		for _, flag := range []string{"rounds", "topology", "max-taper"} {
 			if r.given(flag) {
 				r.check(flag, errors.New("it is for --suite sweep"))
 			}

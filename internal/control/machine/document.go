@@ -23,6 +23,7 @@ func (s *State) Document(dir string) (*result.Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.markRails(doc)
 	judge.Run(doc, judge.Criteria{Expect: known, Baseline: s.Plan.Settings.Baseline, Threshold: s.Plan.Settings.Threshold})
 	return doc, nil
 }
@@ -137,14 +138,15 @@ func (s *step) verdict() (result.Result, *attempt) {
 func (s *State) describeStep(st *step) result.Step {
 	verdict, telling := st.verdict()
 	step := result.Step{
-		ID: st.id, Name: st.Name, Result: verdict, Nodes: []string{}, Samples: []result.Sample{}, Under: s.variant(st).under,
+		ID: st.id, Name: st.Name, Result: verdict, Nodes: []string{}, Samples: []result.Sample{}, Under: s.under(st),
 		Scenario: st.ScenarioName(), Work: new(st.Work()), Side: st.Side,
-		Measure: st.Measure, Op: string(st.Spec.Op), Size: st.Spec.Size, Reference: st.Reference, Standing: st.Standing,
+		Measure: st.Measure, Op: string(st.Spec.Op), Size: st.Spec.Size, Reference: st.Reference,
+		MinBandwidth: float64(st.MinBandwidth), MaxLatency: st.MaxLatency.Seconds(), Standing: st.Standing,
 	}
 	if telling != nil {
 		step.Cause, step.Detail, step.Failure = telling.end.Cause, telling.end.Detail, s.describeFailure(telling)
 		ran := telling.unit.last()
-		step.Nodes, step.Provider, step.Device = ran.Nodes, ran.end.Provider, ran.end.Device
+		step.Nodes, step.Provider, step.Device = ran.Nodes, ran.end.Provider, s.deviceOf(st, ran.end.Device)
 		step.Libfabric, step.Loaded = ran.end.Libfabric, ran.end.Library
 	}
 	if step.Provider == "" && s.ready != nil {

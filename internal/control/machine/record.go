@@ -66,6 +66,8 @@ type Provider struct {
 	// Rails has one label for each device that the steps repeat on.
 	Rails []string `json:"rails"`
 	Skips []Skip   `json:"skips,omitempty"`
+	// Adapters has a device for each adapter, where a step uses them all and the user named none.
+	Adapters []string `json:"adapters,omitempty"`
 }
 
 // Skip is a variant of --provider all under which nothing can run.

@@ -75,13 +75,19 @@ func (s *State) repeatPlace(nodes []string) []string {
 
 func (s *State) repeatIfaces(a *attempt) string {
 	ifaces, v := &s.Plan.Settings.Ifaces, s.variant(a.unit.step)
+	first, labels := v.rail, []string{v.Device}
+	if spansRails(*a.unit.step.Step) {
+		labels = s.railsAtOnce(a.unit.step)
+	}
 	if len(ifaces.Hosts) == 0 {
-		return v.Device
+		return strings.Join(labels, ",")
 	}
 	var items []string
 	for _, node := range a.Nodes {
-		if device := ifaces.device(node, v.rail, v.Device); device != "" {
-			items = append(items, node+"="+device)
+		for i, label := range labels {
+			if device := ifaces.device(node, first+i, label); device != "" {
+				items = append(items, node+"="+device)
+			}
 		}
 	}
 	return strings.Join(items, ",")

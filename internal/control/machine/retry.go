@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -30,7 +31,7 @@ type strikes struct {
 func (m *Machine) retries(u *unit, end *End) bool {
 	first := end.First()
 	return first.Result == result.Fail && !end.Interrupted && first.Cause != result.Corrupt &&
-		len(u.failures()) < m.Plan.Settings.Retries
+		len(u.failures()) < cmp.Or(m.Plan.Settings.Retries, u.step.Retries)
 }
 
 func (m *Machine) backOff(u *unit) {

@@ -152,7 +152,7 @@ func (m *Machine) announce(a *attempt) {
 		phase, set = m.Plan.Settings.Suite, st.Name
 	}
 	var notes []string
-	under := m.variant(st).under
+	under := m.under(st)
 	if under.AskedProvider != "" {
 		notes = append(notes, under.AskedProvider)
 	}

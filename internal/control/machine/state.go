@@ -76,7 +76,7 @@ func (s *State) applyPlan(plan *Plan, at Millis) {
 	s.byName, s.running = map[string]*result.Node{}, map[int]*attempt{}
 	s.outSince = map[string]int{}
 	s.variants = s.listVariants()
-	s.steps = expand(&plan.Settings, len(s.variants))
+	s.steps = expand(&plan.Settings, s.variants)
 }
 
 // applyOptions starts a new coordinator. What the last one left running is unfinished.
@@ -122,7 +122,7 @@ func (s *State) applyReady(ready *Ready) error {
 	case first && settings.Sweep != nil:
 		s.beginSweep(ready)
 	case len(s.variants) != planned:
-		s.steps = expand(settings, len(s.variants))
+		s.steps = expand(settings, s.variants)
 	}
 	return nil
 }

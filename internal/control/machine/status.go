@@ -34,7 +34,7 @@ func (s *State) Status(coordinator result.Liveness, now Millis) *result.Status {
 }
 
 func (s *State) stepStatus(st *step, now Millis) result.StepStatus {
-	status := result.StepStatus{ID: st.id, Name: st.Name, State: result.StepQueued, Under: s.variant(st).under}
+	status := result.StepStatus{ID: st.id, Name: st.Name, State: result.StepQueued, Under: s.under(st)}
 	var latest *attempt
 	for i := range st.units {
 		u := &st.units[i]

@@ -1,11 +1,13 @@
 package machine
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"fabt/internal/result"
 	"fabt/internal/text"
+	"fabt/internal/work"
 	"fabt/internal/work/suite"
 )
 
@@ -67,21 +69,31 @@ func newStep(id int, def *suite.Step, repetitions int) *step {
 
 // expand numbers the steps. A step's variants stand together, so that
 // the two sides of an A/B comparison run at nearly the same time.
-func expand(settings *Settings, variants int) []*step {
-	steps := make([]*step, 0, len(settings.Steps)*variants)
+func expand(settings *Settings, variants []variant) []*step {
+	steps := make([]*step, 0, len(settings.Steps)*len(variants))
+	// under has the step for each definition and variant. One that spans the rails stands for them all.
+	under := make([]*step, cap(steps))
 	for i := range settings.Steps {
 		def := &settings.Steps[i]
 		for v := range variants {
+			at := i*len(variants) + v
+			if variants[v].rail > 0 && spansRails(*def) {
+				under[at] = under[at-len(settings.libraries())]
+				continue
+			}
 			s := newStep(len(steps)+1, def, settings.repetitions(def))
 			s.variant = v
-			steps = append(steps, s)
+			if def.Scenario == work.HealthScenario { // which must not wait long for a dead link
+				s.joinTimeout = cmp.Or(def.StallTimeout, settings.StallTimeout, defaultStallTimeout)
+			}
+			under[at], steps = s, append(steps, s)
 		}
 	}
 	for i, needs := range suite.Prerequisites(settings.Steps) {
 		for _, need := range needs {
 			for v := range variants {
-				s := steps[i*variants+v]
-				s.needs = append(s.needs, steps[need*variants+v])
+				s := under[i*len(variants)+v]
+				s.needs = append(s.needs, under[need*len(variants)+v])
 			}
 		}
 	}

@@ -41,7 +41,7 @@ func (m *Machine) launch(u *unit, names []string, without string) {
 	x := &execution{attempt: u.running, step: st, progressed: m.now, idleLimit: 2 * join, limit: cmp.Or(st.Timeout, settings.StepTimeout)}
 	x.began, x.changed = m.now, true
 	x.scenario = scenario.New(scenario.Setting{
-		Step: st.Step, LocalClients: m.Options.Topology.Clients, Seed: m.seed(u.running),
+		Step: st.Step, LocalClients: m.Options.Topology.Clients, Seed: m.seed(u.running), Rails: m.railsAtOnce(st),
 		CancelAfter: settings.CancelAfter, Stall: stall, Join: join,
 	})
 	for _, name := range names {
@@ -51,7 +51,7 @@ func (m *Machine) launch(u *unit, names []string, without string) {
 	for i, role := range x.scenario.Roles(names) {
 		t := &task{node: m.roster[role.Node]}
 		t.ID = fmt.Sprintf("%d.%d", x.attempt.Attempt, i)
-		t.Params = protocol.Params{Role: role, Variant: m.variantOn(st, role.Node), CPUs: settings.CPUs, StallTimeout: stall, JoinTimeout: join}
+		t.Params = protocol.Params{Role: role, Variant: m.variantOf(st, &role), CPUs: settings.CPUs, StallTimeout: stall, JoinTimeout: join}
 		t.Params.JobKey, t.Params.Batch = m.jobKey(t.Params.Variant.Provider), batch(u)
 		x.tasks = append(x.tasks, t)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"fabt/internal/control/scenario"
 	"fabt/internal/result"
 	"fabt/internal/work"
 )
@@ -77,7 +78,10 @@ func (s *State) whySkipped(st *step) string {
 	if st.Provider != "" && v.under.AskedProvider != "" && v.Provider != meantBy(st.Provider, s.providers()) {
 		return fmt.Sprintf("the step is for the provider %s", st.Provider)
 	}
-	return v.skip
+	if v.skip != "" || !st.Scenario.IsLoad() {
+		return v.skip
+	}
+	return scenario.Lacks(st.Scenario, s.mostNodes(st), s.railsAtOnce(st))
 }
 
 // meantBy finds a step's own provider among the run's, or returns "". A bare name

@@ -16,7 +16,7 @@ func (m *Machine) surveyRequest(node string) *protocol.SurveyRequest {
 	request := &protocol.SurveyRequest{Providers: m.askedProviders(), Libraries: settings.libraries()}
 	if rails := settings.Ifaces.rails(); len(rails) == 1 {
 		request.Iface = settings.Ifaces.device(node, 0, rails[0])
-	} else {
+	} else if !settings.ChecksHealth() { // to which a missing device is a result
 		for rail, label := range rails {
 			request.Devices = append(request.Devices, settings.Ifaces.device(node, rail, label))
 		}
@@ -103,6 +103,12 @@ func (v *vetting) settle(ready *Ready, asked string, settings *Settings) {
 		p := Provider{Name: name, Rails: settings.Ifaces.rails()}
 		if settings.Ifaces.All {
 			p.Rails = v.devices(name, asked != "")
+		}
+		switch {
+		case settings.Ifaces.All && settings.ChecksHealth():
+			p.Rails = v.healthRails(&p, asked == "" && !settings.AllProviders && v.offer(name, false).Software)
+		case p.Rails[0] == "" && slices.ContainsFunc(settings.Steps, spansRails):
+			p.Adapters = v.onAdapters(v.devices(name, asked != ""))
 		}
 		if settings.AllProviders {
 			p.Skips = v.skips(&p, &settings.Ifaces)

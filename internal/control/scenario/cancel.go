@@ -18,9 +18,13 @@ func (s cancel) Advance(_ time.Time, tasks []TaskView) []Action {
 	if !flowing(tasks) {
 		return startAll(tasks)
 	}
+	return interruptAll(tasks, s.CancelAfter)
+}
+
+func interruptAll(tasks []TaskView, after time.Duration) []Action {
 	var actions []Action
 	for i := range tasks {
-		actions = append(actions, Action{Verb: Signal, Task: i, Signal: result.Interrupt, After: s.CancelAfter})
+		actions = append(actions, Action{Verb: Signal, Task: i, Signal: result.Interrupt, After: after})
 	}
 	return actions
 }

@@ -32,6 +32,14 @@ var scenarios = map[work.Scenario]func(Setting) Scenario{
 	work.ServiceScenario:  func(s Setting) Scenario { return service{s} },
 	work.CaseScenario:     func(s Setting) Scenario { return conformanceCase{s} },
 	work.PairsScenario:    func(s Setting) Scenario { return pairs{transfer{s}} },
+	work.HealthScenario:   func(s Setting) Scenario { return health{transfer{s}} },
+
+	work.IncastScenario:      func(s Setting) Scenario { return load{s, incast} },
+	work.BisectionScenario:   func(s Setting) Scenario { return load{s, bisection} },
+	work.AllToAllScenario:    func(s Setting) Scenario { return load{s, allToAll} },
+	work.AllAdaptersScenario: func(s Setting) Scenario { return load{s, s.allAdapters} },
+	work.VictimScenario:      func(s Setting) Scenario { return victim{load{s, intoVictim}} },
+	work.BystanderScenario:   func(s Setting) Scenario { return victim{load{s, besideVictim}} },
 }
 
 // Setting is a step, with what the run adds to it.
@@ -40,6 +48,8 @@ type Setting struct {
 	// LocalClients is how many clients one node stands for when it plays both parts.
 	LocalClients int
 	Seed         uint64
+	// Rails labels the devices of a step that uses them all at once.
+	Rails []string
 	// CancelAfter is the delay of a cancel, and Stall and Join are the programs' time limits.
 	CancelAfter, Stall, Join time.Duration
 }
@@ -57,7 +67,13 @@ func Check(step *suite.Step) error {
 }
 
 // New makes the scenario of a step that has passed Check.
-func New(s Setting) Scenario { return scenarios[s.ScenarioName()](s) }
+func New(s Setting) Scenario {
+	scenario := scenarios[s.ScenarioName()](s)
+	if s.MinBandwidth > 0 || s.MaxLatency > 0 {
+		return floored{scenario, s.Step}
+	}
+	return scenario
+}
 
 // TaskView is how far a role's process has come.
 type TaskView struct {

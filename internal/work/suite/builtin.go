@@ -22,7 +22,8 @@ type builtin struct {
 
 var builtins = []builtin{
 	{Classic, classic}, {"sessions", sessions}, {"perf", perf}, {"conformance", conformance},
-	{"faults", faults}, {"soak", soak}, {"service", service}, {Sweep, func() []Step { return nil }},
+	{"faults", faults}, {"soak", soak}, {"service", service}, {"load", load}, {"health", health},
+	{Sweep, func() []Step { return nil }},
 }
 
 var ops = []work.Op{work.Write, work.Read}

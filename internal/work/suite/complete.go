@@ -16,9 +16,9 @@ func (s *Step) usualMeasure() work.Measure {
 		return ""
 	case spec.Service:
 		return s.serviceMeasure()
-	case spec.Latency:
+	case spec.Latency || s.Scenario.HasVictim():
 		return work.RoundTrip
-	case spec.Size > 0 || spec.Duration > 0:
+	case spec.Size > 0 || spec.Duration > 0 || s.Scenario.IsLoad():
 		return work.Bandwidth
 	}
 	return work.Duration
@@ -60,8 +60,8 @@ func (s *Step) complete() error {
 		return fmt.Errorf("sessions times processes times clients must be at most %d", work.MaxSessions)
 	case s.Measure == work.Duration && spec.Duration > 0:
 		return errors.New("a step of set duration always takes that long, so measure its bandwidth or message-rate")
-	case s.Measure == work.RoundTrip && !spec.Latency:
+	case s.Measure == work.RoundTrip && !spec.Latency && !s.Scenario.HasVictim():
 		return errors.New("measure: latency needs latency: true")
 	}
-	return cmp.Or(s.checkService(), spec.Check())
+	return cmp.Or(s.checkService(), s.completeLoad(), s.checkFloors(), spec.Check())
 }

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 
@@ -30,6 +31,9 @@ var fields = slices.Concat([]field{
 		return work.Choice(&s.Measure, "auto", work.Duration, work.Bandwidth, work.MessageRate, work.RoundTrip)
 	}},
 	{"samples", func(s *Step) work.Value { return work.Number(&s.Samples, 1, 10_000) }},
+	{"min-bandwidth", func(s *Step) work.Value { return work.Size(&s.MinBandwidth, math.MaxInt64) }},
+	{"max-latency", func(s *Step) work.Value { return work.Span(&s.MaxLatency) }},
+	{"retries", func(s *Step) work.Value { return work.Number(&s.Retries, 0, 100) }},
 	{"timeout", func(s *Step) work.Value { return work.Span(&s.Timeout) }},
 	{"stall-timeout", func(s *Step) work.Value { return work.Span(&s.StallTimeout) }},
 	{"priority", func(s *Step) work.Value { return work.Number(&s.Priority, -1_000_000, 1_000_000) }},

@@ -143,7 +143,7 @@ func (s *Suite) suggest(pattern string) string {
 }
 
 // Resize gives the steps another length, in bytes or in time. Steps that stream
-// until they are signalled have none, and a soak's is always a time.
+// until they are signalled have none, and that of a soak or a load is always a time.
 func (s *Suite) Resize(bytes int64, duration time.Duration) {
 	for i := range s.Steps {
 		switch step := &s.Steps[i]; {
@@ -153,7 +153,7 @@ func (s *Suite) Resize(bytes int64, duration time.Duration) {
 			if step.Measure == work.Duration {
 				step.Measure = work.Bandwidth // a set time says nothing about speed
 			}
-		case bytes > 0 && !step.Spec.Soak:
+		case bytes > 0 && !step.Spec.Soak && !step.Scenario.IsLoad():
 			step.Spec.Bytes, step.Spec.Duration, step.Spec.CutAfter = bytes, 0, 0
 		}
 	}

@@ -48,6 +48,11 @@ type Step struct {
 	Standing catalog.Standing `json:"standing,omitempty"`
 
 	Measure work.Measure `json:"measure,omitempty"`
+	// An attempt below MinBandwidth, in bytes a second, or above MaxLatency fails as slow.
+	MinBandwidth int64         `json:"min_bandwidth,omitempty"`
+	MaxLatency   time.Duration `json:"max_latency,omitempty"`
+	// Retries stands in for --retries where that is not given.
+	Retries int `json:"retries,omitempty"`
 	// Samples is the number of repetitions when --repeat is not given.
 	Samples      int           `json:"samples,omitempty"`
 	Timeout      time.Duration `json:"timeout,omitempty"`

@@ -1,0 +1,35 @@
+package scenario
+
+import (
+	"slices"
+
+	"fabt/internal/result"
+	"fabt/internal/work"
+	"fabt/internal/work/suite"
+)
+
+// floored fails an attempt that passed its scenario, but too slowly. It is then retried like any failure.
+type floored struct {
+	Scenario
+	step *suite.Step
+}
+
+func (s floored) Judge(tasks []result.Task) []result.Finding {
+	findings := s.Scenario.Judge(tasks)
+	if len(findings) > 0 || slices.ContainsFunc(tasks, func(t result.Task) bool { return !t.Ended() }) {
+		return findings
+	}
+	return judge(tasks, s.fastEnough)
+}
+
+func (s floored) fastEnough(tasks []result.Task) *result.Finding {
+	sample := (&result.Attempt{Tasks: tasks}).Digest().Sample
+	least, most := float64(s.step.MinBandwidth), s.step.MaxLatency.Seconds()
+	switch {
+	case sample.BytesPerSecond < least:
+		return failure(result.Slow, "the bandwidth of %s is below the floor of %s", work.Bandwidth.Spell(sample.BytesPerSecond), work.Bandwidth.Spell(least))
+	case most > 0 && sample.Latency.P50 > most:
+		return failure(result.Slow, "the round trip of %s is above the limit of %s", work.RoundTrip.Spell(sample.Latency.P50), work.RoundTrip.Spell(most))
+	}
+	return nil
+}

@@ -1,0 +1,4 @@
+package work
+
+// HealthScenario checks the first node's adapter, alone or with a partner.
+const HealthScenario Scenario = "health"
