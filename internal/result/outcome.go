@@ -125,6 +125,8 @@ const (
 	WriteOrdered Method = "write-ordered"
 	// WriteDelivered is a write whose report waits for its delivery, which makes two trips of the link.
 	WriteDelivered Method = "write-delivered"
+	// Request is a service's request, from its post to its reply.
+	Request Method = "request"
 )
 
 // Latency holds percentiles of whole round trips.

@@ -14,6 +14,9 @@ func TrafficFailure(err error) error {
 		syscall.ESHUTDOWN, syscall.ETIMEDOUT, syscall.EHOSTUNREACH, syscall.EHOSTDOWN, syscall.ENETUNREACH,
 		syscall.ENETDOWN, syscall.ECANCELED, syscall.EIO, syscall.EREMOTEIO, syscall.ESRCH, syscall.ENOENT:
 		return Failf(result.PeerLost, "lost the peer: %w", err)
+	case syscall.ENOSPC:
+		// No post fills a disk. psm3 says this when a peer has stopped emptying its queue.
+		return Failf(result.PeerLost, "the provider has no room for more to the peer, which has gone or does not keep up: %w", err)
 	case syscall.ENOSYS, syscall.EOPNOTSUPP:
 		return Failf(result.Violation, "the provider lacks a call that it advertises: %w", err)
 	case syscall.Errno(fabric.ErrTruncated), syscall.EMSGSIZE:

@@ -206,7 +206,7 @@ func (c *clients) account(o *result.Outcome) {
 	at := func(percentile float64) float64 {
 		return time.Duration(c.trips.ValueAtPercentile(percentile)).Seconds()
 	}
-	o.Stats.Latency = result.Latency{RoundTrips: c.requests, P50: at(50), P99: at(99), P999: at(99.9)}
+	o.Stats.Latency = result.Latency{RoundTrips: c.requests, P50: at(50), P99: at(99), P999: at(99.9), Method: result.Request}
 	setRates(o, c.ended-c.began)
 }
 

@@ -17,17 +17,16 @@ var (
 const (
 	magic      = 0x31767366 // "fsv1"
 	headerSize = 64
-	// longestName bounds an endpoint's name, and so a message.
-	longestName    = 2048 - headerSize
-	longestMessage = headerSize + longestName
+	// longestMessage has room for the longest introduction of any provider.
+	longestMessage = 2048
 )
 
 // kind is what a request asks for.
 type kind uint8
 
 const (
-	// hello brings the client's name. lookup does too, and is answered with the
-	// name that the same seed and session had before.
+	// hello brings the client's introduction. lookup does too, and is answered with
+	// the name that the same seed and session had before.
 	hello kind = iota + 1
 	lookup
 	// echo has no bulk data. The server writes that of push, and reads that of pull.

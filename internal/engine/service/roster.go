@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,11 +23,15 @@ const mostPeers = 4 * work.MaxSessions
 // so the operations that a dead one never completes hold up nobody else.
 type peer struct {
 	// first is its hello or lookup.
-	first         header
-	name, oldName []byte
-	addr          fabric.Addr
-	block         *block
-	slots         []slot
+	first header
+	introduction
+	oldName []byte
+	// key stands for rawKey, once that is mapped.
+	key    uint64
+	mapped bool
+	addr   fabric.Addr
+	block  *block
+	slots  []slot
 
 	heard, requests atomic.Int64
 	left            atomic.Bool
@@ -115,7 +120,7 @@ func (r *roster) slotOf(context uintptr) *slot {
 }
 
 // admit meets a client.
-func (s *server) admit(h *header, name []byte) (*peer, error) {
+func (s *server) admit(h *header, body []byte) (*peer, error) {
 	s.admitting.Lock()
 	defer s.admitting.Unlock()
 	if known := s.peerOf(h.id); known != nil {
@@ -127,14 +132,24 @@ func (s *server) admit(h *header, name []byte) (*peer, error) {
 	} else if len(s.peers) == mostPeers {
 		return nil, lifecycle.Failf(result.Limit, "a service meets at most %d clients", mostPeers)
 	}
-	c := &peer{first: *h, name: bytes.Clone(name)}
-	if err := s.recognise(c); err != nil {
+	introduced, err := parseIntroduction(body)
+	c := &peer{first: *h, introduction: introduced}
+	if err == nil {
+		err = s.recognise(c)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", h.client(), err)
 	}
-	var err error
 	c.block, err = s.newBlock(int(h.depth), []int{longestMessage, int(h.size)}, fabric.Send|fabric.Read|fabric.Write)
 	if err != nil {
 		return nil, err
+	}
+	if len(c.rawKey) > 0 {
+		c.key, err = s.domain.MapKey(c.base, c.rawKey)
+		if err != nil {
+			return nil, lifecycle.SetupFailure(err)
+		}
+		c.mapped = true
 	}
 	s.enrol(c)
 	if h.kind == hello {
@@ -179,4 +194,19 @@ func (r *roster) enrol(c *peer) {
 		r.byContext[ops[0].Context()], r.byContext[ops[1].Context()] = s, s
 	}
 	r.peers, r.byID[c.first.id] = append(r.peers, c), c
+}
+
+// unmapKeys comes after the threads have ended, and before the endpoint closes.
+func (s *server) unmapKeys() error {
+	for _, c := range s.peers {
+		pending, _ := c.checkPending(0, math.MaxInt64)
+		if c.mapped && pending {
+			s.domain.AbandonKey()
+		} else if c.mapped {
+			if err := s.domain.UnmapKey(c.key); err != nil {
+				return lifecycle.Failf(result.Leak, "%w", err)
+			}
+		}
+	}
+	return nil
 }

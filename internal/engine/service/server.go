@@ -35,6 +35,7 @@ type server struct {
 	port
 	inbox
 	roster
+	domain    *fabric.Domain
 	total     int
 	maxMemory int64
 
@@ -72,9 +73,10 @@ func (s *server) serve(t *thread) error {
 	} else if err != nil {
 		s.fail(lifecycle.SetupFailure(err))
 	} else {
-		s.port = port{Port: opened, info: domain.Info, guard: serverGuard}
+		s.domain, s.port = domain, port{Port: opened, info: domain.Info, guard: serverGuard}
 		s.fail(s.listen(t))
 		t.beat()
+		s.fail(s.unmapKeys())
 		s.fail(s.close())
 	}
 	return cmp.Or(closeDomain(domain), s.memory.judge())

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"fabt/internal/engine/lifecycle"
+	"fabt/internal/engine/transfer"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/work"
@@ -37,20 +38,25 @@ const (
 	rmaCaps     = fabric.RMA | fabric.Read | fabric.Write | fabric.RemoteRead | fabric.RemoteWrite
 )
 
+var needs = []struct {
+	caps uint64
+	name string
+}{{fabric.Msg, "FI_MSG"}, {fabric.Tagged, "FI_TAGGED"}, {fabric.RMA, "FI_RMA"}, {fabric.Read, "FI_READ"}, {fabric.Write, "FI_WRITE"}}
+
 // choose takes the provider that a transfer would, and only then asks it for
 // multi-receive, so that no other stands in for it.
 func (p *process) choose(peer []byte) (*fabric.Info, error) {
-	infos, err := p.Find(messageCaps|rmaCaps, peer)
+	infos, err := transfer.Offers(p.Options, peer)
 	if err != nil {
-		lesser, _ := fabric.Query{Provider: p.Provider, Iface: p.Iface, Caps: fabric.Msg}.Matches() // the first error explains best
-		if p.Provider == "" || len(lesser) == 0 || lifecycle.CauseOf(err) != result.Setup {
-			return nil, err
-		}
-		p.info.Store(lesser[0])
-		return nil, lifecycle.Failf(result.Unsupported, "a service needs FI_TAGGED and FI_RMA: %w", err)
+		return nil, err
 	}
 	best := infos[0]
 	p.info.Store(best)
+	for _, need := range needs {
+		if best.Caps&need.caps != need.caps {
+			return nil, lifecycle.Failf(result.Unsupported, "%s lacks %s, which a service needs", best.Provider, need.name)
+		}
+	}
 	infos, err = fabric.Query{Provider: best.Provider, Iface: best.Device, Caps: messageCaps | rmaCaps | fabric.MultiRecv, Peer: peer}.Matches()
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fabt/internal/engine/lifecycle"
+	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/work"
@@ -47,6 +48,7 @@ type session struct {
 	block         *block
 	server        fabric.Addr
 	name, oldName []byte
+	introduction  []byte
 	// identity is the first request, which the others are made from.
 	identity header
 	calls    []call
@@ -72,8 +74,6 @@ func (c *clients) openSession(n int, first kind, name []byte) (*session, error) 
 	}
 	if s.name, err = s.Name(); err != nil {
 		return nil, err
-	} else if len(s.name) > longestName {
-		return nil, lifecycle.Failf(result.Unsupported, "the endpoint's name has %d bytes, and a request holds %d", len(s.name), longestName)
 	}
 	if s.server, err = s.AV.Insert(c.Client.Address); err != nil {
 		return nil, err
@@ -81,8 +81,22 @@ func (c *clients) openSession(n int, first kind, name []byte) (*session, error) 
 	if err := s.layOut(); err != nil {
 		return nil, err
 	}
+	if s.introduction, err = s.introduce(); err != nil {
+		return nil, err
+	}
 	s.begin(&s.calls[0], first)
 	return s, nil
+}
+
+func (s *session) introduce() (encoded []byte, err error) {
+	i := introduction{name: s.name}
+	if s.info.RawKeys() && s.identity.size > 0 {
+		i.base, i.rawKey, err = s.block.mr.RawKey(make([]byte, wire.MaxRawKey))
+		if err != nil {
+			return nil, lifecycle.SetupFailure(err)
+		}
+	}
+	return i.encode()
 }
 
 func (s *session) layOut() (err error) {
@@ -108,7 +122,7 @@ func (s *session) begin(c *call, k kind) {
 	c.kind, c.number = k, c.number+1
 	body := c.fill(requestBody, c.request.data[headerSize:])
 	if k.opens() {
-		body = copy(c.request.data[headerSize:], s.name)
+		body = copy(c.request.data[headerSize:], s.introduction)
 	} else if k == pull {
 		plantedFill(&c.header, c.bulk.data)
 	}

@@ -89,7 +89,11 @@ func (p *poller) begin(s *slot, h *header) error {
 		op.Reset(fabric.OpRead, s.peer.addr, 0, 0)
 	}
 	op.AddLocal(s.bulk.data, &s.peer.block.mr)
-	op.AddRemote(h.address, len(s.bulk.data), h.key)
+	key := h.key
+	if s.peer.mapped {
+		key = s.peer.key
+	}
+	op.AddRemote(h.address, len(s.bulk.data), key)
 	if plantOperation(p, s) {
 		return p.moved(s)
 	}

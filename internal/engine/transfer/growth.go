@@ -43,7 +43,7 @@ func (p *process) sampleGrowth() {
 	debug.FreeOSMemory()
 	fabric.TrimHeap()
 	open, _ := os.ReadDir("/proc/self/fd") // unchecked reports a sample of zero
-	g.memory, g.descriptors = append(g.memory, memoryFigure("VmRSS")), append(g.descriptors, int64(len(open)))
+	g.memory, g.descriptors = append(g.memory, lifecycle.MemoryFigure("VmRSS")), append(g.descriptors, int64(len(open)))
 	if len(g.memory) == mostSamples {
 		g.memory, g.descriptors, g.thinned = thin(g.memory), thin(g.descriptors), g.thinned+1
 	}

@@ -32,7 +32,7 @@ func (k *keyring) add(raw wire.RawKey, from int64) error {
 	}
 	key, err := k.domain.MapKey(raw.Base, raw.Key)
 	if err != nil {
-		return trafficFailure(err)
+		return lifecycle.TrafficFailure(err)
 	}
 	*k.at(k.last) = mappedKey{key, from}
 	k.last++

@@ -14,7 +14,7 @@ import (
 // The errors are doubles: of psm3's post, and of a device that has run out of queues.
 func TestNoSpaceIsNotAlwaysTheDisk(t *testing.T) {
 	err := &fabric.Error{Call: "fi_enable", Code: fabric.Errno(syscall.ENOSPC)}
-	if got := trafficFailure(err); lifecycle.CauseOf(got) != result.PeerLost {
+	if got := lifecycle.TrafficFailure(err); lifecycle.CauseOf(got) != result.PeerLost {
 		t.Errorf("a post: %v", got)
 	}
 	for software, want := range map[bool]string{true: "/dev/shm", false: "fewer clients"} {

@@ -99,7 +99,7 @@ func (l *link) post(first, count int) (int, error) {
 	}
 	l.blocked = l.blocked || posted < count
 	if err != nil {
-		return posted, trafficFailure(err)
+		return posted, lifecycle.TrafficFailure(err)
 	}
 	return posted, nil
 }
@@ -181,16 +181,16 @@ func (l *link) settle(context uintptr) (int, error) {
 func (l *link) settleError(err error) error {
 	var failed *fabric.CompletionError
 	if !errors.As(err, &failed) {
-		return trafficFailure(err)
+		return lifecycle.TrafficFailure(err)
 	}
 	if _, ok := l.ops.Index(failed.Context); !ok {
-		return trafficFailure(fmt.Errorf("error completion: %w", err))
+		return lifecycle.TrafficFailure(fmt.Errorf("error completion: %w", err))
 	}
 	n, twice := l.settle(failed.Context)
 	if twice != nil {
 		return twice
 	}
-	return trafficFailure(fmt.Errorf("%s completed with: %w", l.ops.All[n].Kind(), err))
+	return lifecycle.TrafficFailure(fmt.Errorf("%s completed with: %w", l.ops.All[n].Kind(), err))
 }
 
 // eventInterval keeps the event queue, which is nearly always empty, off the data path.
@@ -202,7 +202,7 @@ func (l *link) pollEvents(now time.Duration) error {
 		return nil
 	}
 	if err := l.port.ReadEvent(); err != nil {
-		return trafficFailure(err)
+		return lifecycle.TrafficFailure(err)
 	}
 	l.eventsAt = now
 	return nil
@@ -252,7 +252,7 @@ func (l *link) drain() (bool, error) {
 		}
 		return true, nil
 	} else if err != nil {
-		return false, trafficFailure(err)
+		return false, lifecycle.TrafficFailure(err)
 	}
 	for _, c := range completions {
 		if c.Flags&fabric.RemoteCQData == 0 || c.Context != 0 {

@@ -22,7 +22,7 @@ func Probe(provider, iface string) result.Probe {
 	probe := result.Probe{
 		Version: version.Number(), Libfabric: fabric.Version(), Library: fabric.Library(), RDMADevices: fabric.RDMADevices(),
 	}
-	infos, err := offers(lifecycle.Options{Provider: provider, Iface: iface}, nil)
+	infos, err := Offers(lifecycle.Options{Provider: provider, Iface: iface}, nil)
 	if err != nil {
 		probe.Problem = err.Error()
 	}

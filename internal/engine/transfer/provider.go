@@ -26,8 +26,8 @@ var lesserCaps = []uint64{
 	messageCaps | fabric.Tagged, fabric.Tagged | fabric.Send | fabric.Recv, messageCaps,
 }
 
-// offers lists the devices, best first, each with only the capabilities asked of it.
-func offers(o lifecycle.Options, peer []byte) ([]*fabric.Info, error) {
+// Offers lists the devices, best first, each with only the capabilities asked of it.
+func Offers(o lifecycle.Options, peer []byte) ([]*fabric.Info, error) {
 	infos, err := o.Find(fullCaps, peer)
 	infos, err = withhold(fullCaps, infos, err)
 	if err == nil || o.Provider == "" {
@@ -49,7 +49,7 @@ func offers(o lifecycle.Options, peer []byte) ([]*fabric.Info, error) {
 
 // choose finds the provider and device for a process. peer is the server's address, if known.
 func choose(c *Config, peer []byte) (*fabric.Info, error) {
-	infos, err := offers(c.Options, peer)
+	infos, err := Offers(c.Options, peer)
 	if err != nil {
 		return nil, err
 	}

@@ -167,7 +167,7 @@ func (t *tally) stats(info *fabric.Info) result.Stats {
 		BytesPerSecond: t.rate(t.warmBytes), OpsPerSecond: t.rate(t.warmOps),
 		Operations: t.operations, LocalSegments: t.locals, RemoteSegments: t.remotes, Registrations: t.registrations,
 		Latency:    result.Latency{RoundTrips: trips.Count, P50: trips.P50.Seconds(), P99: trips.P99.Seconds(), P999: trips.P999.Seconds()},
-		CPUSeconds: lifecycle.CPUTime().Seconds(), PeakMemory: memoryFigure("VmHWM"),
+		CPUSeconds: lifecycle.CPUTime().Seconds(), PeakMemory: lifecycle.MemoryFigure("VmHWM"),
 	}
 	if trips.Count > 0 {
 		stats.Latency.Method = t.method
