@@ -539,6 +539,33 @@ failures:
     libfabric: ["2.0"]
     cause: [leak]
     reason: "fi_av_remove leaves the peer's memory mapped (reproducer removed_peer_stays_mapped)"
+  - step: ["service/return"]
+    provider: ["udp;ofi_rxd"]
+    libfabric: ["1.17", "2.6"]
+    cause: ["peer-lost"]
+    reason: "The first message from a new endpoint on a closed one's port completes and never arrives (reproducer send_from_reused_address)"
+  - step: ["service/return"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "A client that returns under its old name deadlocks the server in fi_cq_read (reproducer return_under_same_name)"
+  - step: ["service/return"]
+    provider: ["shm"]
+    libfabric: ["1.17", "1.22"]
+    cause: [crash]
+    reason: "A client that returns under its old name crashes the server in fi_cq_read (reproducer return_under_same_name)"
+  - step: ["service/die", "service/return"]
+    provider: ["shm"]
+    libfabric: ["1.17", "1.22", "2.0", "2.1", "2.3", "2.4"]
+    cause: ["peer-lost", hang]
+    intermittent: true
+    reason: "An operation that a dead peer never answers holds up those to every other peer (reproducer send_behind_dead_peer)"
+  - step: ["service/die", "service/return"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: ["peer-lost"]
+    intermittent: true
+    reason: "A sender that dies inside a send stops the receiver's queue for every other sender (reproducer sender_dies_in_send)"
   - step: ["gather/write/*"]
     provider: ["psm3"]
     libfabric: ["2.6"]

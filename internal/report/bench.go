@@ -41,6 +41,8 @@ func benchFigures(s *result.Step, x *result.Sample) string {
 	switch m := s.Measure; {
 	case result.Figure(m)(x) <= 0:
 		return ""
+	case s.Scenario == work.ServiceScenario:
+		return serviceBench(x)
 	case m.IsRate():
 		return fmt.Sprintf("%.6g MB/s %.6g ops/s", x.BytesPerSecond/1e6, operationRate(s)(x))
 	case m == work.RoundTrip:

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"strconv"
 
 	"fabt/internal/result"
@@ -33,4 +34,13 @@ func serviceRow(s *result.Step) []cell {
 		figure(1e6, func(x *result.Sample) float64 { return x.Latency.P999 }),
 		figure(1e3, func(x *result.Sample) float64 { return x.Put.Service.FirstReply }),
 		figure(1e-3, func(x *result.Sample) float64 { return float64(x.Get.Service.MemoryPerClient) }))
+}
+
+func serviceBench(x *result.Sample) string {
+	line := fmt.Sprintf("%.6g MB/s %.6g ops/s %.0f p50-ns %.0f p99-ns %.0f p99.9-ns %.0f first-reply-ns", x.BytesPerSecond/1e6, x.OpsPerSecond,
+		x.Latency.P50*1e9, x.Latency.P99*1e9, x.Latency.P999*1e9, x.Put.Service.FirstReply*1e9)
+	if each := x.Get.Service.MemoryPerClient; each > 0 {
+		line += fmt.Sprintf(" %d B/client", each)
+	}
+	return line
 }

@@ -23,7 +23,7 @@ func sizeCharts(v *view) section {
 	var charts []*chart
 	for _, g := range v.groups {
 		for _, s := range g.steps {
-			if s.Size <= 0 || measureTitles[s.Measure] == "" || len(g.steps) > mostRows || !result.Passed(s.Result) || s.Speed().Samples == 0 {
+			if s.Size <= 0 || g.layout == services || measureTitles[s.Measure] == "" || len(g.steps) > mostRows || !result.Passed(s.Result) || s.Speed().Samples == 0 {
 				continue
 			}
 			title := qualified(measureTitles[s.Measure], result.Under{Iface: s.Iface})

@@ -132,7 +132,7 @@ func (g *group) timedRow() func(*result.Step) []cell {
 // operationRate counts operations of the step's size, and so agrees with its bandwidth.
 // The calls to the provider differ, since one may be short or split.
 func operationRate(s *result.Step) func(*result.Sample) float64 {
-	if s.Size <= 0 || s.Measure == work.MessageRate {
+	if s.Size <= 0 || s.Measure == work.MessageRate || s.Scenario == work.ServiceScenario {
 		return result.Figure(work.MessageRate)
 	}
 	return func(x *result.Sample) float64 { return x.BytesPerSecond / float64(s.Size) }

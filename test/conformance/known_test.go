@@ -51,7 +51,7 @@ func TestEachKnownBugHasACaseACauseAReproducerAndARow(t *testing.T) {
 	if err := yaml.Unmarshal([]byte(readAll(t, knownBugs)), &file); err != nil || len(file.Failures) == 0 {
 		t.Fatalf("%d entries, %v", len(file.Failures), err)
 	}
-	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/conformance.md")+readAll(t, "../../docs/providers.md")
+	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/conformance.md")+readAll(t, "../../docs/providers.md")+readAll(t, "../../docs/service.md")
 	steps := finders(t)
 	for _, f := range file.Failures {
 		if len(f.Cause) == 0 {
@@ -76,7 +76,7 @@ func TestEachKnownBugHasACaseACauseAReproducerAndARow(t *testing.T) {
 // finders lists the steps that find the known bugs.
 func finders(t *testing.T) []suite.Step {
 	t.Helper()
-	s, err := suite.Load([]string{"conformance", "soak", "perf", "faults"}, nil)
+	s, err := suite.Load([]string{"conformance", "soak", "service", "perf", "faults"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,52 @@
+//go:build slow
+
+package conformance
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"fabt/internal/result"
+	"fabt/test/transfer/rig"
+)
+
+func TestShmsBugsWithClientsThatDieShowOnlyWhereTheyAre(t *testing.T) {
+	program := compile(t, "../reproducers/*.c")
+	for _, r := range releases(t) {
+		for name, bad := range map[string]string{
+			"return_under_same_name": "1.17 1.22 2.6",
+			"send_behind_dead_peer":  "1.17 1.22 2.0 2.1 2.3 2.4",
+			"sender_dies_in_send":    "1.17 1.22 2.0 2.1 2.3 2.4 2.6",
+		} {
+			t.Run(r.Libfabric+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				has := slices.Contains(strings.Fields(bad), r.Libfabric)
+				if r.shows(t, program, "shm", name) != has {
+					t.Errorf("the reproducer disagrees; the release has the bug: %t", has)
+				}
+			})
+		}
+	}
+}
+
+func TestTheServiceCatchesShmsDeadlock(t *testing.T) {
+	installed := releases(t)
+	at := slices.IndexFunc(installed, func(r release) bool { return r.Libfabric == "2.6" })
+	if at < 0 {
+		t.Skip("libfabric 2.6 is not installed")
+	}
+	// Now and then the kill stops the server's queue before any client can return.
+	out, err := rig.Command(t, installed[at].env(), filepath.Join(rig.PeerDir(t, "FABT_BIN"), "fabtrun"), "--suite", "service", "--only", "service/return",
+		"--provider", "shm", "--iface", "lo", "--stall-timeout", "3", "--expect", "known", "--format", "json", "--dir", t.TempDir()).Output()
+	var doc result.Document
+	if err != nil || json.Unmarshal(out, &doc) != nil || len(doc.Steps) != 1 {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	step := doc.Steps[0]
+	if step.Result != result.XFail || step.Cause == result.Hang && !strings.Contains(step.Detail, "after a client returned under its old name") {
+		t.Errorf("got %s, %s: %s", step.Result, step.Cause, step.Detail)
+	}
+}
