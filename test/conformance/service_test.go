@@ -38,14 +38,14 @@ func TestTheServiceCatchesShmsDeadlock(t *testing.T) {
 	if at < 0 {
 		t.Skip("libfabric 2.6 is not installed")
 	}
-	// Now and then the kill stops the server's queue before any client can return.
-	out, err := rig.Command(t, installed[at].env(), filepath.Join(rig.PeerDir(t, "FABT_BIN"), "fabtrun"), "--suite", "service", "--only", "service/return",
-		"--provider", "shm", "--iface", "lo", "--stall-timeout", "3", "--expect", "known", "--format", "json", "--dir", t.TempDir()).Output()
+	out, err := rig.Command(t, installed[at].env(), filepath.Join(rig.PeerDir(t, "FABT_BIN"), "fabtrun"), "--suite", "service",
+		"--only", "service/requests", "--only", "service/return", "--provider", "shm", "--iface", "lo", "--stall-timeout", "3", "--expect", "known", "--format", "json", "--dir", t.TempDir()).Output()
 	var doc result.Document
-	if err != nil || json.Unmarshal(out, &doc) != nil || len(doc.Steps) != 1 {
+	if err != nil || json.Unmarshal(out, &doc) != nil || len(doc.Steps) != 2 {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	step := doc.Steps[0]
+	// Now and then the kill stops the server's queue before any client can return, which is no hang.
+	step := doc.Steps[1]
 	if step.Result != result.XFail || step.Cause == result.Hang && !strings.Contains(step.Detail, "after a client returned under its old name") {
 		t.Errorf("got %s, %s: %s", step.Result, step.Cause, step.Detail)
 	}

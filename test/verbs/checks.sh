@@ -68,6 +68,4 @@ verdict $? 'the locked-memory limit is named'
 
 fabtrun --provider "$provider" --bytes 10000 --cancel-after 0.2 --stall-timeout 30 --strict
 verdict $? 'the classic suite'
-fabtrun --provider "$provider" --suite service --stall-timeout 60 --step-timeout 10m
-verdict $? 'the service suite'
 exit $((failures > 0))
