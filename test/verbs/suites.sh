@@ -6,7 +6,8 @@ cp -r bin /tmp/bin
 export FI_UNIVERSE_SIZE=16
 status=0
 suite() {
-	/tmp/bin/fabtrun --provider 'verbs;ofi_rxm' --iface dummy0 --stall-timeout 30 --expect known --strict --dir "/tmp/$1" --suite "$@" || status=1
+	/tmp/bin/fabtrun --provider 'verbs;ofi_rxm' --iface dummy0 --stall-timeout 30 --expect known --strict --dir "/tmp/$1" --suite "$@" </dev/null 2>&1 | cat
+	[ "${PIPESTATUS[0]}" = 0 ] || status=1
 }
 suite faults
 suite perf --repeat 1

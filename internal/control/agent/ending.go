@@ -33,7 +33,9 @@ func (c *process) result(at time.Time) protocol.TaskResult {
 	switch cause := ended.Outcome.Cause; {
 	case !c.stopping:
 	case ended.Outcome.Result == result.OK:
-		ended.Stopped = ended.Outcome.Sessions.Cancelled > 0 && !c.status.Interrupted
+		// A program that expects a signal takes ours for it, even before it has a session.
+		own := &ended.Outcome
+		ended.Stopped = (own.Sessions.Cancelled > 0 || c.expectsSignal && own.Bytes == 0) && !c.status.Interrupted
 	default:
 		ended.Stopped = cause == result.Cancelled || cause == result.PeerLost
 	}

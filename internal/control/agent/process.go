@@ -27,9 +27,10 @@ const (
 // process is a child at work on one task.
 type process struct {
 	*child
-	name    string
-	status  protocol.TaskStatus
-	outcome *result.Outcome
+	name          string
+	status        protocol.TaskStatus
+	outcome       *result.Outcome
+	expectsSignal bool
 	// spare means that it has passed, and waits for another task.
 	spare bool
 	// frozen means that it stood still when it was to be ended.
@@ -44,7 +45,7 @@ func (p *Programs) Run(ctx context.Context, params protocol.Params, controls Con
 	if ctx.Err() != nil {
 		return protocol.TaskResult{Outcome: failure(result.Cancelled, "it was stopped before it started"), Stopped: true}
 	}
-	c := &process{child: new(child), name: params.Role.Program.Command()}
+	c := &process{child: new(child), name: params.Role.Program.Command(), expectsSignal: params.Role.Spec.Modes.Has(work.Cancel)}
 	var ended protocol.TaskResult
 	counters := p.watchCounters(&params)
 	err := c.start(p, &params)

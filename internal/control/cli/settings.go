@@ -130,6 +130,7 @@ func (r *reader) plan() *machine.Plan {
 	settings.Repeat, settings.Retries = r.count("repeat", 1, machine.MaxUnits), r.retries(settings.Steps)
 	settings.CancelAfter = r.duration("cancel-after", 2*time.Second)
 	settings.StepTimeout, settings.StallTimeout = r.limit("step-timeout", 0), r.limit("stall-timeout", 0)
+	steps.AllowStall(settings.StallTimeout)
 	settings.Strict, settings.Threshold = r.strict(), r.threshold()
 	if err := settings.Check(); err != nil {
 		r.refuse("%w", err)

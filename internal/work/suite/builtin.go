@@ -107,13 +107,15 @@ func conformance() []Step {
 	return steps
 }
 
+const faultStall = 2 * time.Second
+
 func faults() []Step {
 	var steps []Step
 	for _, op := range ops {
 		for _, fault := range Faults {
 			steps = append(steps, Step{
 				Name: "faults/" + string(fault) + "/" + string(op), Fault: fault, Clients: 1,
-				Spec: work.Spec{Op: op, Size: 64 << 10, Modes: work.Contiguous}, StallTimeout: 2 * time.Second,
+				Spec: work.Spec{Op: op, Size: 64 << 10, Modes: work.Contiguous}, StallTimeout: faultStall,
 			})
 		}
 	}
