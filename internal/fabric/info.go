@@ -61,6 +61,9 @@ type Info struct {
 	InjectSize, CQDataSize int
 	TxSize, RxSize         int
 
+	// LinkSpeed is in bits a second, or zero. Only a hardware provider is believed.
+	LinkSpeed uint64
+
 	raw    *C.struct_fi_info // freed with the Info: keep that alive during a call
 	source []byte
 }
@@ -122,6 +125,9 @@ func newInfo(raw *C.struct_fi_info) *Info {
 		TxSize:          limit(raw.tx_attr.size),
 		RxSize:          limit(raw.rx_attr.size),
 		raw:             raw,
+	}
+	if raw.nic != nil && raw.nic.link_attr != nil && !info.Quirks.Software {
+		info.LinkSpeed = uint64(raw.nic.link_attr.speed)
 	}
 	if raw.src_addr != nil {
 		info.source = C.GoBytes(raw.src_addr, C.int(raw.src_addrlen))

@@ -12,7 +12,12 @@ import (
 func exercised(v *view) section { return v.counters(timed, rated, latencies) }
 
 // speedCounters is exercised for a terminal, which cannot fold it away.
-func speedCounters(v *view) section { return v.counters(rated, latencies) }
+func speedCounters(v *view) section {
+	if v.doc.Table {
+		return section{} // a row for each cell would push the tables off the screen
+	}
+	return v.counters(rated, latencies)
+}
 
 // counters has a table for each device and library.
 func (v *view) counters(layouts ...layout) section {

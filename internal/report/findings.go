@@ -219,7 +219,7 @@ func facts(doc *result.Document) []item {
 	for _, f := range doc.Environment() {
 		items = append(items, item{f.Name, f.Value})
 	}
-	items = append(items, item{"set by fabt", doc.Changed()})
+	items = append(items, item{"set by fabt", doc.Changed()}, item{"workers", placements(doc)})
 	if !neverStarted(doc) {
 		items = append(items, item{"seed", strconv.FormatUint(doc.Seed, 10)})
 	}

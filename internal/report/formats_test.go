@@ -161,7 +161,7 @@ func TestComparisonInEveryFormat(t *testing.T) {
 		if err := WriteComparison(&out, format, doc, Options{}); err != nil {
 			t.Fatal(err)
 		}
-		if wantAll(t, out.String(), "slower", "bandwidth/write/4KiB"); format != "bench" && format != "expect" {
+		if wantAll(t, out.String(), "slower", "bandwidth/write/4KiB"); format != "bench" && format != "expect" && format != "csv" {
 			wantAll(t, out.String(), "5.14.0")
 		}
 	}

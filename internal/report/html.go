@@ -14,7 +14,7 @@ import (
 var htmlParts = []part{
 	warnings, ifRegressed(true, withFigures(comparison, changeFigures)), variantGrid, libraryChanges, failures, notRun,
 	ifRegressed(false, withFigures(comparison, changeFigures)), oldFailures, earlierFailures, uncheckedSteps, flaky, unexpectedPasses,
-	sizeCharts, results, transferRates, flows, movedCounters, trend, knownFailures, skipped, unusable, unverifiedSteps, notes, whatRan, adapters, exercised, key,
+	sizeCharts, results, transferRates, limits, flows, movedCounters, trend, knownFailures, skipped, unusable, unverifiedSteps, notes, whatRan, adapters, exercised, key,
 }
 
 // figure is a drawing. Make its body with draw, which escapes the data.

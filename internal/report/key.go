@@ -11,6 +11,9 @@ import (
 
 // key explains the parameters and columns that the tables use.
 func key(v *view) section {
+	if v.doc.Table {
+		return section{Title: "Key", Items: v.tableKey(), Folded: true}
+	}
 	// silent has, for each mode in use, the steps whose names do not give it away.
 	used, silent, shown := map[string]bool{}, map[string][]string{}, map[layout]bool{}
 	for _, g := range v.groups {

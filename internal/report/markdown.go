@@ -12,7 +12,7 @@ import (
 // markdownParts puts the worst news first, with the grid that sums it up.
 var markdownParts = []part{
 	warnings, ifRegressed(true, comparison), variantGrid, libraryChanges, failures, notRun, ifRegressed(false, comparison),
-	oldFailures, earlierFailures, uncheckedSteps, flaky, unexpectedPasses, results, transferRates, flows, movedCounters,
+	oldFailures, earlierFailures, uncheckedSteps, flaky, unexpectedPasses, results, transferRates, limits, flows, movedCounters,
 	knownFailures, skipped, unusable, unverifiedSteps, notes, whatRan, adapters, exercised, key,
 }
 

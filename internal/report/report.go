@@ -40,6 +40,7 @@ var formats = []format{
 	{"junit", []string{".xml"}, writeJUnit},
 	{"markdown", []string{".md", ".markdown"}, writeMarkdown},
 	{"html", []string{".html", ".htm"}, writeHTML},
+	{"csv", []string{".csv"}, writeCSV},
 	{"bench", []string{".bench"}, writeBench},
 	{"prometheus", []string{".prom"}, writePrometheus},
 	{"expect", nil, writeExpect}, // .yaml may as well be a suite

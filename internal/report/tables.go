@@ -44,6 +44,8 @@ func (v *view) resultTables(parsed bool) section {
 		switch {
 		case g.counted():
 			counted = append(counted, g)
+		case v.doc.Table:
+			s.Tables = append(s.Tables, g.sizeTables()...)
 		case g.layout == rated:
 			s.Tables = append(s.Tables, g.table(false, rateRow, g.name+" step", "MB/s", "operations/s", "spread", "samples"))
 		case g.layout == services:

@@ -15,7 +15,8 @@ import (
 
 // textParts follow the headline. The details of bad news come last, where a terminal leaves the reader.
 var textParts = []part{
-	unlessGridLeads(textResults), uncheckedSteps, unlessGridLeads(transferRates), unlessGridLeads(key), unlessGridLeads(speedCounters),
+	unlessGridLeads(textResults), uncheckedSteps, unlessGridLeads(transferRates), unlessGridLeads(limits),
+	unlessGridLeads(key), unlessGridLeads(speedCounters),
 	flows, movedCounters, checkedAdapters, whatRan, notes, unverifiedSteps, unusable, skipped, knownFailures, unexpectedPasses, flaky,
 	comparison, libraryChanges, earlierFailures, oldFailures, failures, notRun, variantGrid, warnings,
 }

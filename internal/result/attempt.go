@@ -15,6 +15,8 @@ type Attempt struct {
 	Tasks   []Task       `json:"tasks,omitempty"`
 	// Findings lists what went wrong, the gravest first. It is empty for a pass.
 	Findings []Finding `json:"findings,omitempty"`
+	// Trials lists those of --sessions auto, which came before the Tasks.
+	Trials []Trial `json:"trials,omitempty"`
 	// Compact stands in for Tasks in a sweep's passing tests, and in journals of format 1.
 	Compact *Digest `json:"compact,omitempty"`
 }
@@ -106,6 +108,12 @@ func (a *Attempt) Digest() Digest {
 	}
 	if len(a.Findings) == 0 {
 		d.Sample = sampleOf(a.Tasks)
+		d.Sample.judgeLimit(a.Tasks)
+		at := slices.IndexFunc(a.Tasks, func(t Task) bool { return t.Role.Program == work.Put && !t.Role.Spec.Latency })
+		if at >= 0 && a.Trials != nil {
+			spec := a.Tasks[at].Role.Spec.WithDefaults()
+			d.Sample.Sessions, d.Sample.Depth, d.Sample.Trials = spec.Sessions, spec.Depth, a.Trials
+		}
 		d.Unchecked = Union(slices.Clone(d.Sample.Get.Unchecked), d.Sample.Put.Unchecked)
 	}
 	return d
@@ -218,7 +226,10 @@ func (s *Stats) add(more *Stats) {
 	s.Registrations += more.Registrations
 	s.Service.add(&more.Service)
 	s.CPUSeconds += more.CPUSeconds
-	s.PeakMemory = max(s.PeakMemory, more.PeakMemory)
+	s.PeakMemory, s.Busy = max(s.PeakMemory, more.PeakMemory), max(s.Busy, more.Busy)
+	if s.Placement.CPUs == "" {
+		s.Placement = more.Placement
+	}
 	if more.Latency.P50 > s.Latency.P50 {
 		s.Latency = more.Latency
 	}

@@ -62,6 +62,8 @@ type Document struct {
 	Seconds float64   `json:"seconds,omitempty"`
 	Seed    uint64    `json:"seed,omitempty"`
 	Strict  bool      `json:"strict,omitempty"`
+	// Table means that the steps are those of perf for a list of operations and sizes.
+	Table bool `json:"table,omitempty"`
 	// CancelAfter is the delay of the cancel steps, in seconds.
 	CancelAfter float64 `json:"cancel_after_seconds,omitempty"`
 	// Libraries lists the --libfabric folders. Of several, the last is compared with the first.
@@ -202,6 +204,14 @@ type Sample struct {
 	Latency        Latency `json:"latency,omitzero"`
 	// QuietLatency is a victim's before its load began.
 	QuietLatency Latency `json:"quiet_latency,omitzero"`
+	// Limit is what held the bandwidth back, and LinkShare its part of LinkBitsPerSecond.
+	Limit             Bound   `json:"limit,omitempty"`
+	LinkShare         float64 `json:"link_share,omitempty"`
+	LinkBitsPerSecond float64 `json:"link_bits_per_second,omitempty"`
+	// Sessions and Depth are what --sessions auto chose, by its Trials.
+	Sessions int     `json:"sessions,omitempty"`
+	Depth    int     `json:"depth,omitempty"`
+	Trials   []Trial `json:"trials,omitempty"`
 	// Flows has each sender's part of BytesPerSecond, when there are several.
 	Flows []Flow `json:"flows,omitempty"`
 	// Fairness is Jain's index of the flows.

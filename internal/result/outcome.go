@@ -59,6 +59,8 @@ type Outcome struct {
 	Paused float64 `json:"paused_seconds,omitempty"`
 	// Changed holds the settings that the program itself changed, such as malloc's.
 	Changed map[string]string `json:"changed_settings,omitempty"`
+	// LinkBitsPerSecond is the speed of the device's link, if known.
+	LinkBitsPerSecond float64 `json:"link_bits_per_second,omitempty"`
 	// Shares splits fabtget's rate by client, when it served several.
 	Shares []Share `json:"shares,omitempty"`
 }
@@ -98,6 +100,9 @@ type Stats struct {
 
 	CPUSeconds float64 `json:"cpu_seconds,omitempty"`
 	PeakMemory int64   `json:"peak_memory_bytes,omitempty"`
+	// Busy is the share of its time in which the busiest worker had work, while data flowed.
+	Busy      float64   `json:"busy,omitempty"`
+	Placement Placement `json:"placement,omitzero"`
 	// Unchecked names each check that could not be made, and why.
 	Unchecked []string `json:"unchecked,omitempty"`
 	// Notes name what was asked for but could not be exercised, such as scatter.

@@ -54,7 +54,7 @@ var Fields = []Field{
 		Key: "depth", Flag: "depth", Usage: "keep up to `N` operations in flight", Default: "by size",
 		Bind: func(s *Spec) Value { return Number(&s.Depth, 1, MaxDepth) },
 	},
-	{Key: "verify", Flag: "verify", Usage: "check every byte of the payload, or none: `full|none`", Default: "full", Bind: verify},
+	{Key: "verify", Flag: "verify", Usage: "check every byte of the payload, or none: `full|none`", Default: "full", Bind: Verify},
 	{
 		Key: "latency", Flag: "latency", Usage: "time round trips of one contiguous operation at a time",
 		Bind: func(s *Spec) Value { return Switch(&s.Latency) },
@@ -140,8 +140,8 @@ func mode(mode Modes) func(*Spec) Value {
 	}
 }
 
-// verify also takes yes and no.
-func verify(s *Spec) Value {
+// Verify is full or none, and also takes yes and no.
+func Verify(s *Spec) Value {
 	return Value{Get: func() []string { return when(bool(s.Unverified), "none") }, Set: func(typed string) error {
 		if on, err := text.ParseBool(typed); err == nil {
 			s.Unverified = Negated(!on)

@@ -110,7 +110,7 @@ func (simulated) Close() {}
 
 func (simulated) Survey(context.Context, protocol.SurveyRequest) result.Survey {
 	return result.Survey{Probes: []result.Probe{{
-		Version: version.Number(), Libfabric: "simulated", Offers: []result.Offer{{Provider: "simulated", Device: "simulated"}},
+		Version: version.Number(), Libfabric: "simulated", Offers: []result.Offer{{Provider: "simulated", Device: "simulated", Software: true}},
 	}}}
 }
 

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"slices"
 
 	"fabt/internal/control/adapter"
 	"fabt/internal/control/protocol"
@@ -23,4 +24,13 @@ func (p *Programs) surveyedAdapters() []result.Adapter {
 
 func (p *Programs) watchCounters(params *protocol.Params) *adapter.Watch {
 	return thisNode.Watch(p.surveyedAdapters(), cmp.Or(p.Iface, params.Variant.Device))
+}
+
+// linkSpeed is the kernel's word for an adapter, or zero. The speed of a virtual one is made up.
+func (p *Programs) linkSpeed(name string) float64 {
+	a := result.FindAdapter(p.surveyedAdapters(), name)
+	if a == nil || slices.Contains([]string{"veth", "tun", "bridge"}, a.Driver) {
+		return 0
+	}
+	return a.BitsPerSecond
 }

@@ -60,6 +60,7 @@ func (p *Programs) Run(ctx context.Context, params protocol.Params, controls Con
 	}
 	ended.Log, ended.Frozen = c.log.bytes(), c.frozen
 	ended.Adapter, ended.Counters = counters.Moved(ended.Outcome.Device)
+	ended.Outcome.LinkBitsPerSecond = cmp.Or(p.linkSpeed(ended.Adapter), ended.Outcome.LinkBitsPerSecond)
 	noteChanges(&ended, &params)
 	if c.spare {
 		p.spares.put(c.child)

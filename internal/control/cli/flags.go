@@ -62,13 +62,13 @@ func runFlags() []cli.Flag {
 }
 
 func suiteFlags() []cli.Flag {
-	return []cli.Flag{
+	return append([]cli.Flag{
 		textFlag(choosing, "suite", "run a suite file, the suite `NAME`, or a list of them: "+strings.Join(suite.Names(), ", ")+" (default classic)"),
 		listFlag(choosing, "only", "run only the steps that match `GLOB`, such as 'put/*'; may be repeated"),
 		listFlag(choosing, "var", "set a suite file's variable, as `NAME=VALUE`; may be repeated"),
 		textFlag(choosing, "bytes", "move `SIZE` in each session, such as 4096, 64k or 1GiB"),
 		textFlag(choosing, "duration", "move data for `D` in each step, such as 0.5, 90s or 10m"),
-	}
+	}, shapeFlags()...)
 }
 
 func fabricFlags() []cli.Flag {

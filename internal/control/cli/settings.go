@@ -45,7 +45,16 @@ func (r *reader) suite() *suite.Suite {
 	for i := range s.Steps {
 		r.check("suite", scenario.Check(&s.Steps[i]))
 	}
+	shape := r.shape()
+	if shape.Table() && r.String("suite") == suite.Perf {
+		s.Steps = shape.Steps()
+	} else if shape.Table() {
+		r.refuse("--op, --size and --bidirectional are for --suite perf alone")
+	}
 	r.check("only", s.Only(r.list("only")))
+	if err := s.Reshape(shape); err != nil {
+		r.refuse("%w", err)
+	}
 	r.exclusive("bytes", "duration")
 	s.Resize(r.size("bytes"), r.limit("duration", 0))
 	return s
@@ -127,10 +136,13 @@ func (r *reader) cpus() string {
 func (r *reader) plan() *machine.Plan {
 	steps, settings := r.suite(), r.fabric()
 	settings.Suite, settings.Steps, settings.CPUs = steps.Name, steps.Steps, r.cpus()
+	settings.Shape = *r.shape()
 	settings.Repeat, settings.Retries = r.count("repeat", 1, machine.MaxUnits), r.retries(settings.Steps)
 	settings.CancelAfter = r.duration("cancel-after", 2*time.Second)
 	settings.StepTimeout, settings.StallTimeout = r.limit("step-timeout", 0), r.limit("stall-timeout", 0)
-	steps.AllowStall(settings.StallTimeout)
+	if slices.Contains(suite.Split(r.String("suite")), "faults") {
+		steps.AllowStall(settings.StallTimeout)
+	}
 	settings.Strict, settings.Threshold = r.strict(), r.threshold()
 	if err := settings.Check(); err != nil {
 		r.refuse("%w", err)
@@ -198,10 +210,13 @@ func (r *reader) repeatFlags() []string {
 		}
 		flags = append(flags, "--suite", strings.Join(names, ","))
 	}
+	if r.Bool("bidirectional") {
+		flags = append(flags, "--bidirectional")
+	}
 	for _, item := range r.list("var") {
 		flags = append(flags, "--var", item)
 	}
-	for _, flag := range []string{"bytes", "duration", "cpus", "cancel-after", "step-timeout", "stall-timeout", "min-bandwidth", "max-latency"} {
+	for _, flag := range []string{"bytes", "duration", "op", "size", "sessions", "verify", "cpus", "cancel-after", "step-timeout", "stall-timeout", "min-bandwidth", "max-latency"} {
 		if r.given(flag) {
 			flags = append(flags, "--"+flag, r.String(flag))
 		}

@@ -16,6 +16,9 @@ import (
 func (m *Machine) conclude(x *execution) {
 	u := x.attempt.unit
 	end := &End{Number: x.attempt.Attempt, Attempt: result.Attempt{Variant: m.variant(x.step).Variant, Tasks: x.records(), Findings: x.findings()}}
+	if x.search != nil {
+		end.Trials = x.search.Trials
+	}
 	if m.Options.RandomFail && end.First().Result != result.Fail && m.tossesHeads(x) {
 		injected := failure(result.Injected, "FABTSUITE_RANDOM_FAIL picked this step to fail")
 		injected.Role = end.Tasks[max(slices.IndexFunc(end.Tasks, func(t result.Task) bool { return t.Role.Timed }), 0)].Role.Name
@@ -31,6 +34,7 @@ func (m *Machine) conclude(x *execution) {
 		digest := end.Digest()
 		digest.Library, digest.Env, digest.Changed = "", nil, nil // the nodes' own records have these
 		digest.Sample.Get, digest.Sample.Put = result.Stats{}, result.Stats{}
+		digest.Sample.Trials = nil
 		end.Attempt = result.Attempt{Compact: &digest}
 	}
 	for i := range end.Tasks {

@@ -49,6 +49,13 @@ func (v *vetting) warnOfShortcut(p *Provider, offer result.Offer) {
 	}
 }
 
+// warnOfOtherAdapters says so when a sweep is left to take one adapter of several.
+func (v *vetting) warnOfOtherAdapters(p *Provider, offer result.Offer) {
+	if devices := v.devices(offer.Provider, false); p.Hardware && slices.Equal(p.Rails, []string{""}) && len(devices) > 1 {
+		v.warn("the sweep tests one adapter on each node, of %s; --iface all tests each", text.Names(devices))
+	}
+}
+
 // warnOfSharedHosts finds nodes that are one host, whatever they are called.
 func (v *vetting) warnOfSharedHosts() {
 	names := map[string][]string{}

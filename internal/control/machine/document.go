@@ -63,6 +63,7 @@ func (s *State) describe(dir string, steps []*step) *result.Document {
 		Nodes: s.withCounters(s.describeNodes()), Steps: make([]result.Step, len(steps)), Suspects: []result.Suspect{},
 		RunID: s.Plan.RunID, Dir: dir, Fabt: s.Plan.Fabt, Started: s.started.Time(), Seconds: s.elapsed.seconds(),
 		Seed: s.Plan.Seed, Strict: settings.Strict, CancelAfter: settings.CancelAfter.Seconds(), Libraries: settings.Libraries,
+		Table: settings.Shape.Table(),
 	}
 	if s.ready != nil {
 		doc.Warnings, doc.Unusable = slices.Concat(s.ready.Warnings, s.absences), s.ready.Unusable
@@ -175,6 +176,10 @@ func (s *State) describeStep(st *step) result.Step {
 		for _, a := range u.failures() {
 			s.addFailures(&step, a)
 		}
+	}
+	if s.searches(st) && len(step.Samples) > 0 {
+		middle := step.Middle()
+		step.Work.Sessions, step.Work.Depth = cmp.Or(middle.Sessions, step.Work.Sessions), cmp.Or(middle.Depth, step.Work.Depth)
 	}
 	for _, a := range earlier {
 		step.Earlier = append(step.Earlier, result.EarlierAttempt{

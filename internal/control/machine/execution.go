@@ -17,6 +17,9 @@ type execution struct {
 	step     *step
 	scenario scenario.Scenario
 	nodes    []*node
+	// search, if set, puts trials before the tasks that count. placed counts the tasks of them all.
+	search *scenario.Search
+	placed int
 	// tasks is in the order of the roles, and ended in the order that they ended in.
 	tasks, ended []*task
 	// changed means that the scenario has yet to see some news, which it last did at advanced.
@@ -118,7 +121,7 @@ func failure(cause result.Cause, format string, args ...any) *result.Finding {
 func (m *Machine) driveSteps() {
 	m.active = slices.DeleteFunc(m.active, func(x *execution) bool {
 		m.drive(x)
-		if slices.ContainsFunc(x.tasks, (*task).running) || m.awaitsSignal(x) {
+		if slices.ContainsFunc(x.tasks, (*task).running) || m.awaitsSignal(x) || m.nextTrial(x) {
 			return false
 		}
 		m.conclude(x)

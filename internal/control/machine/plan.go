@@ -30,6 +30,8 @@ type Settings struct {
 	Suite string        `json:"suite"`
 	Steps []suite.Step  `json:"steps,omitempty"`
 	Sweep *sweep.Config `json:"sweep,omitempty"`
+	// Shape has been applied to Steps, and is yet to be to a sweep's.
+	Shape suite.Shape `json:"shape,omitzero"`
 
 	// Providers is empty where the run takes the best, or AllProviders.
 	Providers    []string `json:"providers,omitempty"`
@@ -64,6 +66,15 @@ func (s *Settings) Equal(other *Settings) bool {
 		if s.Sweep != nil {
 			s.Sweep = new(*s.Sweep)
 			s.Sweep.Rules = 0
+		}
+		// So does a run from before steps had these.
+		s.Steps = slices.Clone(s.Steps)
+		for i := range s.Steps {
+			step := &s.Steps[i]
+			step.Standing = ""
+			if s.Suite == suite.Classic {
+				step.Spec.CutAfter = 0
+			}
 		}
 		return json.Marshal(s)
 	}

@@ -68,6 +68,8 @@ type Provider struct {
 	Skips []Skip   `json:"skips,omitempty"`
 	// Adapters has a device for each adapter, where a step uses them all and the user named none.
 	Adapters []string `json:"adapters,omitempty"`
+	// Hardware is false where the processors move the data.
+	Hardware bool `json:"hardware,omitempty"`
 }
 
 // Skip is a variant of --provider all under which nothing can run.

@@ -7,6 +7,7 @@ import (
 
 	"fabt/internal/judge/sweep"
 	"fabt/internal/result"
+	"fabt/internal/work/suite"
 )
 
 // A large sweep has a million steps, which its matrix holds far more compactly.
@@ -41,14 +42,15 @@ func (s *State) applyStage(stage *sweep.Stage) error {
 	}
 	s.steps = nil
 	for _, tests := range stage.Sets() {
-		s.steps = append(s.steps, w.newStep(tests))
+		s.steps = append(s.steps, w.newStep(tests, &s.Plan.Settings.Shape))
 	}
 	return nil
 }
 
 // newStep makes one step of tests that start together.
-func (w *sweeping) newStep(tests []sweep.Test) *step {
+func (w *sweeping) newStep(tests []sweep.Test, shape *suite.Shape) *step {
 	def := w.Step(tests[0])
+	shapeSweep(&def, shape)
 	w.steps++
 	st := newStep(w.steps, &def, 1)
 	st.variant = tests[0].Rail

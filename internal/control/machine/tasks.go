@@ -34,44 +34,54 @@ func (m *Machine) launch(u *unit, names []string, without string) {
 	m.record(Record{Start: &Start{
 		Attempt: m.attempts + 1, Step: u.step.id, Repetition: u.repetition, Nodes: names, Without: without,
 	}})
-	st, settings := u.step, &m.Plan.Settings
-	stall := cmp.Or(st.StallTimeout, settings.StallTimeout, defaultStallTimeout)
-	// Clients are started at once, but loading a provider can be slow.
-	join := cmp.Or(st.joinTimeout, max(30*time.Second, 3*stall))
-	x := &execution{attempt: u.running, step: st, progressed: m.now, idleLimit: 2 * join, limit: cmp.Or(st.Timeout, settings.StepTimeout)}
-	x.began, x.changed = m.now, true
-	x.scenario = scenario.New(scenario.Setting{
-		Step: st.Step, LocalClients: m.Options.Topology.Clients, Seed: m.seed(u.running), Rails: m.railsAtOnce(st),
-		CancelAfter: settings.CancelAfter, Stall: stall, Join: join,
-	})
+	st := u.step
+	x := &execution{attempt: u.running, step: st, search: m.newSearch(st), began: m.now, limit: cmp.Or(st.Timeout, m.Plan.Settings.StepTimeout)}
 	for _, name := range names {
 		n := m.roster[name]
 		n.holds, x.nodes = x, append(x.nodes, n)
 	}
-	for i, role := range x.scenario.Roles(names) {
+	m.assignTasks(x)
+	m.active = append(m.active, x)
+	m.announce(u.running)
+}
+
+// assignTasks gives an execution its tasks, in place of those of an earlier trial.
+func (m *Machine) assignTasks(x *execution) {
+	st, settings := x.step, &m.Plan.Settings
+	stall := cmp.Or(st.StallTimeout, settings.StallTimeout, defaultStallTimeout)
+	// Clients are started at once, but loading a provider can be slow.
+	join := cmp.Or(st.joinTimeout, max(30*time.Second, 3*stall))
+	x.tasks, x.ended, x.found, x.judged, x.stopBy = nil, nil, nil, 0, time.Time{}
+	x.progressed, x.idleLimit, x.changed = m.now, 2*join, true
+	x.scenario = scenario.New(scenario.Setting{
+		Step: x.current(), LocalClients: m.Options.Topology.Clients, Seed: m.seed(x.attempt), Rails: m.railsAtOnce(st),
+		CancelAfter: settings.CancelAfter, Stall: stall, Join: join,
+	})
+	for _, role := range x.scenario.Roles(x.attempt.Nodes) {
 		t := &task{node: m.roster[role.Node]}
-		t.ID = fmt.Sprintf("%d.%d", x.attempt.Attempt, i)
+		t.ID = fmt.Sprintf("%d.%d", x.attempt.Attempt, x.placed)
 		t.Params = protocol.Params{Role: role, Variant: m.variantOf(st, &role), CPUs: settings.CPUs, StallTimeout: stall, JoinTimeout: join}
-		t.Params.JobKey, t.Params.Batch = m.jobKey(t.Params.Variant.Provider), batch(u)
-		x.tasks = append(x.tasks, t)
+		t.Params.JobKey, t.Params.Batch = m.jobKey(t.Params.Variant.Provider), x.batch()
+		x.tasks, x.placed = append(x.tasks, t), x.placed+1
 	}
 	for _, t := range x.tasks {
 		t.peer = x.task(t.Params.Role.Peer)
 	}
 	x.proceed(m.now)
-	m.active = append(m.active, x)
-	m.announce(u.running)
 }
 
 // seed is the --seed with which a run's first repetition would do as this one did.
 func (s *State) seed(a *attempt) uint64 { return s.Plan.Seed + uint64(a.Repetition) }
 
 // batch names the tasks that may share processes. Repetitions never do, so that their samples are independent.
-func batch(u *unit) string {
-	if !u.step.Reuse {
-		return ""
+func (x *execution) batch() string {
+	switch {
+	case x.step.Reuse:
+		return fmt.Sprint("repetition ", x.attempt.Repetition)
+	case x.search != nil:
+		return fmt.Sprint("attempt ", x.attempt.Attempt)
 	}
-	return fmt.Sprint("repetition ", u.repetition)
+	return ""
 }
 
 // jobKey is the same for all of a run's processes, whichever job holds them. Only opx needs one.

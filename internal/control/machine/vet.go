@@ -113,7 +113,12 @@ func (v *vetting) settle(ready *Ready, asked string, settings *Settings) {
 		if settings.AllProviders {
 			p.Skips = v.skips(&p, &settings.Ifaces)
 		}
-		v.warnOfShortcut(&p, v.offer(name, asked != ""))
+		offer := v.offer(name, asked != "")
+		p.Hardware = offer.Provider != "" && !offer.Software
+		v.warnOfShortcut(&p, offer)
+		if settings.Sweep != nil {
+			v.warnOfOtherAdapters(&p, offer)
+		}
 		ready.Providers = append(ready.Providers, p)
 	}
 }

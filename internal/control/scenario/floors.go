@@ -26,6 +26,9 @@ func (s floored) fastEnough(tasks []result.Task) *result.Finding {
 	sample := (&result.Attempt{Tasks: tasks}).Digest().Sample
 	least, most := float64(s.step.MinBandwidth), s.step.MaxLatency.Seconds()
 	switch {
+	case sample.BytesPerSecond < least && sample.Limit == result.ProcessorLimit:
+		return failure(result.Slow, "the bandwidth of %s is below the floor of %s; the processor was the limit, not the link (see --sessions auto)",
+			work.Bandwidth.Spell(sample.BytesPerSecond), work.Bandwidth.Spell(least))
 	case sample.BytesPerSecond < least:
 		return failure(result.Slow, "the bandwidth of %s is below the floor of %s", work.Bandwidth.Spell(sample.BytesPerSecond), work.Bandwidth.Spell(least))
 	case most > 0 && sample.Latency.P50 > most:

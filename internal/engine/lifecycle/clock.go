@@ -98,6 +98,16 @@ func (c *pauseClock) run(started chan<- struct{}) {
 	}
 }
 
+// ThreadDelay is how long the calling thread has waited for a processor in all.
+func ThreadDelay() time.Duration {
+	schedstat, err := unix.Open("/proc/thread-self/schedstat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return 0
+	}
+	defer unix.Close(schedstat) //nolint:errcheck // nothing was written
+	return runQueueDelay(schedstat)
+}
+
 // runQueueDelay is how long a thread has been ready to run without a processor.
 func runQueueDelay(schedstat int) time.Duration {
 	var buffer [96]byte

@@ -26,6 +26,7 @@ var earlier struct{ cpu, paused time.Duration }
 // Restart begins the accounts of time and memory anew, for another command line.
 func Restart() {
 	earlier.cpu, earlier.paused = earlier.cpu+CPUTime(), earlier.paused+Paused()
+	fabric.TrimHeap() // new workers take other arenas than the last
 	const resetPeak = "5"
 	_ = os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0) // else the peak is the whole process's
 }

@@ -29,6 +29,7 @@ func (s *session) end(err error) {
 	if s.phase == closing {
 		return
 	}
+	s.worker.gauge.stop()
 	s.closer = closer{since: s.worker.tick(), linger: min(lingerAfterSuccess, s.worker.config.StallTimeout)}
 	if err != nil && s.lostToCancellation(err) {
 		err, s.cancelled = nil, true

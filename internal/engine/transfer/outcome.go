@@ -19,7 +19,8 @@ func (p *process) outcome() result.Outcome {
 	o.Sessions, o.Shares = p.tally.sessions, p.tally.shares()
 	o.Sessions.Failed += p.unfinished()
 	if p.info != nil {
-		o.Stats = p.tally.stats(p.info)
+		o.Stats, o.LinkBitsPerSecond = p.tally.stats(p.info), float64(p.info.LinkSpeed)
+		p.describeWorkers(&o.Stats)
 		if p.info.Quirks.NoCancel {
 			o.Stats.Notes = append(o.Stats.Notes, "cancelling receives was not exercised: the provider has no fi_cancel")
 		}

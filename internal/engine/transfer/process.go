@@ -53,7 +53,8 @@ type process struct {
 	info       *fabric.Info
 	reports    chan report
 
-	workers []*workerState
+	workers   []*workerState
+	placement placement
 	// begun holds the workers until all exist, so that the first fabric.Open counts them.
 	begun chan struct{}
 	// live counts the sessions that have not ended, and flowing the halves that have moved payload.
@@ -132,7 +133,8 @@ func (p *process) handle(r report, prog program) {
 	}
 	switch {
 	case r.info != nil:
-		p.info = r.info
+		node, near := r.info.Near()
+		p.info, p.placement = r.info, place(p.config.CPUs, node, near)
 		if !p.halted {
 			p.halt(prog.begin())
 			close(p.begun)

@@ -312,6 +312,9 @@ func (s *session) confirm(offset int64) {
 	}
 	if s.meter.bytes == 0 {
 		s.worker.reports <- report{flowing: halves(&s.hello)}
+		if w := s.spec(); w.Size > 0 && !w.Latency && !w.Soak {
+			s.worker.gauge.start()
+		}
 	}
 	s.worker.moved += offset - s.meter.bytes
 	s.meter.record(offset, s.worker.now)

@@ -52,6 +52,7 @@ type worker struct {
 	heartbeat atomic.Int64
 	bytes     atomic.Int64
 	idler     *idler
+	placement *placement
 
 	// The rest belongs to the worker's thread.
 	domain *fabric.Domain
@@ -60,6 +61,9 @@ type worker struct {
 	moved  int64
 	// tries is how often a session reads an empty queue in one step.
 	tries int
+	gauge gauge
+	// node is the NUMA node that the thread ended on.
+	node int
 }
 
 func (w *worker) order() order { return order(w.orders.Load()) }
@@ -104,6 +108,7 @@ func (w *worker) run(info *fabric.Info, begun <-chan struct{}) {
 		w.serve()
 	}
 	w.heartbeat.Store(int64(w.tick()))
+	w.node = currentNode()
 	err = w.domain.Close()
 	if err != nil {
 		err = lifecycle.Failf(result.Leak, "%w", err)
@@ -119,7 +124,7 @@ func (w *worker) prepareThread() error {
 		fabric.NoteChange("PR_SET_TIMERSLACK", fmt.Sprint(timerSlack.Nanoseconds()))
 	}
 	if w.cpu < 0 {
-		return nil
+		return w.placement.bind()
 	}
 	var set unix.CPUSet
 	set.Set(w.cpu)
@@ -153,11 +158,12 @@ func (w *worker) serve() {
 		if w.waiting.Load() > 0 {
 			busy = w.accept()
 		}
+		polls := w.tries * len(w.tasks)
 		w.tries = 1
 		if busy {
 			w.idler.since = w.tick()
 		} else {
-			w.rest()
+			w.rest(polls)
 		}
 		if w.now-time.Duration(w.heartbeat.Load()) > time.Millisecond {
 			w.heartbeat.Store(int64(w.now))
@@ -171,15 +177,17 @@ func (w *worker) lone() bool { return len(w.tasks) == 1 && !w.config.has(work.Wa
 
 // rest follows a round without work. A lone session that only waits for its
 // queue notices a completion sooner if it spins in C.
-func (w *worker) rest() {
+func (w *worker) rest(polls int) {
 	const loneTries = 32
 	if w.lone() && w.tasks[0].flowing() && !w.tasks[0].queue().blocked {
 		w.tries = loneTries
 	}
-	if w.tick()-w.idler.since < spinTime && !w.config.has(work.Wait) {
+	before := w.now
+	w.gauge.polled(w.tick()-before, polls)
+	if w.now-w.idler.since < spinTime && !w.config.has(work.Wait) {
 		return
 	}
-	if err := w.idler.idle(w.tasks, w.now); err != nil {
+	if err := w.gauge.idle(w); err != nil {
 		w.reports <- report{err: err}
 		w.command(abort)
 	}

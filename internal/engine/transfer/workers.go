@@ -19,12 +19,12 @@ type workerState struct {
 }
 
 // workersFor is one for each processor, but no more than there are sessions.
-func (c *Config) workersFor(sessions int) int {
-	return min(sessions, cmp.Or(len(c.CPUs), runtime.NumCPU()))
+func (p *process) workersFor(sessions int) int {
+	return min(sessions, cmp.Or(p.placement.cpus.Count(), runtime.NumCPU()))
 }
 
 func (p *process) startWorkers(sessions int) error {
-	count := p.config.workersFor(sessions)
+	count := p.workersFor(sessions)
 	// Spinning workers never give their P up, and the process and the listener need one.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), count+2))
 	for n := range count {
@@ -47,7 +47,7 @@ func (p *process) startWorker(cpu int) (*workerState, error) {
 		return nil, err
 	}
 	w := &workerState{peers: map[*session][]byte{}, worker: &worker{
-		config: p.config, othersJoin: p.othersJoin, cpu: cpu, reports: p.reports, idler: idler,
+		config: p.config, othersJoin: p.othersJoin, cpu: cpu, reports: p.reports, idler: idler, placement: &p.placement,
 		inbox: make(chan task, 2*work.MaxSessions),
 	}}
 	p.workers = append(p.workers, w)

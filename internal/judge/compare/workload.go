@@ -76,8 +76,15 @@ func settings(s *result.Step) []string {
 	if len(s.Samples) > 0 {
 		flows = max(1, len(s.Samples[0].Flows))
 	}
+	depth, sessions := fmt.Sprint("depth ", s.Work.Depth), text.Plural(s.Work.Sessions, "session")
+	if len(s.Samples) > 0 && s.Samples[0].Sessions > 0 {
+		depth, sessions = "auto depth", "auto sessions" // what the trials choose is part of the result
+	}
+	if s.Work.Bidirectional {
+		verify += " both ways"
+	}
 	return []string{
-		"op " + string(cmp.Or(s.Work.Op, work.Write)), verify, fmt.Sprint("depth ", s.Work.Depth), text.Plural(s.Work.Sessions, "session"),
+		"op " + string(cmp.Or(s.Work.Op, work.Write)), verify, depth, sessions,
 		"modes " + cmp.Or(strings.Join(s.Work.Modes.Names(), ","), "default"), text.Plural(flows, "flow"),
 	}
 }

@@ -3,7 +3,6 @@ package suite
 import (
 	"time"
 
-	"fabt/internal/text"
 	"fabt/internal/work"
 	"fabt/internal/work/catalog"
 )
@@ -12,6 +11,7 @@ import (
 // nodes and on its results, so package sweep makes them as it goes.
 const (
 	Classic = "classic"
+	Perf    = "perf"
 	Sweep   = "sweep"
 )
 
@@ -21,7 +21,7 @@ type builtin struct {
 }
 
 var builtins = []builtin{
-	{Classic, classic}, {"sessions", sessions}, {"perf", perf}, {"conformance", conformance},
+	{Classic, classic}, {"sessions", sessions}, {Perf, perf}, {"conformance", conformance},
 	{"faults", faults}, {"soak", soak}, {"service", service}, {"load", load}, {"health", health},
 	{Sweep, func() []Step { return nil }},
 }
@@ -71,6 +71,8 @@ func sessions() []Step {
 	return steps
 }
 
+const perfDuration = 100 * time.Millisecond
+
 func perf() []Step {
 	var steps []Step
 	for _, series := range []struct {
@@ -87,12 +89,7 @@ func perf() []Step {
 	} {
 		for _, op := range ops {
 			for _, size := range series.sizes {
-				steps = append(steps, Step{
-					Name: series.group + "/" + string(op) + "/" + text.FormatSize(size), Measure: series.measure, Samples: 3,
-					Spec: work.Spec{
-						Op: op, Size: size, Modes: series.modes, Duration: 100 * time.Millisecond, Latency: series.measure == work.RoundTrip,
-					},
-				})
+				steps = append(steps, perfStep(series.group, series.measure, series.modes, op, size))
 			}
 		}
 	}

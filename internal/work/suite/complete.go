@@ -52,6 +52,8 @@ func (s *Step) complete() error {
 		return errors.New("the mode contiguous is fabtput's; use side: put, or both")
 	case (spec.Case != "" || spec.Soak) && (s.Clients > 1 || s.Processes > 1):
 		return errors.New("a case or soak has one client")
+	case s.Auto != "" && !s.takesSessions():
+		return errors.New("sessions: auto needs a size, and a bandwidth or message-rate to measure")
 	case s.Reuse && scenarios > 0:
 		return errors.New("a cancel, fault, case or soak needs processes of its own, so it takes no reuse")
 	case spec.Soak && spec.Duration == 0:

@@ -44,7 +44,9 @@ var fields = slices.Concat([]field{
 func specFields() []field {
 	var keyed []field
 	for _, f := range work.Fields {
-		if f.Key != "" {
+		if f.Key == "sessions" {
+			keyed = append(keyed, field{f.Key, func(s *Step) work.Value { return SessionsValue(&s.Spec.Sessions, &s.Auto) }})
+		} else if f.Key != "" {
 			keyed = append(keyed, field{f.Key, func(s *Step) work.Value { return f.Bind(&s.Spec) }})
 		}
 	}

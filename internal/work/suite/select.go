@@ -161,9 +161,6 @@ func (s *Suite) Resize(bytes int64, duration time.Duration) {
 
 // AllowStall raises the short stall timeout of the built-in faults, for a system that is slow to connect.
 func (s *Suite) AllowStall(timeout time.Duration) {
-	if !slices.Contains(strings.Split(s.Name, ","), "faults") {
-		return
-	}
 	for i := range s.Steps {
 		if step := &s.Steps[i]; step.Fault != "" && step.StallTimeout == faultStall {
 			step.StallTimeout = max(faultStall, timeout)

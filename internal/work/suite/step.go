@@ -35,6 +35,8 @@ type Step struct {
 	// Processes counts fabtput processes on each client node, and defaults to 1.
 	Processes int `json:"processes,omitempty"`
 
+	// Auto has trials raise the Spec's sessions and depth until the bandwidth stops rising.
+	Auto Auto `json:"auto,omitempty"`
 	// Reuse lets the processes of one repetition go on from step to step, while they pass.
 	Reuse bool `json:"reuse,omitempty"`
 
