@@ -145,6 +145,7 @@ func (p *process) watch() error {
 		stuck := t.watchdog.Tick(t.heartbeat.Load(), tickInterval)
 		switch {
 		case stuck < p.patience():
+		case info != nil && stuck < info.Quirks.LongestCall+shortestHang:
 		case info != nil:
 			detail := fmt.Sprintf("a call into provider %s did not return within %v", info.Provider, stuck)
 			if p.returning.Load() {

@@ -181,6 +181,12 @@ func (p *poller) failed(e *fabric.CompletionError) error {
 
 // check ends the service when its work is done, or when a deadline has passed.
 func (p *poller) check() error {
+	if err := p.ReadEvent(); err != nil {
+		err = lifecycle.TrafficFailure(err)
+		if lifecycle.CauseOf(err) != result.PeerLost {
+			return err
+		}
+	}
 	var left, staying int
 	var missed *peer
 	for _, client := range p.everyone() {

@@ -55,6 +55,8 @@ type session struct {
 	// asked is the payload of the requests so far.
 	asked                 int64
 	joined, flowing, left bool
+	// eventsAt is when the event queue was last read.
+	eventsAt time.Duration
 }
 
 // openSession opens an endpoint, under a name if one is given, and makes its first request.
@@ -158,6 +160,9 @@ func (s *session) step() (worked bool, err error) {
 		return false, nil
 	}
 	completions, err := s.CQ.Read()
+	if err == nil && len(completions) == 0 && s.all.now-s.eventsAt >= tickInterval {
+		s.eventsAt, err = s.all.now, s.ReadEvent()
+	}
 	if err != nil {
 		return true, s.failed(err)
 	}
