@@ -36,7 +36,8 @@ type call struct {
 	// posted counts the operations that the provider has taken, and pending marks those not yet complete.
 	posted  int
 	pending [callOps]bool
-	began   time.Duration
+	// moved is when the request was made, or when the provider last took an operation of it.
+	began, moved time.Duration
 }
 
 func (c *call) busy() bool { return c.pending[receiveReply] || c.pending[sendRequest] }
@@ -139,6 +140,7 @@ func (s *session) begin(c *call, k kind) {
 	c.ops[sendRequest].Reset(fabric.OpSend, s.server, flags, 0)
 	c.ops[sendRequest].AddLocal(plantMessage(&c.header, requestBody, c.seal(c.request.data, body)), &s.block.mr)
 	c.began = lifecycle.Now()
+	c.moved = c.began
 }
 
 // nextKind is what an idle slot asks for.
@@ -197,12 +199,14 @@ func (s *session) step() (worked bool, err error) {
 func (s *session) advance(c *call) error {
 	if c.posted < callOps {
 		n, err := s.Post(c.ops[c.posted:])
-		c.posted += n
+		if n > 0 {
+			c.posted, c.moved = c.posted+n, max(c.moved, s.all.now)
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.name(), lifecycle.TrafficFailure(err))
 		}
 	}
-	switch waited, limit := s.all.now-c.began, s.all.StallTimeout; {
+	switch waited, limit := s.all.now-c.moved, s.all.StallTimeout; {
 	case !c.busy():
 	case c.kind == bye && c.posted == callOps:
 		if waited > byeLinger {
