@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -28,14 +29,18 @@ func (i *Info) onIface(name string) bool {
 	})
 }
 
+// unitInDomain finds the adapter's number in the name of an opx domain: hfi1_0 from
+// libfabric 2.6, and ib0 from 1.18. Before that, one domain hfi1 stood for all adapters.
+var unitInDomain = regexp.MustCompile(`^(?:hfi1_|ib)(\d+)$`)
+
 // SelectAdapter makes a provider that ignores its domain's name use that device.
 // The user's own choice stands, but may not contradict a device that was named.
 func (i *Info) SelectAdapter(named bool) error {
-	variable := i.Quirks.unitVariable
-	if variable == "" {
+	variable, match := i.Quirks.unitVariable, unitInDomain.FindStringSubmatch(i.Device)
+	if variable == "" || match == nil {
 		return nil
 	}
-	unit := i.Device[strings.LastIndexByte(i.Device, '_')+1:]
+	unit := match[1]
 	chosen, set := os.LookupEnv(variable)
 	switch {
 	case !set:

@@ -1,6 +1,7 @@
 package fabric
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,21 +40,24 @@ func TestTheDefaultChoice(t *testing.T) {
 func TestOpxIsToldItsAdapter(t *testing.T) {
 	const variable = "FI_OPX_HFI_SELECT"
 	for _, c := range []struct {
-		provider, own, want string
-		named, refused      bool
+		provider, domain, own, want string
+		named, refused              bool
 	}{
 		{provider: "opx", want: "1"},
 		{provider: "opx", named: true, want: "1"},
 		{provider: "opx", own: "fixed:1", named: true, want: "fixed:1"},
 		{provider: "opx", own: "0", named: true, want: "0", refused: true},
 		{provider: "opx", own: "numa:0:0", want: "numa:0:0"},
+		{provider: "opx", domain: "ib0", want: "0"},
+		{provider: "opx", domain: "ib12", own: "12", named: true, want: "12"},
+		{provider: "opx", domain: "hfi1", named: true},
 		{provider: "verbs", named: true},
 	} {
 		t.Setenv(variable, c.own)
 		if c.own == "" {
 			must(0, os.Unsetenv(variable))
 		}
-		err := offerDouble(c.provider, "hfi1_1").SelectAdapter(c.named)
+		err := offerDouble(c.provider, cmp.Or(c.domain, "hfi1_1")).SelectAdapter(c.named)
 		if got := os.Getenv(variable); got != c.want || (err != nil) != c.refused {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}
