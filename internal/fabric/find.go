@@ -36,6 +36,10 @@ func (q Query) hints() *C.struct_fi_info {
 	}
 	h.caps = C.uint64_t(q.Caps)
 	h.mode = C.FI_CONTEXT | C.FI_CONTEXT2
+	if strings.EqualFold(q.Provider, "efa-direct") {
+		// Else it has no RMA on devices where a write's remote CQ data takes a receive. It is sent no such write.
+		h.mode |= C.FI_RX_CQ_DATA
+	}
 	h.ep_attr._type = C.FI_EP_RDM
 	h.tx_attr.msg_order = C.uint64_t(q.Order)
 	h.rx_attr.msg_order = C.uint64_t(q.Order)

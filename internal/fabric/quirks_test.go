@@ -64,6 +64,20 @@ func TestOpxIsToldItsAdapter(t *testing.T) {
 	}
 }
 
+// Any other provider might accept the mode, and then take receives for the writes of a latency step.
+func TestOnlyEfaDirectIsOfferedRxCQData(t *testing.T) {
+	const rxCQData = 1 << 56
+	for provider, want := range map[string]bool{"efa-direct": true, "EFA-direct": true, "efa": false, "verbs": false, "": false} {
+		hints := newInfo(Query{Provider: provider, Caps: RMA}.hints())
+		if offered := hints.raw.mode&rxCQData != 0; offered != want {
+			t.Errorf("%q: offered is %t", provider, offered)
+		}
+	}
+	if q := quirksOf("efa-direct", ""); !q.NoWriteData && !q.NoInjectWriteData {
+		t.Error("efa-direct would be sent writes with remote CQ data")
+	}
+}
+
 func TestOnlyOpxOpensItsEndpointsInTurn(t *testing.T) {
 	var held []string
 	for _, provider := range []string{"opx", "cxi", "opx"} {
