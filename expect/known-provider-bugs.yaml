@@ -528,6 +528,165 @@ failures:
     libfabric: ["1.17", "1.22", "2.6"]
     cause: [violation]
     reason: "fi_cq_signal makes fi_cq_sread return -FI_ECANCELED, not -FI_EAGAIN"
+  # The providers that no package carries.
+  - step: ["address/insert/before-enable"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "fi_av_insert before fi_enable makes the first send block"
+  - step: ["address/name/short-buffer"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_getname leaves addrlen unchanged when it succeeds"
+  - step: ["endpoint/silent/tagged", "endpoint/reopen/*"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [crash, violation]
+    reason: "A second endpoint on a queue and address vector crashes, or cannot be enabled"
+  - step: ["endpoint/busy/*"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "A refused fi_close breaks its object, and the next call crashes"
+  - step: ["completion/selective/tagged/by-default"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "FI_COMPLETION among the default flags brings no completion"
+  - step: ["truncate/tagged/small/overflow"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "olen of a truncated receive is 0"
+  - step: ["truncate/tagged-data/small/data"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "A truncated receive loses its remote CQ data"
+  - step: ["truncate/tagged/large/*", "recover/truncation/tagged/medium/*", "recover/truncation/tagged/large/*"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "Truncating a message of over 4 KiB loops for ever inside the provider"
+  - step: ["cancel/*", "exhaust/cq/cancelled", "wait/idle/after-error", "wait/queued/error", "wait/sread/error"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "fi_cancel crashes"
+  - step: ["wait/sread/completion"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "A completion does not end fi_cq_sread"
+  - step: ["address/insert/before-enable"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "fi_av_insert between fi_ep_bind and fi_enable crashes"
+  - step: ["cancel/*multi-recv/flag-multi-recv"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "A cancelled multi-receive buffer gets no FI_MULTI_RECV"
+  - step: ["cancel/*multi-recv/flag-multi-recv"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "A cancelled multi-receive buffer gets no FI_MULTI_RECV"
+  - step: ["truncate/multi-recv/flag-multi-recv"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "A multi-receive buffer that a message overruns is never released"
+  - step: ["truncate/*/length"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "len of a truncated receive counts the whole message, not the bytes placed"
+  - step: ["truncate/tagged/large/overflow"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "olen of a truncated receive is 0"
+  - step: ["completion/selective/msg/per-call", "completion/selective/tagged/per-call"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "Calls without flags complete despite FI_SELECTIVE_COMPLETION"
+  - step: ["option/min-multi-recv/kept", "completion/multi-recv/*", "completion/release/*"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [corrupt, hang, violation]
+    reason: "With two multi-receive buffers posted, messages alternate between them or never complete"
+  - step: ["option/min-multi-recv/kept", "completion/multi-recv/*", "completion/release/*"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [corrupt, hang, violation]
+    reason: "With two multi-receive buffers posted, messages alternate between them or never complete"
+  - step: ["endpoint/busy/*"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_close of a queue or address vector that is in use succeeds"
+  - step: ["endpoint/busy/av"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_close of a queue or address vector that is in use succeeds"
+  - step: ["completion/source/known", "completion/source/not-requested"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_cq_readfrom fails with FI_EADDRNOTAVAIL for a sender that was inserted"
+  - step: ["wait/wake/msg/target", "wait/wake/tagged/target", "wait/wake/msg/initiator", "wait/wake/first-contact"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    intermittent: true
+    reason: "The wait descriptor stays silent when a message arrives"
+  - step: ["vector/write/*", "vector/empty-segments/write"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "A gathered write of more than a few hundred bytes is refused by its target"
+  - step:
+      - "address/remove/unused/minimal"
+      - "address/remove/used/minimal"
+      - "address/remove/used/rich"
+      - "address/remove/index-reused"
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    intermittent: true
+    reason: "fi_av_remove blocks until the peer makes progress"
+  - step: ["endpoint/reopen/*"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "A send from a second endpoint on an address vector crashes"
+  - step:
+      - "completion/delivery"
+      - "completion/selective/write/*"
+      - "exhaust/transmit/write"
+      - "vector/write/large"
+      - "register/remap/write"
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [corrupt]
+    intermittent: true
+    reason: "A write with FI_DELIVERY_COMPLETE completes before its data has landed"
+  - step: ["recover/refused/*", "register/closed-key/*"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "An access past the region, without the right or with a closed key succeeds"
+  - step: ["exhaust/inject/*"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    intermittent: true
+    reason: "An injecting call blocks on a full queue until the peer makes progress"
   - step: ["soak/churn"]
     provider: ["udp;ofi_rxd"]
     libfabric: ["1.15", "1.17", "1.22", "2.0", "2.1", "2.3", "2.4", "2.6"]

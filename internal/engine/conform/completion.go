@@ -141,6 +141,9 @@ var sources = map[string]script{
 	"unknown": func(t *trial) {
 		spec := program.Open{Caps: t.messageCaps() | program.Source}
 		r, other := t.oneWayPair(spec), t.open(near, spec)
+		if r.to.has(program.SourceErr) {
+			t.skip("the provider adds FI_SOURCE_ERR, and so reports an unknown sender as an error")
+		}
 		r.to.insert(other)
 		r.greet()
 		r.eachSource("FI_ADDR_NOTAVAIL for a sender that was never inserted",

@@ -32,6 +32,7 @@ const (
 	Inject           = 1 << 25
 	TransmitComplete = 1 << 27
 	DeliveryComplete = 1 << 28
+	SourceErr        = 1 << 50
 	LocalComm        = 1 << 51
 	Source           = 1 << 57
 	Discard          = 1 << 58
@@ -63,7 +64,7 @@ var (
 		{RemoteCQData, "FI_REMOTE_CQ_DATA"}, {Peek, "FI_PEEK"}, {Claim, "FI_CLAIM"}, {Discard, "FI_DISCARD"}, {Inject, "FI_INJECT"},
 		{Completion, "FI_COMPLETION"}, {TransmitComplete, "FI_TRANSMIT_COMPLETE"}, {DeliveryComplete, "FI_DELIVERY_COMPLETE"},
 	})
-	capNames = slices.Concat(sharedNames, []bitName{{Source, "FI_SOURCE"}, {DirectedRecv, "FI_DIRECTED_RECV"}, {LocalComm, "FI_LOCAL_COMM"}})
+	capNames = slices.Concat(sharedNames, []bitName{{Source, "FI_SOURCE"}, {DirectedRecv, "FI_DIRECTED_RECV"}, {LocalComm, "FI_LOCAL_COMM"}, {SourceErr, "FI_SOURCE_ERR"}})
 )
 
 func (f Flags) String() string { return spell(uint64(f), flagNames) }

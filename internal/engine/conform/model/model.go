@@ -52,7 +52,7 @@ type operation struct {
 	// succeeded and placed come from its completion.
 	succeeded bool
 	placed    int
-	// unsure is set if the operation may be refused, or shares its memory with another.
+	// unsure is set if the operation may be refused or overrun, or shares its memory with another.
 	unsure bool
 }
 
@@ -137,7 +137,9 @@ func (m *Model) match(o *operation) {
 		if recv.ended || !fits(send, recv) {
 			continue
 		}
-		m.provoked = m.provoked || recv.placed+program.Length(send.Local) > program.Length(recv.Local) && recv.Flags&program.Discard == 0
+		if recv.placed+program.Length(send.Local) > program.Length(recv.Local) && recv.Flags&program.Discard == 0 {
+			m.provoked, recv.unsure = true, true // fi_domain(3) leaves an overrun to the provider
+		}
 		if recv.Flags&program.MultiRecv == 0 {
 			*theirs = append((*theirs)[:i], (*theirs)[i+1:]...)
 			return

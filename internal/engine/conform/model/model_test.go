@@ -105,6 +105,7 @@ func TestWhatABufferMayHold(t *testing.T) {
 	}{
 		"pending":   {send + recv, Completion{Of: 1, Reader: 1}, [][]program.Piece{nil, at(0, 7)}, [][]program.Piece{at(1, 1), at(-8, 1)}},
 		"received":  {send + inject + recv, Completion{Of: 2, Reader: 2}, [][]program.Piece{at(0, 1), at(0, 2)}, [][]program.Piece{nil, at(0, 7)}},
+		"overrun":   {send + "post op2 ep=ep2 call=fi_recv buffer=buf2 local=0+4", Completion{Of: 2, Reader: 2}, [][]program.Piece{nil}, [][]program.Piece{at(0, 1)}},
 		"written":   {write + "fi_write", Completion{Of: 1, Reader: 1}, [][]program.Piece{nil, at(0, 1)}, [][]program.Piece{at(64, 1)}},
 		"delivered": {write + "fi_writemsg flags=FI_DELIVERY_COMPLETE", Completion{Of: 1, Reader: 1}, [][]program.Piece{at(0, 1)}, [][]program.Piece{nil}},
 	} {
