@@ -748,3 +748,15 @@ failures:
     cause: [crash]
     intermittent: true
     reason: "fi_close frees its table of handlers, and then runs one for a request that arrives (reproducer close_with_request_arriving)"
+  - step: ["faults/kill-*/*", "faults/restart-*/*"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    intermittent: true
+    reason: "Over tcp, a post to a dead peer crashes, and so does a write that it left behind (reproducer send_to_dead_peer)"
+  - step: ["gather/tagged/*"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    intermittent: true
+    reason: "A receive's pieces after the first get stray descriptors (reproducer scattered_tagged_receive)"

@@ -72,7 +72,7 @@ type Info struct {
 // neither FI_LOCAL_COMM nor FI_REMOTE_COMM has made no restriction, and the IP
 // providers drop the latter on loopback, which tells only of the device.
 func (i *Info) OneNode() bool {
-	return i.Quirks.Local || i.Caps&(C.FI_LOCAL_COMM|C.FI_REMOTE_COMM) == C.FI_LOCAL_COMM && !i.SourceIP().IsLoopback()
+	return i.Quirks.Local || i.Quirks.links && i.Device == "shm" || i.Caps&(C.FI_LOCAL_COMM|C.FI_REMOTE_COMM) == C.FI_LOCAL_COMM && !i.SourceIP().IsLoopback()
 }
 
 // getInfo calls fi_getinfo. Finding nothing is not an error.
@@ -144,5 +144,10 @@ func newInfo(raw *C.struct_fi_info) *Info {
 func (i *Info) applyQuirks() {
 	if i.Quirks.NoRMAGather {
 		i.LocalSegments = 1
+	}
+	// lnx offers the smallest queue of what it links, but fi_endpoint refuses one above this.
+	const linkedReceives = 1024
+	if i.Quirks.links && i.RxSize > linkedReceives {
+		i.RxSize, i.raw.rx_attr.size = linkedReceives, linkedReceives
 	}
 }

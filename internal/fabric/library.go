@@ -54,9 +54,8 @@ func Library() string { return C.GoString(C.library_path()) }
 func Prepare(provider string) error {
 	core := coreName(provider)
 	if quirks[core].links {
-		return os.Unsetenv("FI_PROVIDER")
-	}
-	if core != "" {
+		_ = os.Unsetenv("FI_PROVIDER") // cannot fail on Linux
+	} else if core != "" {
 		if err := setVariable("FI_PROVIDER", core); err != nil {
 			return fmt.Errorf("provider %q: %w", provider, err)
 		}

@@ -24,13 +24,19 @@ type Quirks struct {
 	NoWriteData bool
 	// NoInjectWriteData: the provider leaves fi_inject_writedata a null pointer, or refuses it.
 	NoInjectWriteData bool
-	// NoCancel: fi_cancel is documented as missing, so closing the endpoint discards its receives.
-	NoCancel bool
+	// NoCancel is why fi_cancel must not be called. Closing the endpoint then discards its receives.
+	NoCancel string
 	// NoRMAGather: iov_limit holds for messages only, and RMA takes one local segment.
 	NoRMAGather bool
 	// NoBackPressure: a full transmit queue loses operations instead of
 	// refusing them, so each must be counted until it completes.
 	NoBackPressure bool
+	// InjectBlocks: an injection waits for room, and drives only its own endpoint meanwhile.
+	InjectBlocks bool
+	// CloseDiscards: closing may discard a send that has completed, unless it had FI_TRANSMIT_COMPLETE.
+	CloseDiscards bool
+	// OneEndpoint: a domain can enable only one endpoint in its life.
+	OneEndpoint bool
 	// MostInFlight, if set, is how many RMA operations the provider bears at once.
 	MostInFlight int
 	// LongestCall is how long a call may block by design.
@@ -60,28 +66,38 @@ var quirks = map[string]Quirks{
 	"sockets": {Software: true, rank: 3, WaitNeedsAutoProgress: true},
 	"udp":     {Software: true, rank: 4, NoBackPressure: true, MostInFlight: 32},
 	"shm":     {Software: true, rank: 5, Local: true, MapsSenders: true},
-	"lnx":     {links: true},
 	"sm2":     {Software: true, rank: 6, Local: true},
 	"efa":     {setting: "FI_EFA_ENABLE_SHM_TRANSFER=0", api: api118},
 	"cxi":     {NoWriteData: true, rank: -1}, // libfabric puts verbs first, which may be a management port
 	"opx":     {NoWait: "opx has no fi_trywait", NoInjectWriteData: true, unitVariable: "FI_OPX_HFI_SELECT", sharedEndpointState: true},
+	"lnx": {
+		links: true, OneEndpoint: true, setting: fewerReceives,
+		NoWait: "lnx has no fi_trywait", NoCancel: "lnx's fi_cancel never finds a receive, or crashes",
+	},
+	// Closing would wait for ever for a lost peer.
+	"ucx": {NoWait: "ucx has no fi_trywait", InjectBlocks: true, CloseDiscards: true, setting: "FI_UCX_EP_FLUSH=0"},
 	// A first send waits 10 s for its connection. Closing would wait as long for a lost peer, and starve the worker's other sessions.
 	// So would a post to a full queue, which within a node has 256 places.
 	"psm3": {LongestCall: 10 * time.Second, MostInFlight: 128, setting: "FI_PSM3_TIMEOUT=1"},
 }
 
-// quirksOf allows for psm3, which runs over sockets where it has no RDMA device, and for efa's second fabric.
+// quirksOf allows for the providers that run over sockets where they have no RDMA device, and for efa's second fabric.
 func quirksOf(provider, domain string) Quirks {
 	core := coreName(provider)
 	q := quirks[core]
-	if core == "psm3" && !slices.ContainsFunc(RDMADevices(), func(device string) bool { return strings.Contains(domain, device) }) {
+	// ucx has one domain for all devices.
+	uses := func(device string) bool { return core == "ucx" || strings.Contains(domain, device) }
+	if slices.Contains([]string{"psm3", "ucx", "lnx"}, core) && !slices.ContainsFunc(RDMADevices(), uses) {
 		q.Software, q.rank = true, quirks["udp"].rank
 	}
 	if provider == "efa-direct" {
-		q.NoCancel, q.NoRMAGather, q.NoInjectWriteData = true, true, true
+		q.NoCancel, q.NoRMAGather, q.NoInjectWriteData = "efa-direct has no fi_cancel", true, true
 	}
 	return q
 }
+
+// Injects is true if the injecting calls are safe to use.
+func (q *Quirks) Injects() bool { return !q.NoBackPressure && !q.InjectBlocks }
 
 var endpointState sync.Mutex
 

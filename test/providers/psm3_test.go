@@ -31,6 +31,12 @@ func TestPsm3FailsOnlyByItsKnownBugs(t *testing.T) {
 }
 
 func TestPsm3sBugsShowWithoutFabt(t *testing.T) {
+	mustReproduce(t, "psm3", "gathered_write_misplaced", "read_of_absent_peer_blocks", "late_read_has_holes", "close_with_request_arriving")
+}
+
+// mustReproduce checks that each reproducer fails on that provider, and passes on tcp.
+func mustReproduce(t *testing.T, faulty string, names ...string) {
+	t.Helper()
 	rig.PeerDir(t, "FABT_FULL_LIBFABRIC")
 	program := filepath.Join(t.TempDir(), "reproduce")
 	const build = `${CC:-cc} -Wall -o "$0" ../reproducers/*.c $(pkg-config --cflags --libs libfabric) -lpthread`
@@ -38,8 +44,8 @@ func TestPsm3sBugsShowWithoutFabt(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	const cannotRun = 2
-	for _, name := range []string{"gathered_write_misplaced", "read_of_absent_peer_blocks", "late_read_has_holes", "close_with_request_arriving"} {
-		for provider, shows := range map[string]bool{"psm3": true, "tcp": false} {
+	for _, name := range names {
+		for provider, shows := range map[string]bool{faulty: true, "tcp": false} {
 			cmd := isolated(t, provider, program, provider, name)
 			out, err := cmd.CombinedOutput()
 			if cmd.ProcessState.ExitCode() == cannotRun || (err != nil) != shows {

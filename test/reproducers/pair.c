@@ -31,13 +31,16 @@ void enlist(const char *name, void (*run)(void))
 static struct fi_info *find(struct wish wish)
 {
 	struct fi_info *hints = fi_allocinfo(), *info;
-	bool local = !strcmp(provider, "shm") || !strcmp(provider, "psm3"); // neither takes an IP address
+	bool local = !strcmp(provider, "shm") || !strcmp(provider, "psm3") || !strcmp(provider, "ucx") ||
+		     !strcmp(provider, "lnx"); // none takes an IP address
 
 	hints->caps = wish.caps;
 	hints->mode = FI_CONTEXT | FI_CONTEXT2;
 	hints->ep_attr->type = FI_EP_RDM;
 	hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS | wish.order;
 	hints->domain_attr->mr_mode = FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
+	if (!strcmp(provider, "ucx"))
+		hints->domain_attr->mr_mode |= FI_MR_RAW;
 	hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
 	hints->domain_attr->threading = FI_THREAD_SAFE;
 	// Only its progress thread signals the wait objects of sockets.
@@ -88,7 +91,7 @@ bool close_all(struct side *s)
 
 fi_addr_t insert(struct side *s, struct side *peer)
 {
-	char name[256] = {0};
+	char name[2048] = {0};
 	size_t len = sizeof name;
 	fi_addr_t addr;
 

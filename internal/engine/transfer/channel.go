@@ -64,7 +64,7 @@ func (c *channel) start(l *link, initiator bool) {
 	if untagged(l.info) {
 		c.sendKind, recvKind = fabric.OpSend, fabric.OpRecv
 		c.early = map[uint32][]byte{}
-	} else if !l.info.Quirks.NoBackPressure {
+	} else if l.info.Quirks.Injects() {
 		c.injectSize = l.info.InjectSize
 	}
 	for tag := range wire.Tags {
@@ -137,16 +137,13 @@ func (c *channel) space() []byte {
 	return c.outbox[tag*c.outSlot:][:c.outSlot]
 }
 
-// send posts a message that lies in the buffer from space. The last one asks
-// for delivery, since the endpoint closes after it.
-func (c *channel) send(message []byte, last bool) error {
-	kind, flags, tag := c.sendKind, uint64(0), c.sends.slot(c.sends.built)
+// send posts a message that lies in the buffer from space.
+func (c *channel) send(message []byte, flags uint64) error {
+	kind, tag := c.sendKind, c.sends.slot(c.sends.built)
 	if c.early != nil {
 		message = wire.AppendNumber(message, c.sends.built)
 	}
-	if last {
-		flags = fabric.DeliveryComplete
-	} else if len(message) <= c.injectSize {
+	if flags == 0 && len(message) <= c.injectSize {
 		kind = fabric.OpTaggedInject
 	}
 	c.prepare(opSends+tag, kind, c.peer, flags, uint64(tag), message)

@@ -272,5 +272,5 @@ func (i *initiator) reportProgress() error {
 		return nil
 	}
 	i.reported = safe
-	return i.channel.send(wire.Progress{Bytes: news, Mark: wire.More}.Encode(space), false)
+	return i.channel.send(wire.Progress{Bytes: news, Mark: wire.More}.Encode(space), 0)
 }

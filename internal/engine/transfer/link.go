@@ -15,10 +15,12 @@ import (
 // link is a port with its table of operations and its message buffers. It
 // accounts for every operation: one post, one completion.
 type link struct {
-	port    *fabric.Port
-	info    *fabric.Info
-	ops     fabric.Ops
-	pending []bool
+	port *fabric.Port
+	// ownDomain stands in for the worker's, where each endpoint needs one.
+	ownDomain *fabric.Domain
+	info      *fabric.Info
+	ops       fabric.Ops
+	pending   []bool
 	// inFlight counts the pending operations, and receiving the receives among them.
 	inFlight, receiving int
 	// blocked is set when the provider has pushed back since the last step began.
@@ -44,8 +46,16 @@ func (l *link) open(w *worker, operations, hellos, messageBytes, peers int) (err
 	if err != nil {
 		return err
 	}
+	domain := w.domain
+	if l.info.Quirks.OneEndpoint {
+		l.ownDomain, err = openDomain(l.info)
+		if err != nil {
+			return err
+		}
+		domain = l.ownDomain
+	}
 	// The spare entries are for the remote CQ data of writes.
-	l.port, err = w.domain.OpenPort(2*operations, peers, w.config.has(work.Wait))
+	l.port, err = domain.OpenPort(2*operations, peers, w.config.has(work.Wait))
 	if err != nil {
 		return err
 	}
@@ -212,7 +222,7 @@ func (l *link) pollEvents(now time.Duration) error {
 // where to resume. Nothing else can be cancelled dependably, and only completions
 // tell the result.
 func (l *link) cancelReceives(next int) int {
-	if l.info.Quirks.NoCancel {
+	if l.info.Quirks.NoCancel != "" {
 		return len(l.pending)
 	}
 	for ; next < len(l.pending); next++ {
@@ -230,7 +240,7 @@ func (l *link) cancelReceives(next int) int {
 }
 
 // receivesEnded is true once no receive is left that could be expected to complete.
-func (l *link) receivesEnded() bool { return l.receiving == 0 || l.info.Quirks.NoCancel }
+func (l *link) receivesEnded() bool { return l.receiving == 0 || l.info.Quirks.NoCancel != "" }
 
 // uncancelled is the failure of receives that outlast fi_cancel.
 func (l *link) uncancelled() error {
@@ -278,6 +288,9 @@ func (l *link) close(payload, replies *pool) error {
 		}
 	}
 	var err error
+	if l.ownDomain != nil {
+		err = l.ownDomain.Close()
+	}
 	for _, memory := range []*fabric.Memory{l.ops.Memory, l.messages, payload.memory, replies.memory} {
 		if memory != nil {
 			err = errors.Join(err, memory.Close())

@@ -21,8 +21,8 @@ func (p *process) outcome() result.Outcome {
 	if p.info != nil {
 		o.Stats, o.LinkBitsPerSecond = p.tally.stats(p.info), float64(p.info.LinkSpeed)
 		p.describeWorkers(&o.Stats)
-		if p.info.Quirks.NoCancel {
-			o.Stats.Notes = append(o.Stats.Notes, "cancelling receives was not exercised: the provider has no fi_cancel")
+		if p.info.Quirks.NoCancel != "" {
+			o.Stats.Notes = append(o.Stats.Notes, "cancelling receives was not exercised: "+p.info.Quirks.NoCancel)
 		}
 	}
 	if p.config.Spec.Soak {

@@ -66,5 +66,5 @@ func (e *receiver) grant() error {
 		return nil
 	}
 	e.told = now
-	return e.channel.send(now.Encode(space), false)
+	return e.channel.send(now.Encode(space), 0)
 }

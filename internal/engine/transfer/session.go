@@ -211,11 +211,15 @@ func (s *session) say(mark wire.Mark) (bool, error) {
 	if space == nil {
 		return false, nil
 	}
-	last := mark != wire.Alive && mark != wire.Stop
-	if last {
-		s.said = mark
+	var flags uint64
+	if mark != wire.Alive && mark != wire.Stop {
+		// The endpoint closes after the last mark, and a sink's at once.
+		s.said, flags = mark, fabric.DeliveryComplete
+		if s.info.Quirks.CloseDiscards && !s.source() && mark != wire.Abort {
+			flags = fabric.TransmitComplete
+		}
 	}
-	return true, s.channel.send(s.role.encode(space, mark), last)
+	return true, s.channel.send(s.role.encode(space, mark), flags)
 }
 
 // applyOrder acts on what the process wants of its sessions.

@@ -88,7 +88,7 @@ func (s *session) method() result.Method {
 // injectable is true if operations of that size can do without a completion.
 func injectable(info *fabric.Info, w work.Spec, size int64) bool {
 	single := w.Modes.Has(work.Contiguous) || size == 1
-	return single && size <= int64(info.InjectSize) && !w.Modes.Has(work.Reregister) && !info.Quirks.NoBackPressure
+	return single && size <= int64(info.InjectSize) && !w.Modes.Has(work.Reregister) && info.Quirks.Injects()
 }
 
 // injectDepth is the buffers that a source needs if each is free again once it

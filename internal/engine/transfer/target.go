@@ -114,7 +114,7 @@ func (e *target) advertise() error {
 		if err != nil {
 			return nameLimit(e.info, err)
 		}
-		if err := e.channel.send(vector, false); err != nil {
+		if err := e.channel.send(vector, 0); err != nil {
 			return err
 		}
 	}

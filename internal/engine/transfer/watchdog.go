@@ -42,7 +42,8 @@ func (p *process) abandon(err error) {
 func (p *process) stuck(w *workerState) error {
 	for _, address := range w.peers {
 		var pid int
-		if _, err := fmt.Sscanf(string(address), "fi_shm://%d:", &pid); err == nil && !running(pid) {
+		_, name, _ := bytes.Cut(address, []byte("fi_shm://")) // lnx has it among others
+		if _, err := fmt.Sscanf(string(name), "%d:", &pid); err == nil && !running(pid) {
 			return lifecycle.Failf(result.PeerLost, "process %d died or froze, and provider %s waits for it", pid, p.info.Provider)
 		}
 	}
