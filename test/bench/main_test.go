@@ -108,12 +108,18 @@ func compare(name string, a, b figure, goal target) {
 		ratio := a.median() / b.median()
 		line += fmt.Sprintf(" %5.2fx  %s", ratio, goal.judge(ratio))
 	}
+	record(line)
+}
+
+// record prints a line at once too, so that a run that is cut short keeps it.
+func record(line string) {
+	fmt.Println(line)
 	table = append(table, line)
 }
 
 // state adds a line for a figure that has a bound of its own.
 func state(name string, f figure, goal target) {
-	table = append(table, fmt.Sprintf("%-58s %-53s %s", name, f, goal.judge(f.median())))
+	record(fmt.Sprintf("%-58s %-53s %s", name, f, goal.judge(f.median())))
 }
 
 // pair runs our two programs, which must pass.
