@@ -16,3 +16,8 @@ bench-orchestration: build lab-packages
 .PHONY: test-suspend
 test-suspend: build lab-packages
 	$(MUST_RUN) $(GO) test -tags cluster -count 1 -parallel 2 -timeout 40m -v -run Suspended ./test/cluster -suspensions 10
+
+# Every operation on a link of 100 Mbit/s, one way and both ways.
+.PHONY: bench-link
+bench-link: build lab-packages
+	$(MUST_RUN) $(GO) test -tags cluster -count 1 -v -run ShapedLink ./test/cluster -both-ways
