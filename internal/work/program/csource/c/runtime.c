@@ -690,6 +690,7 @@ int main(void)
 	for (int i = 0; i < 5; i++)
 		signal(fatal[i], SIG_DFL);
 	/* ENVIRONMENT */
+	unsetenv("FI_PROVIDER"); // with lnx
 	all = mmap(NULL, 256 << 20, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	if (all == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM, 0, lines))
 		return CANNOT_RUN;
