@@ -145,6 +145,9 @@ func speedChanges(c *result.Comparison) table {
 		Optional: []string{"spread", "samples", "p"},
 		Columns:  append(columns("step", "base", "spread", "new", "spread", "samples", "by", "p"), column{Title: "change"}),
 	}
+	if c.Alpha == 0 {
+		t.Caption = fmt.Sprintf("Speed, as medians. A change is over %.4g%% in time for the same work, and beyond the noise.", c.Threshold*100)
+	}
 	for _, d := range gravestFirst(c, func(d *result.Difference) bool { return d.Measure != "" }) {
 		row := cells(timedLabel(d), quantity(d.Measure, d.Base.Median), spread(d.Base),
 			quantity(d.Measure, d.New.Median), spread(d.New), fmt.Sprintf("%d+%d", d.Base.Samples, d.New.Samples),

@@ -18,8 +18,6 @@ const (
 	// mostInTable is the largest cluster whose heat map is a table of figures. A
 	// larger one gets an image, with one pixel for each link.
 	mostInTable = 32
-	// mostSideBySide is the largest whose tables share a row.
-	mostSideBySide = 9
 	// mapSide is the overview's side, in the drawing's units.
 	mapSide = 880
 	// mostTicks bounds the names along each axis, and mostPins the marked suspects.
@@ -95,7 +93,7 @@ func heatMaps(v *view) section {
 		} else {
 			h.paint(g, v.doc.Suspects)
 		}
-		s.Figures = append(s.Figures, figure{Caption: g.caption(), Body: draw(heatTemplate, h), Wide: len(g.nodes) > mostSideBySide})
+		s.Figures = append(s.Figures, figure{Caption: g.caption(), Body: draw(heatTemplate, h), Wide: h.Rows == nil})
 	}
 	return s
 }

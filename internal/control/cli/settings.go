@@ -164,10 +164,6 @@ func (r *reader) baseline(settings *machine.Settings) {
 		r.refuse("give --baseline or a second --libfabric, not both")
 		return
 	}
-	if settings.Sweep != nil {
-		r.refuse("a sweep is judged against its own median, so it takes no --baseline; give --min-bandwidth or --max-latency")
-		return
-	}
 	base, err := loadDocument(r.String("baseline"), "")
 	if err == nil {
 		planned := &result.Document{Format: result.Format, Suite: settings.Suite, Steps: machine.Listing(settings)}

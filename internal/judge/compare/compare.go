@@ -19,8 +19,6 @@ func Runs(base, next *result.Document, threshold float64) (*result.Comparison, e
 	switch {
 	case base.Suite != next.Suite:
 		return nil, fmt.Errorf("the baseline is of suite %q, and this run of suite %q; give both the same --suite", base.Suite, next.Suite)
-	case base.Sweep != nil || next.Sweep != nil:
-		return nil, errors.New("sweeps cannot be compared: each is judged against its own median, or --min-bandwidth and --max-latency")
 	case base.State != result.RunFinished:
 		return nil, fmt.Errorf("the baseline is incomplete: its run is %s, not finished; resume it, or choose another", base.State)
 	case (len(base.Libraries) > 1) != (len(next.Libraries) > 1):
@@ -28,6 +26,9 @@ func Runs(base, next *result.Document, threshold float64) (*result.Comparison, e
 	}
 	// A saved baseline is masked, so only what is masked alike can be compared.
 	base, next = base.Masked(), next.Masked()
+	if base.Sweep != nil || next.Sweep != nil {
+		return sweeps(base, next, threshold)
+	}
 	pairs := pairSteps(base, next)
 	if !slices.ContainsFunc(pairs, func(p pair) bool { return ran(p.base) && p.next != nil }) {
 		return nil, errors.New("the baseline ran none of this run's steps; give both the same --only and --iface")

@@ -202,7 +202,6 @@ func TestForeignBaselines(t *testing.T) {
 	for want, spoil := range map[string]func(*result.Document){
 		`of suite "perf"`: func(d *result.Document) { d.Suite = "perf" },
 		"incomplete":      func(d *result.Document) { d.State = result.RunRunning },
-		"sweeps":          func(d *result.Document) { d.Sweep = &result.Sweep{} },
 		"A/B":             func(d *result.Document) { d.Libraries = []string{"a", "b"} },
 		"ran none":        func(d *result.Document) { d.Steps[0].Name = "b" },
 		"none of":         func(d *result.Document) { d.Steps[0].Result = result.NotRun },

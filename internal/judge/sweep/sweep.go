@@ -235,6 +235,7 @@ func (s *Sweep) Step(t Test) suite.Step {
 		Spec:         work.Spec{Size: writeSize, Depth: writeDepth, Modes: work.Contiguous},
 		Clients:      1,
 		StallTimeout: s.cfg.StallTimeout,
+		Reuse:        true,
 	}
 	duration := cmp.Or(s.cfg.Duration, defaultDuration)
 	switch {
