@@ -92,8 +92,8 @@ func TestATaperIsMeasuredAndNoSuspect(t *testing.T) {
 					measured++
 				}
 			}
-			// Without a topology, the rounds of a small cluster may never fill an uplink of 2:1.
-			if measured < seeds && (named || f.taper > 2) || measured < seeds/2 {
+			// Without a topology, the rounds may never fill an uplink of three small leaves.
+			if measured < seeds && (named || f.leaves == 2) || measured < seeds/2 {
 				t.Errorf("%d sweeps of %d measured the taper", measured, seeds)
 			}
 		})

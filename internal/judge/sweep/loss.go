@@ -46,7 +46,8 @@ func (g *graph) doubtShortTests() {
 	})
 	g.doubted = make([]bool, g.nodes)
 	for node, links := range lossy {
-		g.doubted[node] = links >= max(2, len(g.partners[node])/4)
+		// In a sample of the rounds, one may be all that a node has to show.
+		g.doubted[node] = links >= max(2, len(g.partners[node])/4) || g.sparse && links > 0
 	}
 }
 

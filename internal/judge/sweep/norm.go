@@ -119,12 +119,13 @@ func (p *plane) farLimits(n *norm) []float64 {
 // typical takes the median over the nodes of each node's own median. That stays
 // true while most nodes are good, even when most links touch a bad one.
 func (p *plane) typical(n *norm) {
-	var medians, spreads, values []float64
+	var medians, longs, spreads, values []float64
 	for node := range p.nodes {
 		values = p.appendValues(values[:0], node)
 		if len(values) > 0 {
 			median := n.middle(values)
 			medians, spreads = append(medians, median), append(spreads, spread(values)/median)
+			longs = append(longs, p.longer(values))
 		}
 	}
 	if len(medians) == 0 {
@@ -133,9 +134,23 @@ func (p *plane) typical(n *norm) {
 	n.median = n.middle(medians)
 	ratio := 1 + deviations*madToDeviation*n.middle(spreads)
 	n.limit = n.median * min(max(ratio, leastLatencyRatio), mostLatencyRatio)
-	if n.higher {
+	switch {
+	case n.higher:
 		n.limit = n.median / min(max(ratio, leastBandwidthRatio), mostBandwidthRatio)
+	case !p.plain && !p.tree.known():
+		// Paths that most nodes have several of are long, not faulty.
+		n.limit = max(n.limit, leastLatencyRatio*n.middle(longs))
 	}
+}
+
+// longer is the upper quartile of a node's sorted readings. It rounds up only where
+// one bad node cannot have met most others.
+func (p *plane) longer(sorted []float64) float64 {
+	at := (len(sorted) - 1) * 3 / 4
+	if p.nodes > 4*len(sorted) {
+		at = len(sorted) * 3 / 4
+	}
+	return sorted[at]
 }
 
 // spread is the median absolute deviation of sorted values. It walks outwards

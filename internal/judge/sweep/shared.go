@@ -101,6 +101,8 @@ func (d *diagnosis) excuse(g *graph, slowed []link) {
 	usual, outlying := float64(values[len(values)/4]), float64(values[min(g.nodes/4, len(values)/4)])
 	share := usual / cmp.Or(g.norm.median, usual)
 	if g.directed() {
+		// One thin uplink may own the slow readings, while the rest of the fabric carries much more.
+		share = max(share, g.meanShare()*2/3)
 		g.sharedAbove, g.width = min(usual/2, outlying), max(int(share*float64(g.nodes)/2), 1)
 	} else {
 		g.sharedAbove = max(usual*2, outlying)
@@ -109,6 +111,17 @@ func (d *diagnosis) excuse(g *graph, slowed []link) {
 		d.remarks = append(d.remarks, fmt.Sprintf("the load of the rounds slowed %s, of which a sample was good alone; one that is slow "+
 			"by itself is found only below %s", count(len(slowed), "link"), g.figureOf(g.sharedAbove)))
 	}
+}
+
+// meanShare is the part of the full speed that a link got in the rounds.
+func (g *graph) meanShare() float64 {
+	var sum, links float64
+	g.eachLink(func(l link) {
+		if loaded := g.at(l).loaded; loaded > 0 {
+			sum, links = sum+float64(loaded), links+1
+		}
+	})
+	return sum / cmp.Or(links*g.norm.median, 1)
 }
 
 func (g *graph) figureOf(value float64) string {
