@@ -18,7 +18,7 @@ func sweeps(base, next *result.Document, threshold float64) (*result.Comparison,
 		return nil, errors.New("the baseline has no sweep's readings")
 	}
 	c := compare(base, next, nil, threshold, false)
-	c.Alpha = 0 // no rank test is made
+	c.Alpha = 0            // no rank test is made
 	if next.Sweep == nil { // it has yet to start
 		return c, nil
 	}

@@ -112,13 +112,13 @@ func (c cluster) measure(t Test, round int, random *rand.Rand) Observation {
 }
 
 func (c cluster) measureAt(speed effect, t Test, round int, random *rand.Rand) Observation {
-	tail := 1e-4
+	tail, healthy := 1e-4, speed
 	for _, f := range c.faults {
 		speed = min(speed, f(t, round))
 	}
 	switch speed {
 	case loses:
-		speed = effect(0.6 + 0.4*random.Float64())
+		speed = min(healthy, effect(0.6+0.4*random.Float64()))
 		if t.Loss || random.Float64() >= c.misses {
 			tail = 0.2
 		}

@@ -34,7 +34,7 @@ func (d *diagnosis) findCuts(g *graph) []*cut {
 		return nil
 	}
 	main := g.mainCluster(c)
-	if len(c.members[main]) < 2 {
+	if len(c.members[main]) < 2 || d.separate(g, c, main) {
 		return nil
 	}
 	cuts := d.switchCuts(g, c, main)

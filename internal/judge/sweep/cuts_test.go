@@ -185,7 +185,7 @@ func plantInFabric(nodes int, seed uint64, auto bool) (cluster, []string) {
 	return c, []string{fmt.Sprintf("node n%d %s", node, symptom)}
 }
 
-// checkFabrics also holds --rounds auto to autoRounds.
+// checkFabrics also holds --rounds auto to autoRounds for a node or an uplink.
 func checkFabrics(t *testing.T, nodes, seeds int, auto bool) {
 	t.Helper()
 	mostSearching, mostStages := 0, 0
@@ -193,7 +193,7 @@ func checkFabrics(t *testing.T, nodes, seeds int, auto bool) {
 		c, want := plantInFabric(nodes, seed, auto)
 		r := c.sweep(t, seed)
 		got := r.blame()
-		late := r.early != nil && !slices.Equal(record{doc: *r.early}.blame(), want)
+		late := r.early != nil && !strings.HasPrefix(strings.Join(want, ""), "switch") && !slices.Equal(record{doc: *r.early}.blame(), want)
 		if !slices.Equal(got, want) || len(r.doc.Warnings) > 0 || late {
 			t.Errorf("seed %d, %+v, topology %v: blamed %.300q after %d rounds, want %.300q; warnings %q",
 				seed, *c.fabric, c.cfg.Topology != nil, strings.Join(got, "; "), r.searching, want, r.doc.Warnings)

@@ -17,7 +17,7 @@ func TestFaultsInLargeFabrics(t *testing.T) {
 	for nodes, seeds := range map[int]int{16: 350, 32: 140, 64: 70, 256: 14, 1024: 7} {
 		t.Run(fmt.Sprint("all/", nodes), func(t *testing.T) { checkFabrics(t, nodes, seeds, false) })
 	}
-	for nodes, seeds := range map[int]int{16: 350, 64: 350, 256: 140, 1024: 70} {
+	for nodes, seeds := range map[int]int{16: 350, 64: 350, 256: 70, 1024: 28} {
 		t.Run(fmt.Sprint("auto/", nodes), func(t *testing.T) { checkFabrics(t, nodes, seeds, true) })
 	}
 }

@@ -14,6 +14,8 @@ const (
 	mostMeetings = 12
 	// probesPerNode bounds a plane's probes, beyond soloBase.
 	probesPerNode = 32
+	// mostSeparated bounds the clusters that are tried against each other alone.
+	mostSeparated = 4
 )
 
 // prober pairs up clusters. Nodes that are bad with the rest but good with each
@@ -129,4 +131,32 @@ func (p *prober) plan(l link) bool {
 		p.shared++
 	}
 	return true
+}
+
+// separate makes sure that the load of the probes has not split one group in two. It
+// proposes a test alone between two such, and reports whether there is one.
+func (d *diagnosis) separate(g *graph, c *clustering, main int) bool {
+	var groups []int
+	for cluster, members := range c.members {
+		if cluster != main && len(members) > 1 {
+			groups = append(groups, cluster)
+		}
+	}
+	if !g.directed() || len(groups) > mostSeparated {
+		return false
+	}
+	for _, from := range groups {
+		for _, to := range groups {
+			b := g.borders(c, from)[to]
+			if b == nil || b[0].passes() || b[0].confirmed+b[1].confirmed > 0 {
+				continue
+			}
+			bad, _ := g.between(c.members[from], c.members[to])
+			if len(bad) > 0 && g.state(bad[0]) == result.LinkSlow && g.mayRetest(bad[0]) {
+				d.propose("retesting "+d.sweep.arrow(bad[0]), g.test(bad[0], alone))
+				return true
+			}
+		}
+	}
+	return false
 }
