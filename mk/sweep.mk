@@ -16,5 +16,6 @@ test-sweep: build lab-packages
 
 # The transfers are simulated. 1,024 nodes need about 1 GB under TMPDIR.
 SWEEP_NODES ?= 128,256,512,1024
-bench-sweep: build
+bench-sweep: build lab-packages
+	$(SWEEP_TEST) -run '^$$' -bench . -benchtime 5x
 	$(MUST_RUN) $(GO) test -tags bench -run '^$$' -bench Simulated -benchtime 1x -timeout 2h ./test/sweep -nodes $(SWEEP_NODES)

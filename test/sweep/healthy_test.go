@@ -66,7 +66,7 @@ func TestHealthyFabricsYieldNoSuspect(t *testing.T) {
 					if load == "idle" {
 						s.complete(doc)
 					}
-					if flags != "" || len(doc.Sweep.Contention) > 0 {
+					if flags != "" || taper > 1 {
 						s.tapers(doc, 0.8*float64(taper), 1.25*float64(taper))
 					}
 				}

@@ -30,11 +30,11 @@ var keepIn = flag.String("keep", "", "save each sweep's document in this `folder
 // site is a lab whose adapters all have one rate.
 type site struct {
 	*lab.Lab
-	t     *testing.T
+	t     testing.TB
 	nodes int
 }
 
-func up(t *testing.T, o lab.Options) site {
+func up(t testing.TB, o lab.Options) site {
 	t.Helper()
 	o.SSH = !o.Slurm
 	s := site{lab.Up(t, o), t, o.Nodes}

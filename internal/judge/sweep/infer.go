@@ -50,6 +50,9 @@ func (d *diagnosis) inferGroups() *group {
 			return 1
 		}).members
 	}
+	if len(parts) < 2 && g.nodes <= mostFitted && len(d.cuts) == 0 {
+		parts = d.tryHalves(g)
+	}
 	for _, nodes := range parts {
 		if len(nodes) > 1 {
 			root.children = append(root.children, &group{nodes: nodes, parent: root, depth: 1})
@@ -59,6 +62,39 @@ func (d *diagnosis) inferGroups() *group {
 		root.children = nil
 	}
 	return root
+}
+
+// tryHalves has one half of the nodes send to the other, split in each usual way, since the rounds'
+// few flows may never have met in an uplink. It returns the halves whose every flow was slowed.
+func (d *diagnosis) tryHalves(g *graph) [][]int {
+	var present nodeSet
+	for node, isOut := range d.out {
+		if !isOut {
+			present |= 1 << node
+		}
+	}
+	tried := slices.DeleteFunc(slices.Clone(d.rail.loads), func(set load) bool { return !set.brief })
+	for _, layout := range usualLayouts(g.nodes, present) {
+		from, to := layout[0].nodes(), layout[1].nodes()
+		flows := min(len(from), len(to))
+		if len(layout) > 2 || flows < 2 {
+			continue
+		}
+		if len(tried) == 0 {
+			tests := make([]Test, flows)
+			for i := range tests {
+				tests[i] = Test{Client: from[i], Server: to[i], Rail: g.rail, Purpose: together, Set: len(d.rail.loads) + 1, Brief: true}
+			}
+			d.propose("looking for a shared uplink", tests...)
+			return nil
+		}
+		set := tried[0]
+		if !slices.ContainsFunc(set.links, func(l link) bool { return set.rates[l] == 0 || set.rates[l] >= g.norm.median/leastShownRatio }) {
+			return [][]int{from, to}
+		}
+		tried = tried[1:]
+	}
+	return nil
 }
 
 // standsAlone reports whether the inferred group is the small part of a fabric that has no other bottleneck.

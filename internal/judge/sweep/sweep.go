@@ -73,6 +73,8 @@ type Test struct {
 	Loss bool `json:"x,omitempty"`
 	// Set numbers, from 1 on each rail, the tests that start together as one step.
 	Set int `json:"set,omitempty"`
+	// Brief marks a set that only looks for a shared uplink, and is too short to measure it.
+	Brief bool `json:"brief,omitempty"`
 }
 
 // Purpose is why a test is run.
@@ -242,6 +244,9 @@ func (s *Sweep) Step(t Test) suite.Step {
 	case t.Purpose == together:
 		step.Name = fmt.Sprintf("sweep/%s->%s/together-%d", s.nodes[t.Client], s.nodes[t.Server], t.Set)
 		step.Scenario, step.Clients, step.Spec.Duration = work.PairsScenario, 0, togetherFactor*duration
+		if t.Brief {
+			step.Spec.Duration = duration
+		}
 		return step
 	case t.Latency:
 		step.Measure = work.RoundTrip

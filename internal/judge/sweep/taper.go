@@ -19,11 +19,12 @@ const (
 type load struct {
 	links []link
 	rates map[link]float64
+	brief bool
 }
 
 func (r *rail) beginLoad(t Test) {
 	if t.Set > len(r.loads) {
-		r.loads = append(r.loads, load{rates: map[link]float64{}})
+		r.loads = append(r.loads, load{rates: map[link]float64{}, brief: t.Brief})
 	}
 	last := &r.loads[len(r.loads)-1]
 	last.links = append(last.links, link{t.Client, t.Server})
@@ -63,8 +64,11 @@ func (d *diagnosis) judgeTapers() {
 		root = d.inferGroups()
 		groups = root.children
 	}
+	if d.next != nil {
+		return
+	}
 	if len(groups) == 0 && d.sweep.cfg.MaxTaper > 0 {
-		d.remarks = append(d.remarks, "the rounds showed no shared uplink to hold to --max-taper; give --topology to have each one loaded")
+		d.remarks = append(d.remarks, "the sweep found no shared uplink to hold to --max-taper; give --topology to have each one loaded")
 	}
 	usable := make([]bool, len(d.out))
 	for node := range usable {
@@ -97,7 +101,9 @@ func (r *rail) uplinks(parent *group, usable []bool) []*uplink {
 	for i, u := range family {
 		u.siblings, u.flows = slices.Concat(family[i+1:], family[:i]), min(len(u.usable), total-len(u.usable))
 		for _, set := range r.loads {
-			u.count(set)
+			if !set.brief {
+				u.count(set)
+			}
 		}
 	}
 	return slices.DeleteFunc(family, func(u *uplink) bool { return u.flows < 2 })
