@@ -75,7 +75,7 @@ func (w *sweeping) newStep(tests []sweep.Test, shape *suite.Shape) *step {
 func observation(end *ending) sweep.Observation {
 	seen := sweep.Observation{Result: end.Result, Cause: end.Cause, Detail: end.Detail, Node: end.Node, Counters: end.Counters}
 	if end.Sample != nil {
-		seen.Sample = *end.Sample
+		seen.Sample, seen.Bound = *end.Sample, end.Sample.Limit == result.ProcessorLimit
 	}
 	return seen
 }

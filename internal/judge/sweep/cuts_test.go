@@ -82,7 +82,8 @@ func TestSwitches(t *testing.T) {
 }
 
 func TestATaperIsMeasuredAndNoSuspect(t *testing.T) {
-	for _, f := range []fabric{{leaves: 2, perLeaf: 4, taper: 4}, {leaves: 2, perLeaf: 4, taper: 2}, {leaves: 3, perLeaf: 3, taper: 2}} {
+	for _, f := range []fabric{{leaves: 2, perLeaf: 4, taper: 4}, {leaves: 2, perLeaf: 4, taper: 2}, {leaves: 2, perLeaf: 4, taper: 2, staggered: true},
+		{leaves: 3, perLeaf: 3, taper: 2}} {
 		eachView(t, f, func(t *testing.T, c cluster, named bool) {
 			measured := 0
 			for seed := range uint64(seeds) {
@@ -208,4 +209,10 @@ func TestFaultsInFabrics(t *testing.T) {
 		t.Run(fmt.Sprint(nodes), func(t *testing.T) { checkFabrics(t, nodes, seeds, false) })
 	}
 	t.Run("auto", func(t *testing.T) { checkFabrics(t, 64, 21, true) })
+}
+
+// Idle nodes set the median, and then the processors got busy.
+func TestLatencyThatRisesEverywhereBlamesNobody(t *testing.T) {
+	late := where(0.05, func(t Test) bool { return t.Latency }).only(func(_ Test, round int) bool { return round >= 6 })
+	cluster{nodes: 8, faults: []fault{late}}.always(t)
 }

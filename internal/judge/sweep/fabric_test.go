@@ -16,6 +16,8 @@ type fabric struct {
 	taper, podTaper float64
 	// interleaved deals the nodes out to the leaves in turn.
 	interleaved bool
+	// staggered keeps flows from meeting, unless they start from a barrier.
+	staggered bool
 	// thin gives uplinks another capacity, in ports.
 	thin map[string]float64
 }
@@ -112,7 +114,7 @@ func (f *fabric) shares(tests []Test) []float64 {
 		for _, w := range routes[i] {
 			if t.Latency {
 				shares[i] /= 1.4 // each hop adds to it
-			} else {
+			} else if !f.staggered || t.Purpose == together {
 				shares[i] = min(shares[i], f.capacity(w.name)/flows[slot{waves[i], w}])
 			}
 		}

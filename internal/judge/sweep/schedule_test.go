@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -38,6 +39,7 @@ func TestRoundsHoldEveryPairOnceAndNoNodeTwice(t *testing.T) {
 func TestEveryLinkIsTestedOncePerDirectionAndDevice(t *testing.T) {
 	for n := 2; n <= 17; n++ {
 		r := cluster{nodes: n, noise: 0.01, rails: []string{"a", "b"}}.sweep(t, uint64(n))
+		r.stages = slices.DeleteFunc(r.stages, func(stage *Stage) bool { return stage.Tests[0].Brief })
 		seen := map[Test]bool{}
 		for _, stage := range r.stages {
 			for _, test := range stage.Tests {
@@ -68,7 +70,8 @@ func TestASampleTouchesEveryNodeAndFollowsItsSeed(t *testing.T) {
 				t.Fatalf("%d nodes: n%d sends %d times and receives %d times", n, node, sends, receives)
 			}
 		}
-		if s := r.doc.Sweep; !s.Sampled || s.Tests-calibrations > testsPerPair*(n+1)/2 {
+		const halvings = 2
+		if s := r.doc.Sweep; !s.Sampled || s.Tests-calibrations-halvings > testsPerPair*(n+1)/2 {
 			t.Fatalf("%d nodes: sampled is %v, with %d tests", n, s.Sampled, s.Tests)
 		}
 		if !reflect.DeepEqual(r.stages, c.sweep(t, 1).stages) || n > 8 && reflect.DeepEqual(r.stages, c.sweep(t, 2).stages) {

@@ -187,7 +187,7 @@ func (s *Sweep) Begin(stage *Stage) error {
 	if err := s.check(stage); err != nil {
 		return err
 	}
-	s.round, s.waiting = max(s.round, stage.Round), len(stage.Tests)
+	s.round, s.waiting = max(s.round, stage.Round), len(stage.Sets())
 	if stage.Round == 0 {
 		s.round = s.rounds
 	}
@@ -268,12 +268,16 @@ func (s *Sweep) Step(t Test) suite.Step {
 
 // Observe records how a test of the current stage ended.
 func (s *Sweep) Observe(t Test, o Observation) {
+	r := s.rails[t.Rail]
+	r.observe(t, o, s.round)
+	if !r.leads(t) {
+		return
+	}
 	s.done++
 	s.waiting = max(s.waiting-1, 0)
 	if t.Purpose != first {
 		s.retests++
 	}
-	s.rails[t.Rail].observe(t, o, s.round)
 }
 
 // Progress counts the tests that have ended, and those known of so far.

@@ -30,6 +30,11 @@ func (r *rail) beginLoad(t Test) {
 	last.links = append(last.links, link{t.Client, t.Server})
 }
 
+// leads reports whether the test is a step, or the first of a set, which counts as one.
+func (r *rail) leads(t Test) bool {
+	return t.Set == 0 || t.Set <= len(r.loads) && r.loads[t.Set-1].links[0] == link{t.Client, t.Server}
+}
+
 func (r *rail) observeLoad(t Test, o Observation) {
 	if t.Set <= len(r.loads) && o.Result != result.Fail && o.Sample.BytesPerSecond > 0 && !o.Bound {
 		r.loads[t.Set-1].rates[link{t.Client, t.Server}] = o.Sample.BytesPerSecond
