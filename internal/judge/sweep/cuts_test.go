@@ -91,6 +91,8 @@ func TestATaperIsMeasuredAndNoSuspect(t *testing.T) {
 				r.expect(t, seed)
 				if slices.ContainsFunc(r.doc.Sweep.Contention, func(c result.Contention) bool { return c.Taper > 0.9*f.taper && c.Taper < 1.15*f.taper }) {
 					measured++
+				} else {
+					t.Logf("seed %d measured %+v", seed, r.doc.Sweep.Contention)
 				}
 			}
 			// Without a topology, the rounds may never fill an uplink of three small leaves.

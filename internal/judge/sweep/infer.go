@@ -50,8 +50,13 @@ func (d *diagnosis) inferGroups() *group {
 			return 1
 		}).members
 	}
-	if len(parts) < 2 && g.nodes <= mostFitted && len(d.cuts) == 0 {
-		parts = d.tryHalves(g)
+	// A few slow readings may be hiccups, which fit some groups too.
+	slowed, _ := d.slowedInRounds(g)
+	if (len(parts) < 2 || len(slowed) < g.nodes) && g.nodes <= mostFitted && len(d.cuts) == 0 {
+		halves := d.tryHalves(g)
+		if halves != nil {
+			parts = halves
+		}
 	}
 	for _, nodes := range parts {
 		if len(nodes) > 1 {
