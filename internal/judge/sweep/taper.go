@@ -157,6 +157,8 @@ func (t tapers) wanted(u *uplink, way int) int {
 	switch {
 	case t.complaint(u, way) != "":
 		return loadsToBlame
+	case u.ways[1-way].valid > 0 && t.of(u, way) > max(leastShownRatio*t.of(u, 1-way), result.NoticeableTaper):
+		return 3 // the two ways are mostly alike, so hiccups may have held this one back
 	case u.ways[way].valid == 0 || t.of(u, way) > result.NoticeableTaper:
 		return 2
 	}
