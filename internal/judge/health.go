@@ -78,3 +78,13 @@ func blameStep(suspects []result.Suspect, s *result.Step) []result.Suspect {
 	}
 	return suspects
 }
+
+// noteMissedFloor keeps a pass from claiming a floor that only a busy node excused.
+func noteMissedFloor(s *result.Step) {
+	missed := slices.ContainsFunc(s.Samples, func(x result.Sample) bool {
+		return x.BytesPerSecond < s.MinBandwidth || s.MaxLatency > 0 && x.Latency.P50 > s.MaxLatency
+	})
+	if missed && result.Passed(s.Result) {
+		s.Unchecked = result.Union(s.Unchecked, []string{"its floor: the node's processors were too busy to reach it"})
+	}
+}

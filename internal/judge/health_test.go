@@ -83,3 +83,13 @@ func TestOfAGroupOnlyTheAdaptersThatStandOutAreShown(t *testing.T) {
 		t.Errorf("shown: %q", shown)
 	}
 }
+
+func TestAFloorThatWasExcusedIsUnchecked(t *testing.T) {
+	doc := healthyNode()
+	doc.Strict = true
+	doc.Steps[0].Samples, doc.Steps[1].Samples = []result.Sample{{BytesPerSecond: 11e9}}, []result.Sample{{BytesPerSecond: 4e9}}
+	Run(doc, Criteria{})
+	if len(doc.Steps[0].Unchecked) != 0 || len(doc.Steps[1].Unchecked) != 1 || len(doc.Suspects) > 0 || doc.Verdict != result.VerdictFail {
+		t.Errorf("%s, with %+v", doc.Verdict, doc.Steps)
+	}
+}

@@ -80,6 +80,7 @@ func verdict(doc *result.Document, whole bool) {
 	for i := range doc.Steps {
 		step := &doc.Steps[i]
 		noteMissingFigure(step)
+		noteMissedFloor(step)
 		step.Objection = ""
 		if !doc.Superseded(step) {
 			step.Objection = objectTo(step, doc.Strict)

@@ -227,6 +227,7 @@ func (s *Stats) add(more *Stats) {
 	s.Service.add(&more.Service)
 	s.CPUSeconds += more.CPUSeconds
 	s.PeakMemory, s.Busy = max(s.PeakMemory, more.PeakMemory), max(s.Busy, more.Busy)
+	s.Starved = max(s.Starved, more.Starved)
 	if s.Placement.CPUs == "" {
 		s.Placement = more.Placement
 	}

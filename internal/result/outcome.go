@@ -103,6 +103,8 @@ type Stats struct {
 	// Busy is the share of its time in which the busiest worker had work, while data flowed.
 	Busy      float64   `json:"busy,omitempty"`
 	Placement Placement `json:"placement,omitzero"`
+	// Starved is the largest share of a worker's time that went in waiting for a processor.
+	Starved float64 `json:"starved,omitempty"`
 	// Unchecked names each check that could not be made, and why.
 	Unchecked []string `json:"unchecked,omitempty"`
 	// Notes name what was asked for but could not be exercised, such as scatter.

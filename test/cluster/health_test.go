@@ -12,12 +12,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"fabt/internal/result"
 	"fabt/test/lab"
 )
 
-var healthRuns = flag.Int("health-runs", 0, "how often to check the health of a busy node")
+var (
+	healthRuns = flag.Int("health-runs", 0, "how often to check the health of a busy node")
+	healthHogs = flag.Int("health-hogs", 2*runtime.NumCPU(), "how many processes keep it busy")
+)
 
 // health checks n1, and holds the run to its suspects, spelled like "device n1 eth1 down".
 func (s site) health(flags string, want ...string) result.Document {
@@ -86,15 +90,16 @@ func TestHealthOfEveryAdapter(t *testing.T) {
 func TestHealthWithAPartnerSaysWhy(t *testing.T) {
 	t.Parallel()
 	s := up(t, lab.Options{Nodes: 2, SSH: true})
-	const withPartner = "--launcher ssh --hosts n1,n2 --min-bandwidth 20MB --retries 1"
-	s.health(withPartner)
+	const withPartner = "--launcher ssh --hosts n1,n2 --retries 1"
+	s.health(withPartner + " --min-bandwidth 20MB")
 
-	s.Shape("n1", "eth0", 100)
+	// So far below the floor that no load on this machine explains it.
+	s.Shape("n1", "eth0", 10)
 	s.Must("n1", "ip", "link", "set", "eth0", "mtu", "1400", "gso_max_segs", "1")
 	s.Must("n2", "nft", "add table inet loss; add chain inet loss input { type filter hook input priority 0; }; "+
 		"add rule inet loss input ip length 1400 numgen inc mod 100 0 drop")
-	doc := s.health(withPartner, "link n1,n2 eth0 slow")
-	s.holds("health.txt", "is below the floor of 20 MB/s (the last of 2 attempts)", "the MTU is 1400, but 1500 on 1 of 1 peers",
+	doc := s.health(withPartner+" --min-bandwidth 1GB", "link n1,n2 eth0 slow")
+	s.holds("health.txt", "is below the floor of 1 GB/s", "(the last of 2 attempts)", "the MTU is 1400, but 1500 on 1 of 1 peers",
 		"address "+s.Must("n1", "cat", "/sys/class/net/eth0/address"), "link up at 10 Gb/s", "tcp_retransmits +")
 	sender := doc.Suspects[0].Adapters[0]
 	if sender.Node != "n1" || sender.Adapter.Counters.Loss["tcp_retransmits"] == 0 || sender.Adapter.Counters.Sent < 100 {
@@ -159,15 +164,17 @@ func TestHealthOfABusyNode(t *testing.T) {
 	const floors = "fabtrun --suite health --min-bandwidth 100MB --max-latency 1ms"
 	check := func(runs int, node string) {
 		var seconds []float64
-		retested := 0
+		retested, excused := 0, 0
 		for range runs {
+			began := time.Now()
 			doc := s.document(s.exits(s.start("n1", floors), 0).Stdout)
-			seconds, retested = append(seconds, doc.Seconds), retested+min(result.Count(doc.Steps).Flaky, 1)
+			seconds, retested = append(seconds, time.Since(began).Seconds()), retested+min(result.Count(doc.Steps).Flaky, 1)
+			excused += min(len(doc.Caveats), 1)
 		}
-		t.Logf("%s: seconds %+v; %d runs retested a step", node, result.Summarize(seconds), retested)
+		t.Logf("%s: seconds %+v; %d runs retested a step, and %d left a floor unchecked", node, result.Summarize(seconds), retested, excused)
 	}
 	check(10, "idle")
-	for range 2 * runtime.NumCPU() {
+	for range *healthHogs {
 		s.Start("n1", "timeout", fmt.Sprint(15**healthRuns), "sha256sum", "/dev/zero")
 	}
 	check(*healthRuns, "busy")

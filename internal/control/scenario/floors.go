@@ -25,13 +25,15 @@ func (s floored) Judge(tasks []result.Task) []result.Finding {
 func (s floored) fastEnough(tasks []result.Task) *result.Finding {
 	sample := (&result.Attempt{Tasks: tasks}).Digest().Sample
 	least, most := float64(s.step.MinBandwidth), s.step.MaxLatency.Seconds()
+	// Either side may hold the other up. A miss that their waits for a processor explain says nothing of the fabric.
+	running := (1 - sample.Get.Starved) * (1 - sample.Put.Starved)
 	switch {
-	case sample.BytesPerSecond < least && sample.Limit == result.ProcessorLimit:
+	case sample.BytesPerSecond < least*running && sample.Limit == result.ProcessorLimit:
 		return failure(result.Slow, "the bandwidth of %s is below the floor of %s; the processor was the limit, not the link (see --sessions auto)",
 			work.Bandwidth.Spell(sample.BytesPerSecond), work.Bandwidth.Spell(least))
-	case sample.BytesPerSecond < least:
+	case sample.BytesPerSecond < least*running:
 		return failure(result.Slow, "the bandwidth of %s is below the floor of %s", work.Bandwidth.Spell(sample.BytesPerSecond), work.Bandwidth.Spell(least))
-	case most > 0 && sample.Latency.P50 > most:
+	case most > 0 && sample.Latency.P50*running > most:
 		return failure(result.Slow, "the round trip of %s is above the limit of %s", work.RoundTrip.Spell(sample.Latency.P50), work.RoundTrip.Spell(most))
 	}
 	return nil

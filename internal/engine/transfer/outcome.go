@@ -25,6 +25,11 @@ func (p *process) outcome() result.Outcome {
 			o.Stats.Notes = append(o.Stats.Notes, "cancelling receives was not exercised: "+p.info.Quirks.NoCancel)
 		}
 	}
+	if !p.abandoned {
+		for _, w := range p.workers {
+			o.Stats.Starved = max(o.Stats.Starved, w.starvation.Share())
+		}
+	}
 	if p.config.Spec.Soak {
 		o.Stats.Latency = result.Latency{} // of unlike sessions, so it means nothing
 		if p.err == nil {

@@ -39,6 +39,9 @@ const (
 
 // worker is a thread with a domain of its own, and the tasks on that domain.
 type worker struct {
+	// starvation may be read once the worker has exited.
+	starvation lifecycle.Starvation
+
 	config *Config
 	// othersJoin is true in a client that opens only some of the sessions.
 	othersJoin bool
@@ -105,7 +108,7 @@ func (w *worker) run(info *fabric.Info, begun <-chan struct{}) {
 	}
 	w.reports <- report{domainOpen: true}
 	for w.heartbeat.Store(0); w.accept(); w.heartbeat.Store(0) {
-		w.serve()
+		w.starvation.During(w.serve)
 	}
 	w.heartbeat.Store(int64(w.tick()))
 	w.node = currentNode()
