@@ -10,8 +10,9 @@ import (
 
 func TestCSVHasARowForEachSampleAndNoFormula(t *testing.T) {
 	doc := document("perf")
+	const padded = " @SUM(A1)"
 	names := map[string]string{
-		"=1+1": "'=1+1", " @SUM(A1)": "' @SUM(A1)", "-2": "'-2", "+a": "'+a", "a;=1": "a;'=1", `a,"b"`: `a,"b"`, "tcp;ofi_rxm": "tcp;ofi_rxm",
+		"=1+1": "'=1+1", padded: "'" + padded, "-2": "'-2", "+a": "'+a", "a;=1": "a;'=1", `a,"b"`: `a,"b"`, "tcp;ofi_rxm": "tcp;ofi_rxm",
 	}
 	for name := range names {
 		doc.Steps = append(doc.Steps, result.Step{Name: name, Provider: name, Result: result.Fail, Detail: name + "\n=2"})

@@ -52,13 +52,13 @@ func (v view) switches(t *testing.T, perLeaf int, uplinks ...int) switched {
 	return s
 }
 
-// slowUplink spells that suspect. Leaves count from 1.
-func (s switched) slowUplink(leaf int) string {
+// secondUplink spells the suspect for a slow uplink of the second leaf.
+func (s switched) secondUplink() string {
 	name := ""
 	if s.named {
-		name = fmt.Sprint(" leaf", leaf)
+		name = " leaf2"
 	}
-	return "uplink " + strings.Join(s.leaves[leaf-1].Nodes, ",") + name + " slow"
+	return "uplink " + strings.Join(s.leaves[1].Nodes, ",") + name + " slow"
 }
 
 // tapers checks that the uplinks were measured, and each within the bounds.
@@ -96,7 +96,7 @@ func TestEveryLinkBetweenHalvesIsSlow(t *testing.T) {
 			}
 		}
 		for _, floor := range []string{"", fmt.Sprint("--min-bandwidth ", rate*1_000_000/8*7/10)} {
-			_, report := s.blames(s.sweep(s.flags, floor), s.slowUplink(2))
+			_, report := s.blames(s.sweep(s.flags, floor), s.secondUplink())
 			s.excludesNobody(report)
 		}
 	})
@@ -105,7 +105,7 @@ func TestEveryLinkBetweenHalvesIsSlow(t *testing.T) {
 func TestOneLeafOfThreeBehindASlowUplink(t *testing.T) {
 	eachView(t, func(t *testing.T, v view) {
 		s := v.switches(t, 3, 3*rate, rate*4/10, 3*rate)
-		_, report := s.blames(s.sweep(s.flags), s.slowUplink(2))
+		_, report := s.blames(s.sweep(s.flags), s.secondUplink())
 		s.excludesNobody(report)
 	})
 }
@@ -115,7 +115,7 @@ func TestASharedUplinkIsMeasured(t *testing.T) {
 		s := v.switches(t, 4, rate, rate)
 		doc, _ := s.blames(s.sweep(s.flags))
 		s.tapers(doc, 3.2, 5)
-		s.blames(s.sweep(s.flags, "--max-taper 2"), s.slowUplink(2))
+		s.blames(s.sweep(s.flags, "--max-taper 2"), s.secondUplink())
 	})
 }
 
@@ -131,7 +131,7 @@ func TestAnUplinkAndANodeAtOnce(t *testing.T) {
 	eachView(t, func(t *testing.T, v view) {
 		s := v.switches(t, 3, 3*rate, rate*4/10, 3*rate)
 		s.ShapePort("n1", rate/2)
-		_, report := s.blames(s.sweep(s.flags), s.slowUplink(2), "node n1 slow")
+		_, report := s.blames(s.sweep(s.flags), s.secondUplink(), "node n1 slow")
 		s.says(report, "sbatch --exclude=n1\n")
 	})
 }
@@ -144,7 +144,7 @@ func TestANodeAt88Percent(t *testing.T) {
 
 func TestQuickAutoRoundsFindAnUplink(t *testing.T) {
 	s := view{named: true, interleaved: true}.switches(t, 3, 3*rate, rate*4/10, 3*rate)
-	doc, report := s.blames(s.sweep(s.flags, "--rounds auto"), s.slowUplink(2))
+	doc, report := s.blames(s.sweep(s.flags, "--rounds auto"), s.secondUplink())
 	s.says(report, "the uplink of leaf2 (n[2,5,8]) is slow")
 	if !doc.Sweep.Sampled {
 		t.Error("every pair was tested")

@@ -109,8 +109,8 @@ func (now reading) addInterface(name string) {
 		now[counter{errors, "rx_errors"}], now[counter{errors, "tx_errors"}] = line.RxErrors, line.TxErrors
 		now[counter{sent, "tx_packets"}] = line.TxPackets
 	}
-	if snmp, err := self.Snmp(); err == nil && snmp.Tcp.RetransSegs != nil {
-		now[counter{loss, "tcp_retransmits"}] = uint64(*snmp.Tcp.RetransSegs)
+	if snmp, err := self.Snmp(); err == nil && snmp.RetransSegs != nil {
+		now[counter{loss, "tcp_retransmits"}] = uint64(*snmp.RetransSegs)
 	}
 }
 

@@ -116,11 +116,12 @@ func (c *process) watch(ctx context.Context, controls Controls, update func(prot
 	for stop, incoming := ctx.Done(), c.events; ; {
 		select {
 		case event, open := <-incoming:
-			if !open {
+			switch {
+			case !open:
 				incoming = nil
-			} else if c.hear(event) {
+			case c.hear(event):
 				update(c.status)
-			} else if c.batch != "" && c.outcome.Result == result.OK {
+			case c.batch != "" && c.outcome.Result == result.OK:
 				waits = c.log.waits
 			}
 		case <-waits:

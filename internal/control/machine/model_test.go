@@ -17,7 +17,7 @@ func TestClientsThatAreTimedTogetherStartFromABarrier(t *testing.T) {
 	settings := steps("a")
 	settings.Steps[0].Measure = work.Bandwidth
 	w := newWorld(t, 1, 4, settings)
-	w.ending = func(node string, params *protocol.Params) (result.Outcome, int) {
+	w.ending = func(node string, _ *protocol.Params) (result.Outcome, int) {
 		if node == "n3" {
 			return result.Outcome{}, neverReady
 		}

@@ -91,7 +91,7 @@ func (p *poller) repost() error {
 		return nil
 	}
 	p.reading.Lock()
-	p.reading.Unlock() //nolint:staticcheck,gocritic // it only waits for the readers
+	p.reading.Unlock() //nolint:staticcheck // it only waits for the readers
 	for len(p.released) > 0 {
 		n := p.released[len(p.released)-1]
 		if side := p.requestBlock.buffers[n].overwritten(); side != "" {

@@ -51,7 +51,7 @@ type server struct {
 // Run serves until Total clients have left.
 func (c Server) Run() result.Outcome {
 	s := &server{process: newProcess(c.Config, c.Spec.WithDefaults().Threads), total: c.Total, maxMemory: c.MaxMemory}
-	s.roster.init()
+	s.init()
 	return s.run(s.serve, s.account)
 }
 
@@ -154,7 +154,7 @@ func (p *poller) read() (busy bool, err error) {
 }
 
 func (p *poller) complete(done *fabric.Completion) error {
-	if n, ok := p.inbox.find(done.Context); ok {
+	if n, ok := p.find(done.Context); ok {
 		return p.receive(n, done)
 	}
 	s := p.slotOf(done.Context)
@@ -173,7 +173,7 @@ func (p *poller) failed(e *fabric.CompletionError) error {
 	if lifecycle.CauseOf(err) != result.PeerLost {
 		return fmt.Errorf("receiving requests: %w", err)
 	}
-	if n, ok := p.inbox.find(e.Context); ok && e.Flags&fabric.MultiRecv != 0 {
+	if n, ok := p.find(e.Context); ok && e.Flags&fabric.MultiRecv != 0 {
 		return p.release(n)
 	}
 	return nil

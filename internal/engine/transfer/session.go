@@ -132,25 +132,31 @@ func (s *session) poll() (bool, error) {
 	}
 	completions = s.plant.completions(s, completions)
 	for i := range completions {
-		c := &completions[i]
-		if c.Flags&fabric.RemoteCQData != 0 && s.target != nil && s.target.writeData {
-			s.heardAt = s.worker.now
-			err = s.target.report(int64(uint32(c.Data)))
-		} else if n, unknown := s.settle(c.Context); unknown != nil {
-			err = unknown
-		} else if n == opHelloRecv {
-			s.handshake.answered, s.handshake.answerLength = true, int(min(c.Len, uintptr(s.helloSlot)))
-		} else if n >= opRecvs && n < opSends {
-			err = s.channel.arrived(n, c.Len)
-		} else if s.inbound != nil {
-			s.heardAt = s.worker.now
-			err = s.inbound.check(n, c)
-		}
-		if err != nil {
+		if err := s.complete(&completions[i]); err != nil {
 			return true, err
 		}
 	}
 	return len(completions) > 0, s.pollEvents(s.worker.now)
+}
+
+func (s *session) complete(c *fabric.Completion) error {
+	if c.Flags&fabric.RemoteCQData != 0 && s.target != nil && s.target.writeData {
+		s.heardAt = s.worker.now
+		return s.target.report(int64(uint32(c.Data)))
+	}
+	n, err := s.settle(c.Context)
+	switch {
+	case err != nil:
+		return err
+	case n == opHelloRecv:
+		s.handshake.answered, s.handshake.answerLength = true, int(min(c.Len, uintptr(s.helloSlot)))
+	case n >= opRecvs && n < opSends:
+		return s.channel.arrived(n, c.Len)
+	case s.inbound != nil:
+		s.heardAt = s.worker.now
+		return s.inbound.check(n, c)
+	}
+	return nil
 }
 
 func (s *session) stepStream() (bool, error) {

@@ -16,8 +16,6 @@ type crossing struct {
 	weight int
 }
 
-func (c crossing) empty() bool { return c.good+c.bad+c.shared == 0 }
-
 // passes lets retests outvote the rounds, whose load may have slowed any number of links.
 func (c crossing) passes() bool { return c.good > c.bad || c.cleared > c.confirmed }
 

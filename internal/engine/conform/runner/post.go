@@ -192,13 +192,14 @@ func (r *Runner) retry(o *operation) {
 	observed := ""
 	for n, began := 0, lifecycle.Now(); n < attempts || lifecycle.Now()-began < r.Patience; n++ {
 		r.attempt(o)
-		if r.last.Failed != nil {
+		switch {
+		case r.last.Failed != nil:
 			observed = r.last.Failed.Error()
 			// Only a refused call shows a disabled endpoint, and no other may be enabled.
 			r.ask(o.ep.side, host.Enable{Port: o.ep.id})
-		} else if r.ends(o).Code == 0 {
+		case r.ends(o).Code == 0:
 			return
-		} else {
+		default:
 			observed = o.entries[0].String()
 		}
 		r.settle()
