@@ -25,7 +25,7 @@ func TestGeneratedFiles(t *testing.T) {
 	}
 	const tab = `source "$1/bash-completion/completions/$2"; shift; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); "_$1"; echo "${COMPREPLY[*]}"`
 	for typed, want := range map[string]string{
-		"fabtrun re": "resume rerun report", "fabtrun --suite s": "sessions soak service sweep",
+		"fabtrun re": "resume rerun report reproduce", "fabtrun --suite s": "sessions soak service sweep",
 		"fabtrun status --w": "--watch", "fabtrun --w": "", "fabtput --op r": "read",
 		"fabtrun status --format j": "json", "fabtrun report --format j": "json junit", "fabtrun list --format y": "yaml",
 	} {

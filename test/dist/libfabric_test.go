@@ -152,7 +152,8 @@ func TestGoBuildsAgainstTheSitesLibrary(t *testing.T) {
 	m.write("main.go", "package main\n// #cgo pkg-config: libfabric\n// #include <rdma/fabric.h>\nimport \"C\"\nfunc main() { C.site_only() }\n")
 	for _, line := range [][]string{
 		{"cc", "-shared", "-fPIC", "-o", m.path("my site/lib64/libfabric.so"), m.path("site.c")},
-		{"env", "LIBFABRIC_PREFIX=" + m.path("my site"), withLibfabric, "go", "build", "-o", m.path("program"), m.path("main.go")},
+		// make test has set CGO_CFLAGS for another library.
+		{"env", "-u", "CGO_CFLAGS", "LIBFABRIC_PREFIX=" + m.path("my site"), withLibfabric, "go", "build", "-o", m.path("program"), m.path("main.go")},
 	} {
 		if out, err := exec.Command(line[0], line[1:]...).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %v\n%s", line, err, out)
