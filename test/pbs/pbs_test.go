@@ -74,7 +74,8 @@ func throughTmrsh(s site) {
 	s.passed(s.awaitJob(s.submit(brief+" FABTSUITE_LISTEN=:0"), "0"), 1, 2)
 }
 
-// Without PBS's commands on PATH, the job falls back on mpiexec.
+// Without PBS's commands on PATH, the job falls back on mpiexec. So the
+// /etc/profile.d/pbs.sh that OpenPBS installs must not be there to add them.
 func throughMPICH(s site) {
 	path := "PATH=" + s.Bin + ":/usr/bin:/bin"
 	s.passed(s.awaitJob(s.submit(brief+" "+path, "-l", "select=3:ncpus=2"), "0"), 1, 3)
