@@ -129,3 +129,16 @@ func (o *Op) Overrun(bytes int) {
 		o.c.remote[o.c.remotes-1].len += C.size_t(bytes)
 	}
 }
+
+// OpenDouble is Open, but as the test double of that name, if there is one.
+func OpenDouble(info *Info, name string) (*Domain, error) {
+	// As cxi does without a VNI. shm stays whole, to be what a run could fall to.
+	if name == "no-domain" && !info.Quirks.Local {
+		return nil, &Error{Call: "fi_domain", Code: ErrNoSys}
+	}
+	domain, err := Open(info)
+	if err == nil && (name == "mr-endpoint" || name == "mr-endpoint-unannounced") {
+		domain.DemandMREndpoint(name == "mr-endpoint")
+	}
+	return domain, err
+}

@@ -152,12 +152,5 @@ func openDomain(info *fabric.Info) (*fabric.Domain, error) {
 	if !slices.Contains(plants, planted) {
 		return nil, fmt.Errorf("FABT_PLANT=%q is none of %q", planted, plants[1:])
 	}
-	if planted == "no-domain" && !info.Quirks.Local {
-		return nil, &fabric.Error{Call: "fi_domain", Code: fabric.ErrNoSys}
-	}
-	domain, err := fabric.Open(info)
-	if err == nil && (planted == "mr-endpoint" || planted == "mr-endpoint-unannounced") {
-		domain.DemandMREndpoint(planted == "mr-endpoint")
-	}
-	return domain, err
+	return fabric.OpenDouble(info, planted)
 }

@@ -150,14 +150,7 @@ func openDomain(info *fabric.Info) (*fabric.Domain, error) {
 	if !slices.Contains(plants, planted) {
 		return nil, fmt.Errorf("FABT_PLANT=%q is none of %q", planted, plants[1:])
 	}
-	// As cxi does without a VNI. shm stays whole, to be what a run could fall to.
-	if planted == "no-domain" && !info.Quirks.Local {
-		return nil, &fabric.Error{Call: "fi_domain", Code: fabric.ErrNoSys}
-	}
-	domain, err := fabric.Open(info)
-	if err == nil && (planted == "mr-endpoint" || planted == "mr-endpoint-unannounced") {
-		domain.DemandMREndpoint(planted == "mr-endpoint")
-	}
+	domain, err := fabric.OpenDouble(info, planted)
 	if err == nil && (withheld[planted] != 0 || planted == "event-error") {
 		domain.ActAsEFA(withheld[planted], planted == "event-error")
 	}
