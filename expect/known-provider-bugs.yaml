@@ -528,7 +528,19 @@ failures:
     libfabric: ["1.17", "1.22", "2.6"]
     cause: [violation]
     reason: "fi_cq_signal makes fi_cq_sread return -FI_ECANCELED, not -FI_EAGAIN"
-  # The providers that no package carries.
+  # The later groups, and the providers that no package carries.
+  - step:
+      - "low-limits/completion/peek/claim"
+      - "low-limits/completion/peek/discard"
+      - "low-limits/completion/peek/claim-discard"
+      - "low-limits/vector/tagged/medium"
+      - "low-limits/straddle/tagged"
+      - "low-limits/halfway/tagged/receive"
+      - "low-limits/match/one-tag/minimal"
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [hang]
+    reason: "With small buffers, a tagged message never arrives"
   - step: ["address/insert/before-enable"]
     provider: ["lnx"]
     libfabric: ["2.6"]
@@ -544,7 +556,12 @@ failures:
     libfabric: ["2.6"]
     cause: [crash, violation]
     reason: "A second endpoint on a queue and address vector crashes, or cannot be enabled"
-  - step: ["endpoint/busy/*"]
+  - step:
+      - "endpoint/busy/*"
+      - "life/busy/fabric"
+      - "life/busy/domain-cq"
+      - "life/busy/domain-av"
+      - "life/busy/domain-endpoint"
     provider: ["lnx"]
     libfabric: ["2.6"]
     cause: [crash]
@@ -579,11 +596,73 @@ failures:
     libfabric: ["2.6"]
     cause: [hang]
     reason: "A completion does not end fi_cq_sread"
+  - step: ["peer/one-process"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "Between two endpoints of one process, a message above the inject size crashes or never completes"
+  - step: ["threads/traffic/domain"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    intermittent: true
+    reason: "Threads that each have their own domains block"
+  - step: ["av/lookup", "av/lookup-short", "av/straddr", "av/churn"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_av_lookup is missing, and fi_av_straddr gives no size"
+  - step: ["getinfo/caps-granted", "getinfo/modes", "getinfo/attributes", "getinfo/limits"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_getinfo ignores all hints but a process's first"
   - step: ["address/insert/before-enable"]
     provider: ["ucx"]
     libfabric: ["2.6"]
     cause: [crash]
     reason: "fi_av_insert between fi_ep_bind and fi_enable crashes"
+  - step:
+      - "halfway/tagged/sender-closes"
+      - "other-protocol/halfway/tagged/sender-closes"
+      - "other-protocol/endpoint/discard/sends/rich"
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17", "1.22", "2.6"]
+    cause: [violation]
+    reason: "After closing an endpoint with a large send pending, the domain stays busy"
+  - step: ["other-protocol/completion/peek/discard", "other-protocol/completion/peek/claim-discard"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [hang]
+    reason: "FI_DISCARD of a long message crashes, or leaves its sender waiting"
+  - step:
+      - "other-protocol/completion/peek/discard"
+      - "other-protocol/completion/peek/claim-discard"
+      - "low-limits/completion/peek/discard"
+      - "low-limits/completion/peek/claim-discard"
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.22"]
+    cause: [crash]
+    reason: "FI_DISCARD of a long message crashes, or leaves its sender waiting"
+  - step:
+      - "other-protocol/completion/peek/discard"
+      - "other-protocol/completion/peek/claim-discard"
+      - "low-limits/completion/peek/discard"
+      - "low-limits/completion/peek/claim-discard"
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "FI_DISCARD of a long message crashes, or leaves its sender waiting"
+  - step: ["other-protocol/completion/peek/claim", "low-limits/completion/peek/claim"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.22"]
+    cause: [violation]
+    reason: "A claimed message is found again, or cannot be received"
+  - step: ["threads/share/insert", "av/churn"]
+    provider: ["sockets"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_av_remove of a peer never spoken to returns -FI_EINVAL"
   - step: ["cancel/*multi-recv/flag-multi-recv"]
     provider: ["psm3"]
     libfabric: ["2.6"]
@@ -614,6 +693,155 @@ failures:
     libfabric: ["2.6"]
     cause: [violation]
     reason: "Calls without flags complete despite FI_SELECTIVE_COMPLETION"
+  - step: ["peer/returns/exits/kept"]
+    provider: ["shm"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    reason: "A client that exits and comes back under the same name deadlocks or crashes the server"
+  - step: ["peer/returns/exits/kept"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "A client that exits and comes back under the same name deadlocks or crashes the server"
+  - step: ["peer/returns/closes/kept"]
+    provider: ["shm"]
+    libfabric: ["1.17", "2.6"]
+    cause: [hang]
+    reason: "A client that reopens its endpoint under the same name cannot send"
+  - step: ["peer/one-process"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "Between two endpoints of one process, a message above the inject size crashes or never completes"
+  - step: ["av/lookup-absent"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "fi_av_lookup of an fi_addr_t that was never given out crashes or succeeds"
+  - step: ["av/lookup-absent"]
+    provider: ["tcp"]
+    libfabric: ["1.22"]
+    cause: [violation]
+    reason: "fi_av_lookup of an fi_addr_t that was never given out crashes or succeeds"
+  - step: ["av/lookup-absent"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17", "1.22"]
+    cause: [violation]
+    reason: "fi_av_lookup of an fi_addr_t that was never given out crashes or succeeds"
+  - step: ["life/early/cq-read"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "Reading a queue crashes while an endpoint is bound to it and not yet enabled"
+  - step: ["life/early/cq-read"]
+    provider: ["shm"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    reason: "Reading a queue crashes while an endpoint is bound to it and not yet enabled"
+  - step: ["life/early/cq-read"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17", "1.22", "2.6"]
+    cause: [crash]
+    reason: "Reading a queue crashes while an endpoint is bound to it and not yet enabled"
+  - step: ["threads/share/endpoints"]
+    provider: ["shm"]
+    libfabric: ["1.17", "2.6"]
+    cause: [crash]
+    intermittent: true
+    reason: "Reading a queue crashes or blocks while another thread opens or closes an endpoint on it"
+  - step: ["threads/share/endpoints"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17", "1.22", "2.6"]
+    cause: [crash]
+    intermittent: true
+    reason: "Reading a queue crashes or blocks while another thread opens or closes an endpoint on it"
+  - step: ["threads/share/endpoints"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    intermittent: true
+    reason: "Reading a queue crashes or blocks while another thread opens or closes an endpoint on it"
+  - step: ["threads/share/endpoints"]
+    provider: ["udp;ofi_rxd"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    intermittent: true
+    reason: "Reading a queue crashes or blocks while another thread opens or closes an endpoint on it"
+  - step: ["life/busy/domain-*"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17", "1.22", "2.6"]
+    cause: [crash]
+    reason: "A refused fi_close of a domain frees part of it; the next one crashes"
+  - step: ["life/busy/domain-*"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [crash, violation]
+    reason: "A refused fi_close of a domain frees part of it; the next one crashes"
+  - step: ["life/busy/domain-cq", "life/busy/domain-mr", "life/busy/domain-counter"]
+    provider: ["udp;ofi_rxd"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "A refused fi_close of a domain frees part of it; the next one crashes"
+  - step: ["life/busy/fabric"]
+    provider: ["sockets"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_close of a fabric succeeds while it has a domain"
+  - step: ["life/leak/queues", "life/leak/endpoint", "life/leak/traffic"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [leak]
+    intermittent: true
+    reason: "Opening and closing leaks memory"
+  - step: ["life/leak/endpoint", "life/leak/traffic"]
+    provider: ["shm"]
+    libfabric: ["1.17", "2.6"]
+    cause: [leak]
+    intermittent: true
+    reason: "Opening and closing leaks memory"
+  - step: ["life/leak/endpoint", "life/leak/traffic"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["2.6"]
+    cause: [leak]
+    intermittent: true
+    reason: "Opening and closing leaks memory"
+  - step: ["life/leak/*"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [leak]
+    intermittent: true
+    reason: "Opening and closing leaks memory"
+  - step: ["progress/tagged/target"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "With FI_PROGRESS_AUTO, a transfer waits for its peer to read a queue"
+  - step: ["progress/write/target", "progress/read/target"]
+    provider: ["tcp"]
+    libfabric: ["1.22", "2.6"]
+    cause: [hang]
+    reason: "With FI_PROGRESS_AUTO, a transfer waits for its peer to read a queue"
+  - step: ["progress/*"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [hang]
+    reason: "With FI_PROGRESS_AUTO, a transfer waits for its peer to read a queue"
+  - step: ["progress/msg/target", "progress/tagged/target"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.22"]
+    cause: [hang]
+    reason: "With FI_PROGRESS_AUTO, a transfer waits for its peer to read a queue"
+  - step: ["counter/remote/*"]
+    provider: ["tcp"]
+    libfabric: ["1.22", "2.6"]
+    cause: [hang]
+    reason: "FI_RMA_EVENT is granted, and remote accesses are not counted"
+  - step: ["other-protocol/completion/peek/*discard"]
+    provider: ["tcp"]
+    libfabric: ["1.22", "2.6"]
+    cause: [crash]
+    intermittent: true
+    reason: "FI_DISCARD of a message that goes by rendezvous corrupts the heap"
   - step: ["option/min-multi-recv/kept", "completion/multi-recv/*", "completion/release/*"]
     provider: ["psm3"]
     libfabric: ["2.6"]
@@ -671,6 +899,7 @@ failures:
       - "exhaust/transmit/write"
       - "vector/write/large"
       - "register/remap/write"
+      - "straddle/write"
     provider: ["ucx"]
     libfabric: ["2.6"]
     cause: [corrupt]
@@ -681,12 +910,53 @@ failures:
     libfabric: ["2.6"]
     cause: [violation]
     reason: "An access past the region, without the right or with a closed key succeeds"
-  - step: ["exhaust/inject/*"]
+  - step: ["exhaust/inject/*", "counter/flood/msg", "counter/flood/tagged", "counter/flood/write"]
     provider: ["ucx"]
     libfabric: ["2.6"]
     cause: [hang]
     intermittent: true
     reason: "An injecting call blocks on a full queue until the peer makes progress"
+  - step: ["av/lookup", "av/lookup-short", "av/straddr", "av/churn"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [crash, violation]
+    reason: "fi_av_lookup crashes, and fi_av_straddr gives no size"
+  - step: ["getinfo/print"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_tostr_r overruns a short buffer"
+  - step: ["connect/server-gives-up"]
+    provider: ["tcp"]
+    libfabric: ["1.22"]
+    cause: [hang]
+    reason: "fi_connect never ends if the peer closes its endpoint without accepting"
+  - step: ["connect/server-gives-up"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17", "1.22"]
+    cause: [hang]
+    reason: "fi_connect never ends if the peer closes its endpoint without accepting"
+  - step: ["life/early/enable-without-av"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    reason: "fi_enable without an address vector crashes"
+  - step: ["match/wildcard/*"]
+    provider: ["shm"]
+    libfabric: ["1.17"]
+    cause: [hang]
+    reason: "A wildcard receive does not match a message that is already waiting"
+  - step: ["counter/calls/wait"]
+    provider: ["shm"]
+    libfabric: ["1.17"]
+    cause: [hang]
+    reason: "fi_cntr_wait ignores its timeout"
+  - step: ["threads/share/insert"]
+    provider: ["shm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    intermittent: true
+    reason: "fi_av_insert fails after many insertions and removals by several threads"
   - step: ["soak/churn"]
     provider: ["udp;ofi_rxd"]
     libfabric: ["1.15", "1.17", "1.22", "2.0", "2.1", "2.3", "2.4", "2.6"]

@@ -22,6 +22,9 @@ type NameError struct{ Reason error }
 
 func (e *NameError) Error() string { return "an endpoint cannot choose its name: " + e.Reason.Error() }
 
+// Unwrap returns the refusal.
+func (e *NameError) Unwrap() error { return e.Reason }
+
 // adopted holds, as keys, the files in /dev/shm that this process made under another's id.
 var adopted sync.Map
 
@@ -50,10 +53,24 @@ func (d *Domain) OpenPortAs(name []byte, queueSize int) (*Port, error) {
 	if err := p.open(d, queueSize, 1, false, prepare); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
+	adopt(name)
+	return p, nil
+}
+
+// adopt has RemoveSharedMemory take the file that goes with a name.
+func adopt(name []byte) {
 	if region, ok := bytes.CutPrefix(bytes.TrimRight(name, "\x00"), []byte("fi_shm://")); ok {
 		adopted.Store(filepath.Join("/dev/shm", filepath.Base(string(region))), true)
 	}
-	return p, nil
+}
+
+// SetName gives an endpoint that is not yet enabled an address.
+func (e *Endpoint) SetName(name []byte) error {
+	err := e.setName(unsafe.Pointer(&name[0]), len(name))
+	if err == nil {
+		adopt(name)
+	}
+	return err
 }
 
 func (e *Endpoint) setName(name unsafe.Pointer, size int) error {

@@ -142,6 +142,7 @@ func TestTheCOfAPassingCasePasses(t *testing.T) {
 		"option/get/others/after-enable", "option/default-flags/before-enable", "address/name/short-buffer", "endpoint/reopen/target/rich",
 		"completion/format/msg", "completion/source/known", "completion/multi-recv/payload", "completion/peek/claim", "completion/inject/write",
 		"cancel/msg/shared-context", "exhaust/cq/write-data", "wait/wake/tagged/target", "wait/sread/completion", "register/remap/read",
+		"atomic/compare/real", "counter/each/write", "peer/leaves/exits/removed", "connect/rejected",
 	}
 	var flags []string
 	for _, name := range cases {

@@ -54,12 +54,41 @@ func newChannel(conn *net.TCPConn, stall time.Duration) (*channel, error) {
 	if err != nil {
 		return nil, err
 	}
+	c, err := channelOn(fd, stall)
+	c.oneNode = oneNode
+	return c, err
+}
+
+func channelOn(fd int, stall time.Duration) (*channel, error) {
 	timeout := unix.NsecToTimeval((stall + 2*time.Second).Nanoseconds())
-	err = errors.Join(unix.SetNonblock(fd, false),
+	err := errors.Join(unix.SetNonblock(fd, false),
 		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout),
 		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, &timeout))
-	file = os.NewFile(uintptr(fd), "side channel")
-	return &channel{File: file, in: gob.NewDecoder(file), out: gob.NewEncoder(file), oneNode: oneNode}, err
+	file := os.NewFile(uintptr(fd), "side channel")
+	return &channel{File: file, in: gob.NewDecoder(file), out: gob.NewEncoder(file)}, err
+}
+
+func (c *channel) ask(request host.Request) (host.Reply, error) {
+	if err := send(c, order{Request: request}); err != nil {
+		return host.Reply{}, err
+	}
+	return receive[host.Reply](c)
+}
+
+// keepAlive has the channel to itself until stop, so that the other side does not give up on a silent one.
+func (c *channel) keepAlive(every time.Duration) (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case done <- struct{}{}:
+				return
+			case <-time.After(every):
+				_, _ = c.ask(host.Nothing{}) // the next request meets the same error
+			}
+		}
+	}()
+	return func() { <-done }
 }
 
 func send[T any](c *channel, message T) error { return describeLoss(c.out.Encode(message)) }
@@ -95,6 +124,15 @@ func (p *process) serve(publish func(string) error) result.Outcome {
 	}
 	defer c.Close() //nolint:errcheck // the verdict does not depend on it
 	err = send(c, greeting{version.Number(), p.Case.Name, p.info.Provider, p.info.SourceAddress()})
+	if err != nil {
+		return failure(result.PeerLost, "lost fabtput: %v", err)
+	}
+	return p.obey(c)
+}
+
+// obey carries out orders, up to the verdict.
+func (p *process) obey(c *channel) result.Outcome {
+	var err error
 	for err == nil {
 		var o order
 		o, err = receive[order](c)
@@ -116,6 +154,9 @@ func (p *process) serve(publish func(string) error) result.Outcome {
 }
 
 func (p *process) direct(address string) result.Outcome {
+	if address == thirdAddress {
+		return p.serveParent()
+	}
 	where, token, err := parseAddress(address)
 	if err != nil {
 		return failure(result.Setup, "%v", err)
@@ -161,14 +202,19 @@ func (p *process) try(c *channel, hello greeting) result.Outcome {
 	if err != nil {
 		return failure(result.Setup, "%v", err)
 	}
+	if p.Case.Setting != "" && !p.info.Switches(p.Case.Setting) {
+		return failure(result.Unsupported, "%s has no setting for %s", p.info.Provider, p.Case.Setting)
+	}
+	third := &third{parent: p, hello: hello}
+	defer third.leave()
 	t := newTrial(p.Case, runner.New(runner.Config{
-		Put: func(r host.Request) (host.Reply, error) { return p.execute(r), nil },
-		Get: func(r host.Request) (host.Reply, error) {
-			if err := send(c, order{Request: r}); err != nil {
-				return host.Reply{}, err
+		Put: func(r host.Request) (host.Reply, error) {
+			if _, long := r.(host.Routine); long {
+				defer c.keepAlive(p.StallTimeout / 2)()
 			}
-			return receive[host.Reply](c)
+			return p.execute(r), nil
 		},
+		Get: c.ask, Third: third.serve, Leave: third.leave,
 		Patience: p.patience(p.info.Quirks.Software, c.oneNode), FirstContact: p.StallTimeout / 4,
 		Log: p.Log, Reference: p.Case.Reference,
 	}))

@@ -95,6 +95,9 @@ func (p *process) choose(provider string, peer []byte) error {
 			return err
 		}
 	}
+	if err := fabric.SwitchProtocols(p.Case.Setting); err != nil {
+		return err
+	}
 	info, lacks, err := discover(func(caps uint64) ([]*fabric.Info, error) {
 		return lifecycle.Options{Provider: provider, Iface: p.Iface}.Find(caps, peer)
 	})

@@ -100,7 +100,8 @@ func (f *flood) drain() {
 	if f.data {
 		f.expect("each write's data once at the target", "reported(%v, %v) == %d", f.sends.Op, f.to.id, f.count)
 	}
-	f.sink.verify()
+	// Nothing tells when an injected write has landed.
+	f.do(program.Verify{Buffer: f.sink.id, Content: f.sink.content, Eventually: f.injects() && !f.isMessage()})
 	f.fence()
 }
 

@@ -1,12 +1,14 @@
 package conform
 
 import (
+	"encoding/hex"
 	"io"
 	"slices"
 	"strings"
 	"testing"
 
 	"fabt/internal/engine/conform/host"
+	"fabt/internal/engine/conform/runner"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/work/catalog"
@@ -32,6 +34,9 @@ func TestEveryFamilyFailsOnAPhantom(t *testing.T) {
 			continue
 		}
 		played[c.Family] = true
+		if isRoutine(t, c) {
+			continue
+		}
 		fault := inEachPoll(phantoms[len(played)%len(phantoms)])
 		o := playBoth(t, c.Name, fault, fault)
 		if o.Cause != result.Violation || !strings.Contains(o.Detail, "no completion without an operation") {
@@ -123,10 +128,40 @@ func TestProgramsHaveLibfabricsNumbers(t *testing.T) {
 		"FI_TRANSMIT_COMPLETE": fabric.TransmitComplete, "FI_DELIVERY_COMPLETE": fabric.DeliveryComplete, "FI_LOCAL_COMM": fabric.LocalComm,
 		"FI_DIRECTED_RECV": fabric.DirectedRecv, "FI_EAGAIN": uint64(fabric.ErrAgain), "FI_EBUSY": uint64(fabric.ErrBusy),
 		"FI_ENOMSG": uint64(fabric.ErrNoMessage), "FI_ECANCELED": uint64(fabric.ErrCanceled), "FI_ETOOSMALL": uint64(fabric.ErrTooSmall),
+		"FI_ATOMIC": fabric.Atomics, "FI_RMA_EVENT": fabric.RMAEvent,
 		"FI_ETRUNC": uint64(fabric.ErrTruncated), "FI_ENOKEY": uint64(fabric.ErrNoKey), "FI_ADDR_NOTAVAIL": uint64(fabric.AnyAddr),
 	} {
 		if program.Constants()[name] != value {
 			t.Errorf("%s is %#x, not %#x", name, value, program.Constants()[name])
+		}
+	}
+}
+
+// isRoutine is true of a case that reads its queues itself. It asks a runner whose processes are gone.
+func isRoutine(t *testing.T, c catalog.Case) (is bool) {
+	t.Helper()
+	s, _ := scriptFor(c)
+	gone := func(request host.Request) (host.Reply, error) {
+		_, is = request.(host.Routine)
+		return host.Reply{}, io.EOF
+	}
+	newTrial(c, runner.New(runner.Config{Put: gone, Get: gone, Third: gone, Log: io.Discard})).run(s)
+	return is
+}
+
+func TestAtomicsComputeAsTheManualSays(t *testing.T) {
+	for _, c := range []struct {
+		operation program.Operation
+		datatype  program.Datatype
+		after     string
+	}{
+		{"FI_MIN", "FI_INT8", "02fd00070000"}, {"FI_MIN", "FI_UINT8", "020400070000"}, {"FI_PROD", "FI_INT8", "0af4003f0000"},
+		{"FI_LXOR", "FI_UINT8", "000001000100"}, {"FI_CSWAP_GT", "FI_INT8", "050400090600"}, {"FI_CSWAP_GT", "FI_UINT8", "05fd06090600"},
+		{"FI_MSWAP", "FI_UINT8", "00fc060f0000"}, {"FI_SUM", "FI_DOUBLE", "0000000000001c40"}, {"FI_PROD", "FI_FLOAT_COMPLEX", "0000e04000008841"},
+	} {
+		_, _, _, after := compute(c.operation, c.datatype, len(c.after)/2/c.datatype.Size())
+		if hex.EncodeToString(after) != c.after {
+			t.Errorf("%+v: got %x", c, after)
 		}
 	}
 }

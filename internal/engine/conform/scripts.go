@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"fabt/internal/work/catalog"
+	"fabt/internal/work/program"
 )
 
 // script is a case, ready to run.
@@ -80,6 +81,35 @@ var families = map[string]family{
 	"register/remap/*":      with(kinds, remap),
 	"register/closed-key/*": with(kinds, closedKey),
 	"register/key/*":        choose(keyUses),
+
+	"straddle/*":   with(kinds, straddle),
+	"halfway/*/*":  with2(kinds, interruptions, halfway),
+	"match/*/*":    with2(matchings, addressing, matchQueued),
+	"progress/*/*": with2(kinds, roles, passive),
+
+	"peer/leaves/*/*":  with2(departures, forgettings, peerLeaves),
+	"peer/returns/*/*": with2(departures, forgettings, peerReturns),
+	"peer/at-once":     plain(peersAtOnce),
+	"peer/one-process": plain(peersInOneProcess),
+
+	"atomic/*/*":       with2(atomicKinds, datatypes, atomics),
+	"atomic/largest/*": with(atomicKinds, largestAtomic),
+	"atomic/sums/*":    with(atomicKinds, atomicSums),
+	"counter/each/*":   with(kinds, countEach),
+	"counter/flood/*":  with(kinds, countFlood),
+	"counter/remote/*": with(kinds, countRemote),
+
+	"connect/*":         routines("connect"),
+	"datagram/*":        routines("datagram"),
+	"counter/calls/*":   routines("counter"),
+	"threads/share/*":   routines("share"),
+	"threads/traffic/*": routines("traffic"),
+	"life/early/*":      routines("early"),
+	"life/busy/*":       routines("busy"),
+	"life/order/*":      routines("order"),
+	"life/leak/*":       routines("leak"),
+	"av/*":              routines("av"),
+	"getinfo/*":         routines("getinfo"),
 }
 
 func scriptFor(c catalog.Case) (script, error) {
@@ -126,5 +156,12 @@ func with3[A, B, C any](as map[string]A, bs map[string]B, cs map[string]C, f fun
 		c, err := pick(cs, words[2])
 		s, firstErr := with2(as, bs, func(t *trial, a A, b B) { f(t, a, b, c) })(words)
 		return s, errors.Join(firstErr, err)
+	}
+}
+
+// routines makes the family whose last word is a variant of one routine.
+func routines(name program.RoutineName) family {
+	return func(words []string) (script, error) {
+		return func(t *trial) { t.do(program.Routine{Name: name, Variant: words[0]}) }, nil
 	}
 }

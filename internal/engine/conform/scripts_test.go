@@ -142,7 +142,7 @@ func playScript(t *testing.T, c catalog.Case, s script, log io.Writer, lacks uin
 	}
 	patience := config.patience(true, true)
 	trial := newTrial(c, runner.New(runner.Config{
-		Put: through(near, atInitiator), Get: through(far, atTarget), Patience: patience, FirstContact: 5 * patience, Log: log, Reference: c.Reference,
+		Put: through(near, atInitiator), Get: through(far, atTarget), Third: through(near, atInitiator), Patience: patience, FirstContact: 5 * patience, Log: log, Reference: c.Reference,
 	}))
 	trial.lacks = program.Caps(lacks)
 	return trial.run(s)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"fabt/internal/engine/lifecycle"
+	"fabt/internal/fabric"
 	"fabt/internal/result"
 )
 
@@ -32,6 +33,9 @@ func (p *process) watch(ctx context.Context, ended <-chan result.Outcome) result
 		case <-ticker.C:
 		}
 		c := p.current.Load()
+		if fabric.RoutineMoved() {
+			c = nil
+		}
 		if waited := watchdog.Tick(c, tick); waited == 0 {
 			cpuBefore = lifecycle.CPUTime()
 		} else if spin := p.patience(true, true); c.brief && lifecycle.CPUTime()-cpuBefore > spin {

@@ -6,6 +6,7 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Case is one conformance case.
@@ -18,20 +19,23 @@ type Case struct {
 	// and the words choose rows of its tables.
 	Family string
 	Words  []string
+	// Setting switches the provider to other protocols. It starts Name, and is no part of Family.
+	Setting string
 }
 
 // Cases lists every case, in the order of the suite.
-func Cases() []Case {
-	var all []Case
+func Cases() []Case { return slices.Clone(cases()) }
+
+var cases = sync.OnceValue(func() (all []Case) {
 	for _, r := range rows {
 		all = append(all, r.expand()...)
 	}
-	return all
-}
+	return append(all, underSettings(all)...)
+})
 
 // Find returns the case with the given name.
 func Find(name string) (Case, bool) {
-	all := Cases()
+	all := cases()
 	i := slices.IndexFunc(all, func(c Case) bool { return c.Name == name })
 	if i < 0 {
 		return Case{}, false

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -19,7 +20,7 @@ func TestRowExpandsLikeAShell(t *testing.T) {
 }
 
 func TestCasesAreNamedOnceAndCiteTheManual(t *testing.T) {
-	name := regexp.MustCompile(`^[a-z]+(/[a-z]+(-[a-z]+)*)+$`)
+	name := regexp.MustCompile(`^[a-z-]+(/[a-z]+(-[a-z]+)*)+$`)
 	page := regexp.MustCompile(`^fi_[a-z]+\(3\).*, ".+"$`)
 	seen := map[string]bool{}
 	for _, c := range Cases() {
@@ -27,6 +28,22 @@ func TestCasesAreNamedOnceAndCiteTheManual(t *testing.T) {
 			t.Errorf("malformed or repeated: %+v", c)
 		}
 		seen[c.Name] = true
+	}
+}
+
+func TestASettingRepeatsACaseAsItIs(t *testing.T) {
+	plain, _ := Find("completion/peek/discard")
+	again, _ := Find("other-protocol/completion/peek/discard")
+	plain.Name, plain.Setting = "other-protocol/"+plain.Name, "other-protocol"
+	if diff := cmp.Diff(plain, again); diff != "" {
+		t.Error(diff)
+	}
+	for _, s := range settings {
+		for _, pattern := range s.patterns {
+			if !slices.ContainsFunc(Cases(), func(c Case) bool { return c.matches(pattern) }) {
+				t.Errorf("%s of %s names no case", pattern, s.name)
+			}
+		}
 	}
 }
 
@@ -47,7 +64,7 @@ func TestStandingsAndCachelessCasesAreAsDocumented(t *testing.T) {
 			cacheless++
 		}
 	}
-	diff := cmp.Diff(map[Standing]int{Required: 264, Robustness: 3, Quality: 10}, counts)
+	diff := cmp.Diff(map[Standing]int{Required: 392, Robustness: 9, Quality: 21}, counts)
 	if diff != "" || cacheless != 12 {
 		t.Errorf("%d cases are cacheless; standings: %s", cacheless, diff)
 	}

@@ -16,6 +16,8 @@ const (
 	msgFlags    = `fi_msg(3), "Flags"`
 	taggedFlags = `fi_tagged(3), "Flags"`
 	resources   = `fi_domain(3), "Resource Management"`
+	progress    = `fi_domain(3), "Progress Models"`
+	threading   = `fi_domain(3), "Multi-threading Support"`
 	tryWait     = `fi_poll(3), "fi_trywait"`
 )
 
@@ -114,4 +116,35 @@ var rows = []row{
 	{"register/remap/{msg,write,read}", `fi_mr(3), "Memory registration cache"`},
 	{"register/closed-key/{write,read}", `fi_mr(3), "fi_close"`},
 	{"register/key/{duplicate,reused}", `fi_mr(3), "fi_mr_reg" and "Errors"`},
+
+	{"straddle/{msg,tagged,write,read}", `fi_endpoint(3), "max_msg_size"`},
+	{"halfway/{msg,tagged}/{receive}", resources},
+	{"halfway/{tagged}/{second-sender,sender-closes}", resources},
+	{"match/{reversed,wildcard,one-tag}/{minimal,directed}", `fi_endpoint(3), "msg_order"`},
+	{"progress/{msg,tagged,write,read}/{target}", progress},
+	{"progress/{msg,tagged}/{initiator}", progress},
+
+	{"peer/leaves/{closes,exits}/{kept,removed}", epClose},
+	{"peer/returns/{closes,exits}/{kept,removed}", `fi_cm(3), "fi_setname"`},
+	{"peer/at-once", `fi_endpoint(3), "type"`},
+	{"peer/one-process", `fi_getinfo(3), "FI_LOCAL_COMM"`},
+	{"connect/{accept,at-once,rejected,server-gives-up,client-gives-up,no-listener,shutdown,close}", `fi_cm(3), "Description"`},
+	{"datagram/{exchange,full-cq}", `fi_endpoint(3), "FI_EP_DGRAM"`},
+
+	{"atomic/{write,fetch,compare}/{integer,real,complex}", `fi_atomic(3), "Atomic operations"`},
+	{"atomic/largest/{write,fetch,compare}", `fi_atomic(3), "Atomic valid functions"`},
+	{"atomic/sums/{write,fetch}", `fi_atomic(3), "Atomic operations"`},
+	{"counter/each/{msg,tagged,write,read}", epBind},
+	{"counter/flood/{msg,tagged,write,read}", epBind},
+	{"counter/remote/{write,read}", epBind},
+	{"counter/calls/{set,wait}", `fi_cntr(3), "Description"`},
+
+	{"threads/share/{register,insert,queues,endpoints,counter}", threading},
+	{"threads/traffic/{safe,completion,domain}", threading},
+	{"life/early/{getname,cq-read,enable-without-av,enable-without-cq}", `fi_endpoint(3), "fi_enable"`},
+	{"life/busy/{fabric,domain-cq,domain-av,domain-mr,domain-counter,domain-endpoint,counter}", `fi_domain(3) and fi_cntr(3), "fi_close"`},
+	{"life/order/{bound,enabled,used}", epClose},
+	{"life/leak/{getinfo,register,queues,endpoint,traffic}", `fi_fabric(3), "fi_close"`},
+	{"av/{lookup,lookup-short,lookup-absent,straddr,insert-twice,churn}", `fi_av(3), "fi_av_lookup" and "fi_av_straddr"`},
+	{"getinfo/{caps-granted,caps-primary,caps-contexts,caps-open,modes,attributes,limits,own-answer,print}", `fi_getinfo(3), "Description"`},
 }

@@ -1,6 +1,9 @@
 package catalog
 
-import "path"
+import (
+	"path"
+	"strings"
+)
 
 // Standing says on what ground a case may fail a provider.
 type Standing string
@@ -30,6 +33,14 @@ var beyondManual = map[string]Standing{
 	"truncate/tagged-data/small/flag-remote-cq-data": Quality,
 	// fi_cq(3) describes this completion without FI_RMA.
 	"completion/write-data/target/flag-rma": Quality,
+	// fi_endpoint(3) wants the bindings before fi_enable, and that before other calls.
+	"life/early/*": Robustness,
+	// fi_fabric(3) only says what must be closed first.
+	"life/busy/fabric": Robustness,
+	// fi_av(3) wants an address that the vector does not hold yet.
+	"av/insert-twice": Robustness,
+	// No page speaks of leaks, of a name that is used again, or of the text of fi_tostr.
+	"life/leak/*": Quality, "peer/returns/*/*": Quality, "getinfo/print": Quality, "getinfo/own-answer": Quality,
 }
 
 // Standing is empty for the zero Case.
@@ -52,6 +63,6 @@ func (c Case) Cacheless() bool {
 }
 
 func (c Case) matches(pattern string) bool {
-	matched, _ := path.Match(pattern, c.Name) // the patterns are ours
+	matched, _ := path.Match(pattern, strings.TrimPrefix(c.Name, c.Setting+"/")) // the patterns are ours
 	return matched
 }

@@ -19,6 +19,9 @@ const (
 	KindTaggedRecv
 	KindWrite
 	KindRead
+	KindAtomic
+	KindFetch
+	KindCompare
 )
 
 // Form is one of the ways to ask for a kind of operation. Providers implement each apart, so each can be wrong apart.
@@ -41,6 +44,9 @@ var calls = [...][]Call{
 	KindTaggedRecv: {"fi_trecv", "fi_trecvv", "fi_trecvmsg"},
 	KindWrite:      {"fi_write", "fi_writev", "fi_writemsg", "fi_writedata", "fi_inject_write", "fi_inject_writedata"},
 	KindRead:       {"fi_read", "fi_readv", "fi_readmsg"},
+	KindAtomic:     {"fi_atomic", "fi_atomicv", "fi_atomicmsg", "", "fi_inject_atomic"},
+	KindFetch:      {"fi_fetch_atomic", "fi_fetch_atomicv", "fi_fetch_atomicmsg"},
+	KindCompare:    {"fi_compare_atomic", "fi_compare_atomicv", "fi_compare_atomicmsg"},
 }
 
 type shape struct {
@@ -55,6 +61,7 @@ var shapes = func() map[Call]shape {
 			all[name] = shape{Kind(kind), Form(form)}
 		}
 	}
+	delete(all, "")
 	return all
 }()
 
@@ -67,8 +74,8 @@ func (k Kind) IsTagged() bool { return k == KindTaggedSend || k == KindTaggedRec
 // IsRecv is true of both kinds of receive.
 func (k Kind) IsRecv() bool { return k == KindRecv || k == KindTaggedRecv }
 
-// IsRMA is true of a write and a read.
-func (k Kind) IsRMA() bool { return k == KindWrite || k == KindRead }
+// IsRMA is true of a write, a read and an atomic.
+func (k Kind) IsRMA() bool { return k >= KindWrite }
 
 // Injects is true of the forms that have no completion.
 func (f Form) Injects() bool { return f == FormInject || f == FormInjectData }

@@ -15,6 +15,8 @@ type Checker struct {
 	ops     map[Op]Post
 	// inserted has a pair of endpoints, the first by its address vector.
 	inserted map[[2]EP]bool
+	// left is set once the third side has.
+	left bool
 }
 
 type epState struct {
@@ -26,19 +28,20 @@ type epState struct {
 
 // choices has the values of each type that is a choice of words.
 var choices = map[reflect.Type][]string{
-	reflect.TypeFor[Side]():   {string(Put), string(Get)},
-	reflect.TypeFor[Wait]():   {"", string(Descriptor), string(Blocking)},
-	reflect.TypeFor[Format](): {"", "context", "msg", "data"},
-	reflect.TypeFor[Part]():   {"", "cq", "av"},
-	reflect.TypeFor[How]():    {"", string(Try), string(Later), string(Retry), string(Seek)},
-	reflect.TypeFor[Mode]():   {"", string(ReadingFrom), string(ProgressOnly), string(Sleeping), string(NoProgress)},
+	reflect.TypeFor[Side]():        {string(Put), string(Get), string(Third)},
+	reflect.TypeFor[RoutineName](): {"av", "busy", "connect", "counter", "datagram", "early", "getinfo", "leak", "order", "share", "traffic"},
+	reflect.TypeFor[Wait]():        {"", string(Descriptor), string(Blocking)},
+	reflect.TypeFor[Format]():      {"", "context", "msg", "data"},
+	reflect.TypeFor[Part]():        {"", "cq", "av"},
+	reflect.TypeFor[How]():         {"", string(Try), string(Later), string(Retry), string(Seek)},
+	reflect.TypeFor[Mode]():        {"", string(ReadingFrom), string(ProgressOnly), string(Sleeping), string(NoProgress)},
 }
 
 // Check takes the next statement.
 func (c *Checker) Check(s Statement) error {
 	_, resets := s.(Reset)
 	if resets || c.eps == nil {
-		*c = Checker{map[EP]*epState{}, map[Buffer]Alloc{}, map[Op]Post{}, map[[2]EP]bool{}}
+		*c = Checker{map[EP]*epState{}, map[Buffer]Alloc{}, map[Op]Post{}, map[[2]EP]bool{}, false}
 	}
 	v := reflect.ValueOf(s)
 	for i, f := range fields(v.Type()) {
@@ -84,9 +87,13 @@ func (c *Checker) field(v reflect.Value) error {
 	case EP:
 		exists = value == 0 || c.eps[value] != nil
 	case Buffer:
-		exists = value == 0 || c.buffers[value].Buffer != 0
+		exists = value == 0 || c.buffers[value].Buffer != 0 && !c.gone(c.buffers[value].EP)
 	case Op:
 		exists = value == 0 || c.ops[value].Op != 0
+	case Datatype:
+		exists = value == "" || value.Number() >= 0
+	case Operation:
+		exists = value == "" || value.Number() >= 0
 	case Call:
 		_, exists = shapes[value]
 	case []Op:
@@ -121,7 +128,16 @@ func need(ok bool, format string, args ...any) error {
 	return fmt.Errorf(format, args...)
 }
 
-func (c *Checker) open(ep EP) error { return need(!c.eps[ep].closed, "%v is closed", ep) }
+func (c *Checker) gone(ep EP) bool { return c.left && c.eps[ep].Side == Third }
+
+func (c *Checker) open(ep EP) error {
+	return need(!c.eps[ep].closed && !c.gone(ep), "%v is closed", ep)
+}
+
+func atomic(call Call, d Datatype, o Operation) error {
+	is := call.Kind().Operands() > 0
+	return need(is == (d != "") && is == (o != ""), "an atomic, and nothing else, has a datatype and an operation")
+}
 
 func (c *Checker) enabled(ep EP) error {
 	return errors.Join(c.open(ep), need(c.eps[ep].enabled, "%v is not enabled", ep))
@@ -144,7 +160,13 @@ func (c *Checker) follow(statement Statement) error {
 			c.eps[s.EP].av, c.eps[s.EP].Wait = c.eps[s.Beside].av, c.eps[s.Beside].Wait
 			return need(c.eps[s.Beside].Side == s.Side, "%v is on the other side", s.Beside)
 		}
-		return need(max(s.CQSize, s.Peers) <= MaxHandle, "cqsize and peers are at most %d", MaxHandle)
+		return errors.Join(c.open(s.EP), need(max(s.CQSize, s.Peers) <= MaxHandle, "cqsize and peers are at most %d", MaxHandle))
+	case Leave:
+		c.left = true
+	case SetName:
+		return errors.Join(c.open(s.EP), need(s.Like != 0 && c.eps[s.Like].enabled, "like has no address until it is enabled"))
+	case Valid:
+		return errors.Join(c.open(s.EP), atomic(s.Call, s.Datatype, s.Operation), need(s.Datatype != "", "it is about an atomic"))
 	case Bind:
 		return c.open(s.EP)
 	case Enable:
@@ -156,7 +178,7 @@ func (c *Checker) follow(statement Statement) error {
 		return err
 	case Insert:
 		c.inserted[[2]EP{c.eps[s.EP].av, s.Peer}] = true
-		return need(s.Peer != 0 && c.eps[s.Peer].enabled, "the peer has no address until it is enabled")
+		return need(s.Peer != 0 && c.eps[s.Peer].enabled && !c.gone(s.EP), "the peer has no address until it is enabled")
 	case Remove:
 		defer delete(c.inserted, [2]EP{c.eps[s.EP].av, s.Peer})
 		return c.knows(s.EP, s.Peer)
@@ -244,7 +266,10 @@ func (c *Checker) post(p Post) error {
 		need(p.Context == 0 || p.Times == 0 && c.eps[c.ops[p.Context].EP].Side == side, "it cannot take the context of %v", p.Context),
 		need(kind.IsRMA() == (len(p.Remote) > 0), "RMA, and nothing else, has remote segments"),
 		need(form == FormMessage || p.Flags == 0 && len(p.Remote) < 2, "%s takes no flags, and one remote segment at most", p.Call),
-		need(form == FormMessage || form == FormVector || len(p.Local) == 1, "%s takes one segment", p.Call),
+		need(form == FormMessage || form == FormVector || kind.Operands() > 0 || len(p.Local) == 1, "%s takes one segment", p.Call),
+		atomic(p.Call, p.Datatype, p.Operation),
+		need(kind.Operands() == 0 || len(p.Local) == kind.Operands() && len(p.Remote) == 1 && !slices.ContainsFunc(p.Local, func(s Segment) bool { return s.Size != p.Remote[0].Size }),
+			"%s takes %d local segments, each as long as its one remote segment", p.Call, kind.Operands()),
 		need(p.Times == 0 || p.How == Insist || p.How == Later, "a series cannot be posted by how=%s", p.How),
 	}
 	if p.Peer != 0 || !kind.IsRecv() {

@@ -19,6 +19,7 @@ const (
 	Msg              = 1 << 1
 	RMA              = 1 << 2
 	Tagged           = 1 << 3
+	Atomic           = 1 << 4
 	Read             = 1 << 8
 	Write            = 1 << 9
 	Recv             = 1 << 10
@@ -32,8 +33,9 @@ const (
 	Inject           = 1 << 25
 	TransmitComplete = 1 << 27
 	DeliveryComplete = 1 << 28
-	SourceErr        = 1 << 50
 	LocalComm        = 1 << 51
+	SourceErr        = 1 << 50
+	RMAEvent         = 1 << 56
 	Source           = 1 << 57
 	Discard          = 1 << 58
 	Claim            = 1 << 59
@@ -58,13 +60,13 @@ var (
 	sharedNames = []bitName{
 		{Msg, "FI_MSG"}, {Tagged, "FI_TAGGED"}, {RMA, "FI_RMA"}, {Send, "FI_SEND"}, {Recv, "FI_RECV"},
 		{Read, "FI_READ"}, {Write, "FI_WRITE"}, {RemoteRead, "FI_REMOTE_READ"}, {RemoteWrite, "FI_REMOTE_WRITE"},
-		{MultiRecv, "FI_MULTI_RECV"},
+		{MultiRecv, "FI_MULTI_RECV"}, {Atomic, "FI_ATOMIC"},
 	}
 	flagNames = slices.Concat(sharedNames, []bitName{
 		{RemoteCQData, "FI_REMOTE_CQ_DATA"}, {Peek, "FI_PEEK"}, {Claim, "FI_CLAIM"}, {Discard, "FI_DISCARD"}, {Inject, "FI_INJECT"},
 		{Completion, "FI_COMPLETION"}, {TransmitComplete, "FI_TRANSMIT_COMPLETE"}, {DeliveryComplete, "FI_DELIVERY_COMPLETE"},
 	})
-	capNames = slices.Concat(sharedNames, []bitName{{Source, "FI_SOURCE"}, {DirectedRecv, "FI_DIRECTED_RECV"}, {LocalComm, "FI_LOCAL_COMM"}, {SourceErr, "FI_SOURCE_ERR"}})
+	capNames = slices.Concat(sharedNames, []bitName{{Source, "FI_SOURCE"}, {DirectedRecv, "FI_DIRECTED_RECV"}, {LocalComm, "FI_LOCAL_COMM"}, {RMAEvent, "FI_RMA_EVENT"}, {SourceErr, "FI_SOURCE_ERR"}})
 )
 
 func (f Flags) String() string { return spell(uint64(f), flagNames) }

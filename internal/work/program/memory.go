@@ -52,13 +52,20 @@ type Piece struct {
 	From int
 	// Times repeats it end to end, each time from one byte further into the pattern.
 	Times int
+	// Bytes, if set, stands in for the seed's pattern.
+	Bytes string
+}
+
+// Exactly is a piece with the given bytes.
+func Exactly(offset int, b []byte) Piece {
+	return Piece{Segment: Segment{offset, len(b)}, Bytes: string(b)}
 }
 
 // Span is all that the piece covers.
 func (p Piece) Span() Segment { return Segment{p.Offset, p.Size * max(p.Times, 1)} }
 
 func (p Piece) nth(i int) Piece {
-	return Piece{Segment: Segment{p.Offset + i*p.Size, p.Size}, Seed: p.Seed, From: p.From + i}
+	return Piece{Segment: Segment{p.Offset + i*p.Size, p.Size}, Seed: p.Seed, From: p.From + i, Bytes: p.Bytes}
 }
 
 // Fill gives the segments one pattern, which runs on from each to the next.
@@ -106,7 +113,7 @@ func move(content []Piece, s Segment, to int) (moved []Piece) {
 			p := whole.nth(i)
 			start, end := max(p.Offset, s.Offset), min(p.End(), s.End())
 			if start < end {
-				moved = append(moved, Piece{Segment: Segment{start - s.Offset + to, end - start}, Seed: p.Seed, From: p.From + start - p.Offset})
+				moved = append(moved, Piece{Segment: Segment{start - s.Offset + to, end - start}, Seed: p.Seed, From: p.From + start - p.Offset, Bytes: p.Bytes})
 			}
 		}
 	}
@@ -120,6 +127,9 @@ func Render(content []Piece, s Segment, actual []byte) []byte {
 		part := memory[p.Offset:p.End()]
 		if p.Seed == Any && actual != nil {
 			copy(part, actual[p.Offset:])
+			continue
+		} else if p.Bytes != "" {
+			copy(part, p.Bytes[p.From:])
 			continue
 		}
 		for i := range part {

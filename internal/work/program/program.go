@@ -35,13 +35,14 @@ const (
 // Guard is the number of Blank bytes on each side of a buffer. They are mapped but not registered.
 const Guard = 64
 
-// Side is one of the two processes.
+// Side is one of the processes.
 type Side string
 
-// The sides: fabtput and fabtget.
+// The sides: fabtput, fabtget, and a process beside fabtput that may leave.
 const (
-	Put Side = "put"
-	Get Side = "get"
+	Put   Side = "put"
+	Get   Side = "get"
+	Third Side = "third"
 )
 
 // Wait is a completion queue's wait object.
@@ -70,6 +71,8 @@ type Open struct {
 	Wait          Wait
 	Selective     bool
 	DefaultFlags  Flags
+	// Auto asks for FI_PROGRESS_AUTO. Counted binds a counter for what it transmits, and one for what arrives.
+	Auto, Counted bool
 	// Beside is an endpoint whose domain, queue and address vector this one shares.
 	Beside EP
 }
@@ -106,6 +109,21 @@ type Remove struct{ EP, Peer EP }
 type GetName struct {
 	EP   EP
 	Size int
+}
+
+// SetName tries fi_setname with the address that another endpoint has, or had.
+type SetName struct{ EP, Like EP }
+
+// Leave ends the third side's process, which closes nothing.
+type Leave struct{}
+
+// RoutineName is a function of csource/c/routine_*.h, without its prefix.
+type RoutineName string
+
+// Routine runs a check in C on the put side. It opens objects of its own, and judges them itself.
+type Routine struct {
+	Name    RoutineName
+	Variant string
 }
 
 // Option is an endpoint option. It goes by number, since the headers of a build may be older than its library.
@@ -211,6 +229,8 @@ type Post struct {
 	KeyMask           uint64
 	Flags             Flags
 	Tag, Ignore, Data uint64
+	Datatype          Datatype
+	Operation         Operation
 	// Context is an earlier operation whose context this one takes over, and so its further completions.
 	Context Op
 	How     How

@@ -30,6 +30,10 @@ func (Settle) statement()     {}
 func (Await) statement()      {}
 func (Expect) statement()     {}
 func (Assume) statement()     {}
+func (Valid) statement()      {}
+func (SetName) statement()    {}
+func (Leave) statement()      {}
+func (Routine) statement()    {}
 func (Note) statement()       {}
 
 var statements = []Statement{
@@ -38,4 +42,5 @@ var statements = []Statement{
 	Alloc{}, Register{}, Deregister{}, Remap{}, Store{}, Verify{},
 	Post{}, Offer{}, Cancel{}, Attend{}, Poll{}, Block{}, Signal{},
 	Settle{}, Await{}, Expect{}, Assume{}, Note{},
+	Valid{}, SetName{}, Leave{}, Routine{},
 }

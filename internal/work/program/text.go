@@ -1,6 +1,7 @@
 package program
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"reflect"
@@ -90,6 +91,8 @@ func (s Segment) String() string { return fmt.Sprintf("%d+%d", s.Offset, s.Size)
 func (p Piece) String() string {
 	if p.Seed == Any {
 		return p.Span().String() + ":any"
+	} else if p.Bytes != "" {
+		return fmt.Sprintf("%v:x%x", p.Segment, p.Bytes[p.From:][:p.Size])
 	}
 	text := fmt.Sprintf("%v:%d", p.Segment, p.Seed)
 	if p.From != 0 {
@@ -173,7 +176,7 @@ func parseLine(line string) (Statement, error) {
 	return v.Interface().(Statement), nil
 }
 
-var piecePattern = regexp.MustCompile(`^(-?\d{1,9})\+(\d{1,9})(?::(any|\d{1,9})(?:@(\d{1,9}))?(?:\*(\d{1,4}))?)?$`)
+var piecePattern = regexp.MustCompile(`^(-?\d{1,9})\+(\d{1,9})(?::(any|x[0-9a-f]+|\d{1,9})(?:@(\d{1,9}))?(?:\*(\d{1,4}))?)?$`)
 
 func parseValue(v reflect.Value, word string) error {
 	switch p := v.Addr().Interface().(type) {
@@ -243,9 +246,13 @@ func parsePiece(p *Piece, word string, withSeed bool) error {
 		n, _ := strconv.Atoi(m[i]) // the pattern admits digits, or nothing
 		return n
 	}
-	*p = Piece{Segment{number(1), number(2)}, Seed(number(3)), number(4), number(5)}
+	*p = Piece{Segment: Segment{number(1), number(2)}, Seed: Seed(number(3)), From: number(4), Times: number(5)}
 	if m[3] == "any" {
 		p.Seed = Any
+	} else if strings.HasPrefix(m[3], "x") {
+		exact, err := hex.DecodeString(m[3][1:])
+		p.Bytes = string(exact)
+		return need(err == nil && len(exact) == p.Size && p.From+p.Times == 0, "%.40q needs two digits for each byte, and nothing more", word)
 	}
 	return nil
 }

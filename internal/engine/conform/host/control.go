@@ -3,6 +3,7 @@ package host
 import (
 	"bytes"
 	"fmt"
+	"time"
 
 	"fabt/internal/fabric"
 )
@@ -123,4 +124,41 @@ func (r SetDefaultFlags) String() string {
 
 func (r SetDefaultFlags) serve(h *Host, _ *Reply) error {
 	return h.ports[r.Port].endpoint.SetDefaultFlags(r.Flags)
+}
+
+// AtomicLimit sets Number to the most elements in an atomic with so many local segments.
+type AtomicLimit struct {
+	Port, Segments int
+	Atomic         fabric.Atomic
+}
+
+func (r AtomicLimit) String() string { return fmt.Sprintf("%svalid(ep%d)", r.Atomic.Name, r.Port) }
+
+func (r AtomicLimit) serve(h *Host, reply *Reply) error {
+	count, err := h.ports[r.Port].endpoint.AtomicLimit(r.Atomic, r.Segments)
+	reply.Number = uint64(count)
+	return err
+}
+
+// SetName gives a port an address of the caller's choice.
+type SetName struct {
+	Port int
+	Name []byte
+}
+
+func (r SetName) String() string { return fmt.Sprintf("fi_setname(ep%d)", r.Port) }
+
+func (r SetName) serve(h *Host, _ *Reply) error { return h.ports[r.Port].endpoint.SetName(r.Name) }
+
+// Routine runs a check in C, and sets Routine.
+type Routine struct {
+	Name, Variant string
+	Patience      time.Duration
+}
+
+func (r Routine) String() string { return fmt.Sprintf("routine_%s(%s)", r.Name, r.Variant) }
+
+func (r Routine) serve(h *Host, reply *Reply) error {
+	reply.Routine = fabric.RunRoutine(r.Name, r.Variant, h.query.Provider, h.query.Iface, r.Patience)
+	return nil
 }

@@ -25,7 +25,7 @@ func init() {
 		Open{}, Bind{}, Enable{}, Close{}, CloseAll{}, Insert{}, Remove{}, ReadName{},
 		GetOption{}, SetOption{}, GetDefaultFlags{}, SetDefaultFlags{},
 		Allocate{}, Register{}, Deregister{}, Remap{}, Store{}, Load{},
-		Post{}, Cancel{}, Poll{}, Block{}, Signal{},
+		Post{}, Cancel{}, Poll{}, Block{}, Signal{}, AtomicLimit{}, SetName{}, Routine{}, Nothing{},
 	} {
 		// The names travel between the programs, so they do not follow the package's path.
 		gob.RegisterName("fabt/internal/conform/host."+reflect.TypeOf(r).Name(), r)
@@ -49,6 +49,9 @@ type Reply struct {
 	// Waiting is true while a port sleeps on its descriptor or in fi_cq_sread.
 	Waiting bool
 	Blocked time.Duration
+	// Counts are a port's transmits, their errors, its arrivals and theirs.
+	Counts  [4]uint64
+	Routine fabric.RoutineResult
 }
 
 // Returned reports whether a call failed with one of the codes.
@@ -101,6 +104,11 @@ func (h *Host) Serve(request Request) Reply {
 	}
 	return reply
 }
+
+// Nothing shows that the other side is still there.
+type Nothing struct{}
+
+func (Nothing) serve(*Host, *Reply) error { return nil }
 
 // CloseAll releases everything, in the order that the manual asks for.
 type CloseAll struct{}

@@ -37,6 +37,8 @@ type Spec struct {
 	Wait          Wait
 	Selective     bool
 	DefaultFlags  uint64
+	// Auto asks for automatic progress, and Counted for counters.
+	Auto, Counted bool
 	// Beside is a port whose domain, queue and address vector this one shares.
 	Beside int
 }
@@ -59,6 +61,7 @@ type port struct {
 	queue    *queue
 	av       *fabric.AV
 	endpoint *fabric.Endpoint
+	counters []*fabric.Counter
 	keys     map[Window]*mappedKey
 }
 
@@ -82,6 +85,11 @@ func (r Open) serve(h *Host, reply *Reply) (err error) {
 		p.domain, p.queue, p.av = other.domain, other.queue, other.av
 	} else if err := h.openResources(p, reply); err != nil {
 		return err
+	}
+	if r.Spec.Counted {
+		if err := h.openCounters(p); err != nil {
+			return err
+		}
 	}
 	p.endpoint, err = p.domain.OpenEndpoint()
 	if err != nil {
@@ -144,7 +152,7 @@ var extras = []fabric.Query{
 func (h *Host) choose(spec Spec) (*fabric.Info, error) {
 	q := h.query
 	q.Caps, q.Order = spec.Caps, fabric.SendAfterSend
-	q.AutoProgress = spec.Wait != NoWait && h.quirks.WaitNeedsAutoProgress
+	q.AutoProgress = spec.Auto || spec.Wait != NoWait && h.quirks.WaitNeedsAutoProgress
 	var welcome []fabric.Query
 	if spec.Rich {
 		welcome = slices.Clone(extras)
@@ -202,7 +210,10 @@ func (r Bind) serve(h *Host, _ *Reply) error {
 	if err := p.endpoint.BindAV(p.av); err != nil {
 		return err
 	}
-	return p.endpoint.BindCQ(p.queue.CQ, flags)
+	if err := p.endpoint.BindCQ(p.queue.CQ, flags); err != nil {
+		return err
+	}
+	return p.bindCounters()
 }
 
 // Enable enables a port, and sets Bytes to its address.

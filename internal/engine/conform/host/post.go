@@ -21,10 +21,11 @@ type Op struct {
 	// Remote lies in Window.
 	Remote []Segment
 	Window Window
+	Atomic fabric.Atomic
 }
 
 func (o Op) String() string {
-	text := fmt.Sprintf("%s(%s", o.Call.Name(), sizes(o.Local))
+	text := fmt.Sprintf("%s(%s", cmp.Or(o.Atomic.Name, o.Call.Name()), sizes(o.Local))
 	if len(o.Remote) > 1 {
 		text += ", remote " + sizes(o.Remote)
 	}
@@ -72,7 +73,13 @@ func (r Post) serve(h *Host, reply *Reply) error {
 		if err != nil {
 			return err
 		}
-		if err := p.endpoint.Issue(op.Call, request, h.requests[cmp.Or(op.Context, op.ID)]); err != nil {
+		context := h.requests[cmp.Or(op.Context, op.ID)]
+		if op.Atomic.Name != "" {
+			err = p.endpoint.IssueAtomic(op.Call, op.Atomic, request, context)
+		} else {
+			err = p.endpoint.Issue(op.Call, request, context)
+		}
+		if err != nil {
 			return err
 		}
 		reply.Number++

@@ -104,7 +104,9 @@ func (r Poll) serve(h *Host, reply *Reply) (err error) {
 		}
 	}
 	q.armed = false
-	return h.drain(q, r.Habit, reply)
+	err = h.drain(q, r.Habit, reply)
+	reply.Counts = h.ports[r.Port].counts()
+	return err
 }
 
 func (q *queue) asleep() (asleep bool, err error) {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"maps"
 	"slices"
 
 	"fabt/internal/work/program"
@@ -27,6 +28,9 @@ func (m *Model) followMemory(statement program.Statement) {
 	case program.Remap:
 		b := m.buffers[s.Buffer]
 		b.content, b.claims = nil, nil
+	case program.Leave:
+		m.provoked = true
+		maps.DeleteFunc(m.buffers, func(_ program.Buffer, b *buffer) bool { return m.eps[b.EP].Side == program.Third })
 	case program.Store:
 		m.store(m.buffers[s.Buffer], s.Content)
 	}
@@ -80,6 +84,9 @@ func (o *operation) sink() program.Buffer {
 // claim notes what an operation carries, and where it may write.
 func (m *Model) claim(o *operation) {
 	switch kind := o.Call.Kind(); {
+	case kind.Operands() > 0: // it is for the program to compute what an atomic leaves
+		m.buffers[o.Window].spoil(o.Remote)
+		m.buffers[o.Buffer].spoil(o.Local[1:min(len(o.Local), 2)])
 	case kind == program.KindRead:
 		o.payload = program.Gather(m.buffers[o.Window].content, o.Remote)
 	case !kind.IsRecv() && o.Buffer != 0:
@@ -97,6 +104,14 @@ func (m *Model) claim(o *operation) {
 	}
 	b.claims = append(b.claims, o)
 	b.content = append(b.content, program.Fill(program.Any, o.landing()...)...)
+}
+
+// spoil lets the segments hold anything.
+func (b *buffer) spoil(segments []program.Segment) {
+	for _, earlier := range b.claims {
+		earlier.unsure = earlier.unsure || overlap(earlier.landing(), segments)
+	}
+	b.content = append(b.content, program.Fill(program.Any, segments...)...)
 }
 
 // visible is true once the operation's bytes must be in place.

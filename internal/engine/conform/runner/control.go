@@ -31,6 +31,7 @@ type endpoint struct {
 	since   time.Duration
 	// blocked is the longest that fi_cq_sread has taken.
 	blocked time.Duration
+	counts  [4]uint64
 }
 
 var (
@@ -67,6 +68,12 @@ func (r *Runner) executeControl(statement program.Statement) bool {
 		r.must(e.side, host.Remove{Port: e.id, Addr: e.peers[s.Peer]})
 	case program.GetName:
 		r.output(s.Size, r.try(true, r.eps[s.EP].side, host.ReadName{Port: int(s.EP), Size: s.Size, Addr: fabric.AnyAddr}))
+	case program.SetName:
+		r.try(true, r.eps[s.EP].side, host.SetName{Port: int(s.EP), Name: r.eps[s.Like].name})
+	case program.Valid:
+		kind := s.Call.Kind()
+		atomic := fabric.Atomic{Name: string(kind.Through(program.FormPlain)), Datatype: s.Datatype.Number(), Operation: s.Operation.Number()}
+		r.size = r.try(true, r.eps[s.EP].side, host.AtomicLimit{Port: int(s.EP), Segments: kind.Operands(), Atomic: atomic}).Number
 	case program.GetOption:
 		reply := r.try(true, r.eps[s.EP].side, host.GetOption{Port: int(s.EP), Option: option(s.Option, 0)})
 		r.output(s.Size, reply)
@@ -91,7 +98,7 @@ func (r *Runner) open(s program.Open) {
 	r.eps[s.EP] = e
 	e.limits = r.must(e.side, host.Open{Port: e.id, Spec: host.Spec{
 		Caps: uint64(s.Caps), Rich: s.Rich, Ordered: s.Ordered, CQSize: s.CQSize, Peers: s.Peers, Format: formats[s.Format],
-		Wait: waits[s.Wait], Selective: s.Selective, DefaultFlags: uint64(s.DefaultFlags), Beside: int(s.Beside),
+		Wait: waits[s.Wait], Selective: s.Selective, DefaultFlags: uint64(s.DefaultFlags), Beside: int(s.Beside), Auto: s.Auto, Counted: s.Counted,
 	}}).Limits
 }
 

@@ -105,10 +105,14 @@ func (r *Runner) observeOp(t program.Term, o *operation) uint64 {
 	return uint64(o.posted)
 }
 
+var counters = []string{"sent", "senterrors", "received", "receivederrors"}
+
 func (r *Runner) observeEndpoint(t program.Term, e *endpoint) uint64 {
 	switch t.Name {
 	case "strays":
 		return r.count(t, func(c model.Completion) bool { return c.Of == 0 })
+	case "sent", "senterrors", "received", "receivederrors":
+		return e.counts[slices.Index(counters, t.Name)]
 	case "namelen":
 		return uint64(len(e.name))
 	case "waiting":
@@ -161,6 +165,10 @@ func (r *Runner) describeTerm(t program.Term) (field, entry string) {
 		return r.last.Failed.Code.Error(), ""
 	case "value":
 		return fmt.Sprintf("%d (%#x)", value, value), ""
+	case "sent", "received":
+		return fmt.Sprint("a count of ", value), ""
+	case "senterrors", "receivederrors":
+		return fmt.Sprint(value, " errors"), ""
 	case "size":
 		return fmt.Sprint("a size of ", value), ""
 	case "spill":

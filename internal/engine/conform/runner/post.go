@@ -93,6 +93,9 @@ func (r *Runner) nth(o *operation, i int) host.Op {
 	op := host.Op{ID: o.first + i, Context: o.context, Region: int(p.Buffer), Local: segments(p.Local), Remote: segments(p.Remote), Call: fabric.Call{
 		Kind: kinds[p.Call.Kind()], Form: forms[p.Call.Form()], Peer: fabric.AnyAddr, Flags: uint64(p.Flags), Tag: p.Tag, Ignore: p.Ignore,
 	}}
+	if p.Datatype != "" {
+		op.Atomic = fabric.Atomic{Name: string(p.Call), Datatype: p.Datatype.Number(), Operation: p.Operation.Number(), Count: p.Remote[0].Size / p.Datatype.Size()}
+	}
 	if p.HasData() {
 		op.Call.Data = p.Data
 	}

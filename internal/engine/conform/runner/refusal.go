@@ -17,7 +17,7 @@ var (
 	// discoveryCalls fail for what is wrong with the node, whatever their code.
 	discoveryCalls = []string{"fi_getinfo", "fi_fabric", "fi_domain"}
 	// optionalCalls are those that the requirements leave out.
-	optionalCalls = []string{"fi_cancel", "fi_cq_readfrom", "fi_cq_sread", "fi_cq_signal", "fi_trywait"}
+	optionalCalls = []string{"fi_cancel", "fi_cq_readfrom", "fi_cq_sread", "fi_cq_signal", "fi_trywait", "fi_cntr_open"}
 )
 
 // succeeded ends the program if a call failed. It is a skip only for a call that a provider may lack.

@@ -39,6 +39,9 @@ func (r *Runner) poll(e *endpoint) {
 		e.since = lifecycle.Now()
 	}
 	e.waiting, e.blocked = reply.Waiting, max(e.blocked, reply.Blocked)
+	if e.mode != program.ProgressOnly && !e.waiting {
+		e.counts = reply.Counts
+	}
 	for i, entry := range reply.Entries {
 		c := model.Completion{Entry: entry, Reader: e.EP}
 		posted, known := r.contexts[entry.Op]

@@ -6,6 +6,7 @@ package runner
 import (
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"fabt/internal/engine/conform/host"
@@ -21,7 +22,9 @@ type Side func(host.Request) (host.Reply, error)
 
 // Config is what a program runs with.
 type Config struct {
-	Put, Get Side
+	Put, Get, Third Side
+	// Leave ends the third side. A later request starts it afresh.
+	Leave func()
 	// Patience is how long a completion may take, after the last other one.
 	// FirstContact stands in while an endpoint has yet to hear from a new peer.
 	Patience, FirstContact time.Duration
@@ -155,7 +158,30 @@ func (r *Runner) execute(statement program.Statement) {
 	case program.Reset:
 		r.must(r.Put, host.CloseAll{})
 		r.must(r.Get, host.CloseAll{})
+		if slices.ContainsFunc(r.active, onThird) {
+			r.must(r.Third, host.CloseAll{})
+		}
 		r.forget()
+	case program.Leave:
+		r.Leave()
+		r.active = slices.DeleteFunc(r.active, onThird)
+	case program.Routine:
+		r.routine(s)
+	}
+}
+
+func onThird(e *endpoint) bool { return e.Side == program.Third }
+
+var routineCauses = map[fabric.RoutineVerdict]result.Cause{
+	fabric.RoutineViolated: result.Violation, fabric.RoutineHung: result.Hang, fabric.RoutineLeaked: result.Leak,
+}
+
+func (r *Runner) routine(s program.Routine) {
+	end := r.must(r.Put, host.Routine{Name: string(s.Name), Variant: s.Variant, Patience: max(r.Patience, r.FirstContact)}).Routine
+	if end.Verdict == fabric.RoutineLacking {
+		r.Stop(result.Unsupported, "%s", end.Observed)
+	} else if end.Verdict != fabric.RoutineFine {
+		r.fail(routineCauses[end.Verdict], end.Expected, end.Observed)
 	}
 }
 
@@ -178,10 +204,7 @@ func (r *Runner) audit() {
 }
 
 func (r *Runner) side(s program.Side) Side {
-	if s == program.Get {
-		return r.Get
-	}
-	return r.Put
+	return map[program.Side]Side{program.Put: r.Put, program.Get: r.Get, program.Third: r.Third}[s]
 }
 
 // ask makes a request whose call may fail.

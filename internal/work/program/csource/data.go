@@ -103,6 +103,8 @@ func (s *story) dataCall(p program.Post) string {
 	tag := when(kind.IsTagged(), a.stepped(hex(p.Tag), 1))
 	var args string
 	switch {
+	case kind.Operands() > 0:
+		args = a.atomic(peer, context)
 	case form == program.FormMessage && kind.IsRMA():
 		args = fmt.Sprintf("&(struct fi_msg_rma){%s,\n\t\t%s}, %s", a.vector(), list(peer, a.remoteVector(), context, cmp.Or(data, "0")), bits(p.Flags))
 	case form == program.FormMessage:
@@ -119,4 +121,24 @@ func (s *story) dataCall(p program.Post) string {
 		args = list(memory, data, peer, window, tag, when(kind == program.KindTaggedRecv, hex(p.Ignore)), context)
 	}
 	return fmt.Sprintf("%s(%v->ep, %s)", p.Call, p.EP, args)
+}
+
+func (a arguments) atomic(peer, context string) string {
+	count, form := a.Remote[0].Size/a.Datatype.Size(), a.Call.Form()
+	at := func(i int) string { return a.stepped(fmt.Sprintf("%v->at + %d", a.Buffer, a.Local[i].Offset), a.Step) }
+	operand := func(i int) string {
+		switch {
+		case i >= len(a.Local):
+			return ""
+		case form == program.FormVector || form == program.FormMessage:
+			return fmt.Sprintf("&(struct fi_ioc){%s, %d}, %v->desc, 1", at(i), count, a.Buffer)
+		}
+		return list(at(i), when(i == 0, fmt.Sprint(count)), when(!form.Injects(), "*"+a.Buffer.String()+"->desc"))
+	}
+	what := list(string(a.Datatype), string(a.Operation), context)
+	if form != program.FormMessage {
+		return list(operand(0), operand(2), operand(1), "\n\t\t"+peer, a.remote(a.Remote[0]), a.key, what)
+	}
+	message := fmt.Sprintf("&(struct fi_msg_atomic){%s, %s,\n\t\t&(struct fi_rma_ioc){%s, %d, %s}, 1, %s, 0}", operand(0), peer, a.remote(a.Remote[0]), count, a.key, what)
+	return list(message, operand(2), operand(1), bits(a.Flags))
 }

@@ -1,14 +1,30 @@
 package csource
 
 import (
-	_ "embed"
+	"embed"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-//go:embed c/runtime.c
-var runtime string
+//go:embed c
+var files embed.FS
+
+// source is the runtime, with the routines if they are wanted.
+func source(withRoutines bool) string {
+	runtime, _ := files.ReadFile("c/runtime.c") // all are embedded
+	names, _ := fs.Glob(files, "c/routine*.h")
+	var routines []string
+	for _, name := range names {
+		text, _ := files.ReadFile(name)
+		_, code, _ := strings.Cut(strings.TrimSpace(string(text)), "\n\n") // after the file's own comment
+		if withRoutines {
+			routines = append(routines, code)
+		}
+	}
+	return strings.Replace(string(runtime), "/* ROUTINES */", strings.Join(routines, "\n\n"), 1)
+}
 
 var (
 	definition = regexp.MustCompile(`(?m)^(?:#define (\w+)\(|TALLY\((\w+)|(?:__attribute__.* )?static [^=;{\n]*?(\w+)\()`)
@@ -27,12 +43,13 @@ func link(fillings map[string]string, provider string) string {
 			has[name] = true
 		}
 	}
-	paragraphs := strings.Split(choose(runtime, has), "\n\n")[1:]
+	has["THIRD"] = has["THIRD"] || has["leave"]
+	paragraphs := strings.Split(choose(source(has["ROUTINE"]), has), "\n\n")[1:]
 	wanted, called := make([]bool, len(paragraphs)), map[string]bool{}
 	// A paragraph calls only those before it.
 	for i, p := range slices.Backward(paragraphs) {
 		defined := definition.FindStringSubmatch(p)
-		wanted[i] = p != "" && (defined == nil || called[defined[1]+defined[2]+defined[3]])
+		wanted[i] = strings.TrimSpace(p) != "" && (defined == nil || called[defined[1]+defined[2]+defined[3]])
 		for gap, filling := range fillings {
 			if strings.Contains(p, gap) {
 				paragraphs[i] = strings.Replace(p, gap, filling, 1)

@@ -102,6 +102,7 @@ func (s *story) open(o program.Open) {
 		"default_flags", bits(o.DefaultFlags), "bind_flags", when(o.Selective, "FI_SELECTIVE_COMPLETION"),
 		"cq_size", fmt.Sprint(o.CQSize), "peers", fmt.Sprint(o.Peers),
 		"format", labelled("FI_CQ_FORMAT_", strings.ToUpper(string(o.Format))), "wait", labelled("FI_WAIT_", strings.ToUpper(string(o.Wait))),
+		"automatic", when(o.Auto, "true"), "counted", when(o.Counted, "true"),
 		"beside", when(o.Beside != 0, o.Beside.String())))
 }
 
@@ -125,6 +126,14 @@ func (s *story) control(statement program.Statement) bool {
 		s.call(c.EP, false, "fi_av_remove(%[1]v->av, &addr(%[1]v, %[2]v), 1, 0)", c.EP, c.Peer)
 	case program.GetName:
 		s.add("ON(%[1]v) OUTPUT(%[2]d, fi_getname(&%[1]v->ep->fid, out, &all->size));", c.EP, c.Size)
+	case program.SetName:
+		s.call(c.EP, true, "fi_setname(&%v->ep->fid, %[2]v->name, %[2]v->namelen)", c.EP, c.Like)
+	case program.Valid:
+		s.call(c.EP, true, "%svalid(%v->ep, %s, %s, &all->size)", c.Call.Kind().Through(program.FormPlain), c.EP, c.Datatype, c.Operation)
+	case program.Leave:
+		s.add("leave();")
+	case program.Routine:
+		s.add("ROUTINE(routine_%s, %s);", c.Name, quote(c.Variant))
 	case program.GetOption:
 		s.add("ON(%[1]v) OUTPUT(%[2]d, fi_getopt(&%[1]v->ep->fid, FI_OPT_ENDPOINT, %[3]s, out, &all->size));", c.EP, c.Size, option(c.Option))
 	case program.SetOption:
@@ -185,6 +194,8 @@ func pieces(content []program.Piece) string {
 	for _, p := range content {
 		if p.Seed == program.Any {
 			each = append(each, fmt.Sprintf("{%d, %d, .seed = ANY}", p.Offset, p.Span().Size))
+		} else if p.Bytes != "" {
+			each = append(each, fmt.Sprintf("{%d, %d, .bytes = %s}", p.Offset, p.Size, quote(p.Bytes[p.From:][:p.Size])))
 		} else if p.Size > 0 {
 			each = append(each, fmt.Sprintf("{%d, %d, .seed = %d%s%s}", p.Offset, p.Size, p.Seed,
 				when(p.From != 0, fmt.Sprint(", .from = ", p.From)), when(p.Times != 0, fmt.Sprint(", .times = ", p.Times))))

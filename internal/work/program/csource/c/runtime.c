@@ -2,10 +2,8 @@
 // program needs it, and each line that ends in "with NAME" only if the program has NAME.
 
 #define _GNU_SOURCE
-#include <dirent.h> // with descriptors
-#include <malloc.h> // with heap
 #include <poll.h> // with SLEEPING
-#include <pthread.h> // with block race
+#include <pthread.h> // with block
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -25,8 +23,8 @@
 
 /* SETTINGS */
 
-// Two processes run the story in lockstep. What either observes lies in shared memory.
-enum side { PUT, GET };
+// The processes run the story in lockstep. What either observes lies in shared memory.
+enum side { PUT, GET, THIRD };
 enum mode { READING, READING_FROM, PROGRESS_ONLY, SLEEPING, NO_PROGRESS };
 enum { BEHAVES, BROKEN, CANNOT_RUN, PATIENCE_MS = 3000, GUARD = 64, BLANK = 0xee, ANY = -1, BATCH = 128, ENTRIES = 1 << 15 };
 
@@ -36,6 +34,8 @@ struct wish {
 	enum fi_cq_format format;
 	enum fi_wait_obj wait;
 	bool rich; // with rich
+	bool automatic; // with automatic
+	bool counted; // with counted
 	struct ep *beside; // with beside
 };
 
@@ -55,6 +55,8 @@ struct ep {
 	char name[2048];
 	size_t namelen;
 	bool enabled;
+	struct fid_cntr *counters[2]; // with counted
+	uint64_t sent, senterrors, received, receivederrors; // with counted sent senterrors received receivederrors
 	struct fi_cq_tagged_entry batch[BATCH];
 	bool armed, waiting; // with SLEEPING block waiting
 	long since, slept; // with SLEEPING
@@ -97,6 +99,7 @@ struct entry {
 static struct {
 	int line, status, heard;
 	bool ended;
+	volatile bool leaving, left; // with THIRD
 	ssize_t rc;
 	uint64_t value, spill;
 	size_t size;
@@ -104,8 +107,10 @@ static struct {
 } *all;
 static enum side me;
 struct op *last_op;
-static int line_to_peer, endpoints;
-static struct ep *eps[ENDPOINTS];
+static int lines[3][2], sides = 2; // without THIRD
+static int lines[3][2], sides = 3; // with THIRD
+int endpoints;
+struct ep *eps[ENDPOINTS];
 struct buffer *last_buffer; // with buffer
 
 // On SIGTERM, shm removes its files.
@@ -121,7 +126,10 @@ static void *shared(size_t size)
 static void meet(void)
 {
 	char c = 0;
-	if (write(line_to_peer, &c, 1) != 1 || read(line_to_peer, &c, 1) != 1)
+	bool ok = me == PUT || (write(lines[me][1], &c, 1) == 1 && read(lines[me][1], &c, 1) == 1);
+	for (int i = 0; me == PUT && i < 2 * (sides - 1); i++)
+		ok &= (i < sides - 1 ? read(lines[1 + i][0], &c, 1) : write(lines[2 + i - sides][0], &c, 1)) == 1;
+	if (!ok)
 		_exit(CANNOT_RUN);
 }
 
@@ -137,6 +145,16 @@ static bool begin(enum side side, int line)
 
 // ON runs a statement in the process that owns an object, while the other waits.
 #define ON(object) for (bool mine = begin((object)->side, __LINE__); mine; alarm(0), meet(), mine = false)
+
+// leave ends the third process, which closes nothing.
+static void leave(void)
+{
+	meet();
+	if (me == THIRD)
+		all->leaving = true, raise(SIGTERM);
+	for (sides = 2; !all->left;)
+		usleep(1000);
+}
 
 static ssize_t checked(ssize_t rc, int code, int line, const char *call)
 {
@@ -182,6 +200,8 @@ static struct fi_info *find(struct wish w)
 	hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
 	hints->domain_attr->threading = FI_THREAD_DOMAIN;
 	hints->domain_attr->data_progress = FI_PROGRESS_MANUAL;
+	if (w.automatic) // with automatic
+		hints->domain_attr->data_progress = FI_PROGRESS_AUTO; // with automatic
 	if (w.wait) // with sockets
 		hints->domain_attr->data_progress = FI_PROGRESS_AUTO; // with sockets
 	hints->fabric_attr->prov_name = strdup(PROVIDER);
@@ -247,6 +267,8 @@ static struct ep *endpoint(enum side side, struct wish w)
 			borrow(e, w.beside); // with beside
 		else // with beside
 		open_domain(e, w);
+		for (int i = 0; i < 2 && w.counted; i++) // with counted
+			NEED(fi_cntr_open(e->domain, &(struct fi_cntr_attr){0}, &e->counters[i], NULL)); // with counted
 		OK(fi_endpoint(e->domain, e->info, &e->ep, NULL));
 		if (!fi_eq_open(e->fabric, &(struct fi_eq_attr){.size = 64}, &e->eq, NULL) && fi_ep_bind(e->ep, &e->eq->fid, 0))
 			fi_close(&e->eq->fid), e->eq = NULL;
@@ -258,6 +280,10 @@ static void bind_queues(struct ep *e)
 {
 	OK(fi_ep_bind(e->ep, &e->av->fid, 0));
 	OK(fi_ep_bind(e->ep, &e->cq->fid, FI_SEND | FI_RECV | e->wish.bind_flags));
+	if (e->wish.counted) { // with counted
+		OK(fi_ep_bind(e->ep, &e->counters[0]->fid, FI_SEND | FI_WRITE | FI_READ)); // with counted
+		OK(fi_ep_bind(e->ep, &e->counters[1]->fid, FI_RECV | (e->wish.caps & FI_RMA_EVENT ? FI_REMOTE_WRITE | FI_REMOTE_READ : 0))); // with counted
+	} // with counted
 }
 
 static void enable(struct ep *e)
@@ -297,14 +323,15 @@ static void close_endpoint(struct ep *e)
 
 static void close_all(void)
 {
-	for (int i = 0; i < 2 * endpoints; i++)
-		if (eps[i % endpoints]->side == (i < endpoints ? PUT : GET))
-			ON(eps[i % endpoints]) close_endpoint(eps[i % endpoints]);
+	for (int i = 0; i < endpoints; i++)
+		ON(eps[i]) close_endpoint(eps[i]);
 	for (struct buffer *b = last_buffer; b; b = b->earlier) // with buffer
 		ON(b) deregister(b); // with buffer
 	for (int i = endpoints; i-- > 0;)
 		if (!eps[i]->wish.beside) // with beside
 		ON(eps[i]) {
+			for (int c = 0; c < 2 && eps[i]->counters[c]; c++) // with counted
+				OK(fi_close(&eps[i]->counters[c]->fid)); // with counted
 			OK(fi_close(&eps[i]->av->fid));
 			OK(fi_close(&eps[i]->cq->fid));
 			OK(fi_close(&eps[i]->domain->fid));
@@ -324,7 +351,7 @@ static void close_all(void)
 } while (0)
 
 // A piece of a buffer holds a pattern, from its byte "from" on. With times, it repeats, each time from one byte further. // with PIECES
-struct piece { long offset, size, seed, from, times; }; // with PIECES
+struct piece { long offset, size, seed, from, times; const char *bytes; }; // with PIECES
 
 #define PIECES(...) (struct piece[]){__VA_ARGS__, {.size = 0}}
 
@@ -334,6 +361,7 @@ static void paint(char *to, const struct piece *p, const char *any)
 		for (long i = 0; i < p->size * (p->times ? p->times : 1); i++) {
 			uint32_t x = (uint32_t)(p->from + i / p->size + i % p->size + 1) * 2654435761u + (uint32_t)p->seed * 0x7feb352du;
 			to[p->offset + i] = p->seed == ANY ? any[p->offset + i] : p->seed ? (char)((x ^ x >> 15) * 0x85ebca6bu >> 24) : (char)BLANK;
+			to[p->offset + i] = p->bytes ? p->bytes[i] : to[p->offset + i]; // with bytes
 		}
 }
 
@@ -499,6 +527,10 @@ static void attend(struct ep *e, enum mode mode)
 		} // with READING_FROM
 		empty *= !take(e, fi_cq_read(e->cq, e->batch, BATCH), NULL);
 	}
+	if (e->wish.counted) { // with counted
+		e->sent = fi_cntr_read(e->counters[0]), e->senterrors = fi_cntr_readerr(e->counters[0]); // with counted
+		e->received = fi_cntr_read(e->counters[1]), e->receivederrors = fi_cntr_readerr(e->counters[1]); // with counted
+	} // with counted
 }
 
 // one_round attends to each endpoint, and is true if one had a completion. rouse ends NO_PROGRESS for that long.
@@ -659,6 +691,13 @@ static void cancel(struct op *o)
 	ON(o->ep) o->ep->armed = false; // with SLEEPING
 }
 
+/* ROUTINES */
+
+// ROUTINE runs a check that opens objects of its own.
+#define ROUTINE(name, variant) ON(&(struct ep){.side = PUT}) \
+	if (alarm(60), run_routine(name, variant, PROVIDER, DEVICE, API, PATIENCE_MS)) \
+		END(job.verdict == LACKING ? CANNOT_RUN : BROKEN, "expected %s; observed %s", job.expected, job.observed)
+
 /* STORY */
 
 static void give_up(int signal)
@@ -667,14 +706,16 @@ static void give_up(int signal)
 	END(BROKEN, "line %d: a call does not return", all->line);
 }
 
-static pid_t start(enum side side, int line)
+static pid_t start(enum side side)
 {
 	pid_t pid = fork();
+	if (pid < 0)
+		exit(CANNOT_RUN);
 	if (pid)
 		return pid;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	signal(SIGALRM, give_up);
-	me = side, line_to_peer = line;
+	me = side;
 	story();
 	meet();
 	if (me == PUT)
@@ -686,18 +727,23 @@ static pid_t start(enum side side, int line)
 int main(void)
 {
 	const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGTERM}; // some libraries would turn these into an exit
-	int lines[2], status = 0;
+	int status = 0;
+	pid_t pids[3], first;
 	for (int i = 0; i < 5; i++)
 		signal(fatal[i], SIG_DFL);
 	/* ENVIRONMENT */
 	unsetenv("FI_PROVIDER"); // with lnx
 	all = mmap(NULL, 256 << 20, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	if (all == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM, 0, lines))
+	if (all == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM, 0, lines[GET]) || socketpair(AF_UNIX, SOCK_STREAM, 0, lines[THIRD]))
 		return CANNOT_RUN;
-	pid_t put = start(PUT, lines[0]), get = start(GET, lines[1]);
-	if (put < 0 || get < 0)
-		return CANNOT_RUN;
-	kill(wait(&status) == put ? get : put, SIGTERM);
+	for (int side = 0; side < sides; side++)
+		pids[side] = start(side);
+	first = wait(&status);
+	if (all->leaving) // with THIRD
+		all->left = true, sides = 2, first = wait(&status); // with THIRD
+	for (int side = 0; side < sides; side++)
+		if (pids[side] != first)
+			kill(pids[side], SIGTERM);
 	usleep(50000);
 	if (all->ended)
 		return all->status;
