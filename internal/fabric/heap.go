@@ -25,6 +25,14 @@ static int keep_heap(int top_pad) {
 #endif
 }
 
+static int keep_pools(int largest, int most) {
+#ifdef __GLIBC__
+	return mallopt(M_MMAP_THRESHOLD, largest) && mallopt(M_TRIM_THRESHOLD, most);
+#else
+	return 0;
+#endif
+}
+
 static void trim_heap(void) {
 #ifdef __GLIBC__
 	malloc_trim(0);
@@ -44,6 +52,15 @@ func KeepHeap() {
 		NoteChange("M_MMAP_MAX", "0")
 		NoteChange("M_TRIM_THRESHOLD", "-1")
 		NoteChange("M_TOP_PAD", strconv.Itoa(topPad))
+	}
+}
+
+// KeepPools makes malloc keep up to so many bytes of the pools that a provider frees, for its next domain.
+func KeepPools(most int) {
+	const largest = 32 << 20 // glibc's own limit
+	if C.keep_pools(largest, C.int(most)) != 0 {
+		NoteChange("M_MMAP_THRESHOLD", strconv.Itoa(largest))
+		NoteChange("M_TRIM_THRESHOLD", strconv.Itoa(most))
 	}
 }
 

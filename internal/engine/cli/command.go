@@ -145,6 +145,9 @@ func specFlagsBut(except ...string) (names []string) {
 // begin readies the process, and opens the places that an action reports to.
 func begin(c *cli.Context, arguments ...string) (*reader, *output, []string) {
 	lifecycle.Start(c.IsSet("events"))
+	if c.Bool("more") {
+		lifecycle.ExpectMore()
+	}
 	out := &output{program: c.App.Name, stderr: os.Stderr}
 	r := &reader{Context: c, err: out.open(c.String("json"), c.String("events"))}
 	args, err := getopt.Args(c, arguments...)

@@ -23,10 +23,18 @@ var startOnce sync.Once
 // earlier is what the process had used when its present command line began.
 var earlier struct{ cpu, paused time.Duration }
 
+// keptMemory is the most that a process carries from one command line to the next.
+const keptMemory = 128 << 20
+
+// ExpectMore keeps the provider's pools for the next command line. Faulting them in again can take longer than a short test.
+func ExpectMore() { fabric.KeepPools(keptMemory) }
+
 // Restart begins the accounts of time and memory anew, for another command line.
 func Restart() {
 	earlier.cpu, earlier.paused = earlier.cpu+CPUTime(), earlier.paused+Paused()
-	fabric.TrimHeap() // new workers take other arenas than the last
+	if MemoryFigure("VmRSS") > keptMemory {
+		fabric.TrimHeap()
+	}
 	const resetPeak = "5"
 	_ = os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0) // else the peak is the whole process's
 }

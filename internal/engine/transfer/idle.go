@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -22,6 +23,9 @@ const (
 	contendedTime  = 20 * time.Millisecond
 	shortestNap    = 20 * time.Microsecond
 	longestNap     = 2 * time.Millisecond
+	// After slowWait without a completion the link is what is slow, and a nap of slowNap costs it nothing.
+	slowWait = time.Millisecond
+	slowNap  = 500 * time.Microsecond
 	// longestSleep bounds a sleep in epoll, for the sake of the timeouts.
 	longestSleep = 50 * time.Millisecond
 )
@@ -93,6 +97,8 @@ func (i *idler) idle(tasks []task, now time.Duration) error {
 		return i.sleep(tasks)
 	case !slices.ContainsFunc(tasks, task.flowing):
 		nap(min(max(idleFor/16, shortestNap), longestNap))
+	case idleFor > slowWait && !slices.ContainsFunc(tasks, task.mustPoll):
+		nap(min(idleFor/8, slowNap))
 	case now < i.contendedUntil:
 		nap(shortestNap)
 	default:
@@ -104,9 +110,10 @@ func (i *idler) idle(tasks []task, now time.Duration) error {
 	return nil
 }
 
+// nap keeps the worker's P, since handing that over costs more than the nap saves.
 func nap(d time.Duration) {
 	length := unix.NsecToTimespec(int64(d))
-	_ = unix.Nanosleep(&length, nil) // an interrupted nap is just shorter
+	_, _, _ = unix.RawSyscall(unix.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&length)), 0, 0) // an interrupted nap is just shorter
 }
 
 // sleep blocks in epoll, if every queue agrees. No descriptor announces room

@@ -28,6 +28,8 @@ type listener struct {
 
 func (l *listener) flowing() bool { return false }
 
+func (l *listener) mustPoll() bool { return false }
+
 func (l *listener) queue() *link { return &l.link }
 
 func (l *listener) open(w *worker) {

@@ -23,6 +23,8 @@ type task interface {
 	step() (busy, done bool)
 	// flowing is true while delay costs speed.
 	flowing() bool
+	// mustPoll is true if a long wait is itself timed, or may be the provider at work on a large operation.
+	mustPoll() bool
 	queue() *link
 	close() report
 }
@@ -94,8 +96,12 @@ func (w *worker) tick() time.Duration {
 func (w *worker) run(info *fabric.Info, begun <-chan struct{}) {
 	defer lifecycle.ExplainPanic()
 	<-begun
-	// The thread is never unlocked, so its affinity ends with it.
+	// The thread is never unlocked, so only another worker inherits its settings.
 	runtime.LockOSThread()
+	var affinity unix.CPUSet
+	if unix.SchedGetaffinity(0, &affinity) == nil {
+		defer unix.SchedSetaffinity(0, &affinity) //nolint:errcheck // it was the mask
+	}
 	w.heartbeat.Store(int64(w.tick()))
 	err := w.prepareThread()
 	if err == nil {

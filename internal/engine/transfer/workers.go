@@ -51,8 +51,25 @@ func (p *process) startWorker(cpu int) (*workerState, error) {
 		inbox: make(chan task, 2*work.MaxSessions),
 	}}
 	p.workers = append(p.workers, w)
-	go w.run(p.info, p.begun)
+	info := p.info
+	onKeptThread(func() { w.run(info, p.begun) })
 	return w, nil
+}
+
+// keptThreads reaches the threads of workers that have ended. Each has a malloc
+// arena of its own, which holds the pools that the next worker's domain will ask for.
+var keptThreads = make(chan func())
+
+func onKeptThread(run func()) {
+	select {
+	case keptThreads <- run:
+	default:
+		go func() {
+			for ; ; run = <-keptThreads {
+				run()
+			}
+		}()
+	}
 }
 
 // start gives a session to the worker that has the fewest.
