@@ -33,6 +33,14 @@ static int keep_pools(int largest, int most) {
 #endif
 }
 
+static int perturb_heap(int byte) {
+#ifdef __GLIBC__
+	return mallopt(M_PERTURB, byte);
+#else
+	return 0;
+#endif
+}
+
 static void trim_heap(void) {
 #ifdef __GLIBC__
 	malloc_trim(0);
@@ -41,7 +49,12 @@ static void trim_heap(void) {
 */
 import "C"
 
-import "strconv"
+import (
+	"strconv"
+	"sync/atomic"
+)
+
+var heapKept atomic.Bool
 
 // KeepHeap makes malloc keep what the calling thread frees, on huge pages where
 // the kernel has them. Providers clear tens of megabytes of pools for each
@@ -49,6 +62,7 @@ import "strconv"
 func KeepHeap() {
 	const topPad = 64 << 20
 	if C.keep_heap(topPad) != 0 {
+		heapKept.Store(true)
 		NoteChange("M_MMAP_MAX", "0")
 		NoteChange("M_TRIM_THRESHOLD", "-1")
 		NoteChange("M_TOP_PAD", strconv.Itoa(topPad))
@@ -64,5 +78,18 @@ func KeepPools(most int) {
 	}
 }
 
-// TrimHeap returns the free memory of the C heap to the system.
-func TrimHeap() { C.trim_heap() }
+// PerturbHeap has malloc fill what it hands out and what it takes back. A provider that reads memory
+// before writing it, or after freeing it, then goes wrong every time, whatever the process did before.
+func PerturbHeap() {
+	const fill = 0xa5
+	if C.perturb_heap(fill) != 0 {
+		NoteChange("M_PERTURB", strconv.Itoa(fill))
+	}
+}
+
+// TrimHeap returns the free memory of the C heap to the system, unless it is to be kept.
+func TrimHeap() {
+	if !heapKept.Load() {
+		C.trim_heap()
+	}
+}

@@ -54,6 +54,8 @@ type Survey struct {
 	Problem string  `json:"problem,omitempty"`
 	Probes  []Probe `json:"probes,omitempty"`
 	Kernel  string  `json:"kernel,omitempty"`
+	// Processors is how many the agent may use.
+	Processors int `json:"processors,omitempty"`
 	// Switches is as in Node.
 	Switches map[string][]string `json:"switches,omitempty"`
 	// Devices has the problem, if any, with each of several that were named.

@@ -12,7 +12,7 @@ import (
 
 // undone lists fixes of ofiwg/libfabric, each with a step that fails on 2.6.0 without it.
 var undone = []struct{ commit, provider, step string }{
-	{"1ab44bfad", "udp;ofi_rxd", "atomic/fetch/integer"},
+	{"1ab44bfad", "udp;ofi_rxd", "atomic/sums/fetch"},
 	{"a80b72472", "shm", "counter/flood/write"},
 	{"86ae6d745", "tcp", "connect/server-gives-up"},
 	{"f9db85172", "tcp", "halfway/tagged/receive"},

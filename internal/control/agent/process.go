@@ -33,6 +33,8 @@ type process struct {
 	expectsSignal bool
 	// spare means that it has passed, and waits for another task.
 	spare bool
+	// reused means that it has served other tasks.
+	reused bool
 	// frozen means that it stood still when it was to be ended.
 	frozen bool
 	// stopping and killed say how far the agent went to end it.
@@ -58,7 +60,7 @@ func (p *Programs) Run(ctx context.Context, params protocol.Params, controls Con
 	if err != nil {
 		ended.Outcome = unable(err)
 	}
-	ended.Log, ended.Frozen = c.log.bytes(), c.frozen
+	ended.Log, ended.Frozen, ended.Reused = c.log.bytes(), c.frozen, c.reused
 	ended.Adapter, ended.Counters = counters.Moved(ended.Outcome.Device)
 	ended.Outcome.LinkBitsPerSecond = cmp.Or(p.linkSpeed(ended.Adapter), ended.Outcome.LinkBitsPerSecond)
 	noteChanges(&ended, &params)
@@ -83,8 +85,11 @@ func (c *process) start(p *Programs, params *protocol.Params) error {
 		return err
 	}
 	args, key := p.arguments(params), p.reuseKey(params, env)
-	spare := p.spares.take(params.Batch, key)
-	c.child = cmp.Or(spare, &child{batch: params.Batch, key: key})
+	var spare *child
+	if !params.Fresh {
+		spare = p.spares.take(params.Batch, key)
+	}
+	c.child, c.reused = cmp.Or(spare, &child{batch: params.Batch, key: key}), spare != nil
 	// Without the flags that only an agent needs, so that a person can paste it.
 	c.log.restart(commandMark + shellescape.QuoteCommand(slices.Concat(env, []string{path}, args)) + "\n")
 	if c.batch != "" {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fabt/internal/control/protocol"
+	"fabt/internal/work/catalog"
 )
 
 // mostSpares bounds the processes that wait for another task: both programs, under eight variants.
@@ -24,6 +25,10 @@ type spares struct {
 // reuseKey is the same for tasks that one process can serve: libfabric reads its variables only once.
 func (p *Programs) reuseKey(params *protocol.Params, env []string) string {
 	settled := []string{string(params.Role.Program), params.Variant.Provider, cmp.Or(p.Iface, params.Variant.Device)}
+	c, isCase := catalog.Find(params.Role.Spec.Case)
+	if isCase {
+		settled = append(settled, "case", c.Variables())
+	}
 	return strings.Join(append(settled, env...), "\x00")
 }
 

@@ -10,6 +10,7 @@ import (
 	"math"
 	"net"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -125,7 +126,8 @@ func describeNode() result.Survey {
 	survey := result.Survey{
 		Env: work.FabricVariables(os.Environ()), LockedMemory: softLimit(unix.RLIMIT_MEMLOCK), Descriptors: softLimit(unix.RLIMIT_NOFILE),
 	}
-	interfaces, _ := net.Interfaces() // without them, only Slingshot's switches stay unknown
+	survey.Processors = runtime.GOMAXPROCS(0) // which heeds a container's quota
+	interfaces, _ := net.Interfaces()         // without them, only Slingshot's switches stay unknown
 	survey.Switches = topology.OfNode(os.Getenv, interfaces)
 	var system unix.Utsname
 	if unix.Uname(&system) == nil {

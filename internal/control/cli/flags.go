@@ -97,6 +97,7 @@ func limitFlags() []cli.Flag {
 		textFlag(timing, "timeout", "stop the run after `D`; 0 for never (default 600s for one pass of classic, else never)"),
 		joinTimeoutFlag(),
 		textFlag(timing, "node-timeout", "give up a node or coordinator that is silent for `D` (default 10s)"),
+		textFlag(timing, "parallel", "run `N` conformance cases side by side on a node (default: 1 on hardware, else 2 for each processor, up to 8)"),
 	}
 }
 

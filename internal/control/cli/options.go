@@ -36,6 +36,7 @@ func (r *reader) options(before machine.Options) machine.Options {
 	if r.given("timeout") {
 		options.Timeout = cmp.Or(r.duration("timeout", 0), -1)
 	}
+	options.Parallel = cmp.Or(r.count("parallel", 1, machine.MaxParallel), before.Parallel)
 	randomFail := os.Getenv("FABTSUITE_RANDOM_FAIL")
 	options.RandomFail = randomFail != "" && randomFail != "no"
 	return options

@@ -37,9 +37,9 @@ type agent struct {
 type node struct {
 	name  string
 	agent *agent
-	// holds is the one step that has the node.
-	holds *execution
-	// free is scratch for a walk of the queue: no step has the node, or has reserved it.
+	// holds is the steps that have the node: one, or several that run side by side.
+	holds []*execution
+	// free is scratch for a walk of the queue: the node has room, and no step has reserved it.
 	free   bool
 	strike strikes
 }
@@ -64,7 +64,7 @@ func (m *Machine) Receive(now time.Time, peer string, status *protocol.Status) {
 	if status.Cancel != "" {
 		m.Cancel(fmt.Sprintf("%s on %s", status.Cancel, a.node.name))
 	}
-	if x := a.node.holds; x != nil {
+	for _, x := range a.node.holds {
 		x.update(a.node, status, m.now)
 	}
 }
@@ -75,7 +75,7 @@ func (m *Machine) watchAgents() {
 	for _, a := range m.agents {
 		if a.suspended && a.node != nil {
 			m.suspendedAgents++
-			if x := a.node.holds; x != nil {
+			for _, x := range a.node.holds {
 				x.paused = true
 			}
 		}
@@ -117,8 +117,8 @@ func (m *Machine) lose(a *agent, reason string) {
 	if m.Options.Topology.Server {
 		m.replaceBy = m.now.Add(m.Options.NodeTimeout)
 	}
-	if n.holds != nil {
-		n.holds.abandon(n, reason)
+	for _, x := range n.holds {
+		x.abandon(n, reason)
 	}
 }
 
@@ -178,8 +178,10 @@ func (m *Machine) orders(a *agent) protocol.Orders {
 		}
 	case a.survey == nil && (m.gathering || a.returning):
 		orders.Survey = m.surveyRequest(a.node.name)
-	case a.node.holds != nil:
-		orders.Tasks = a.node.holds.orders(a.node, a.sentSeq)
+	default:
+		for _, x := range a.node.holds {
+			orders.Tasks = append(orders.Tasks, x.orders(a.node, a.sentSeq)...)
+		}
 	}
 	return orders
 }

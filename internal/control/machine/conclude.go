@@ -29,7 +29,9 @@ func (m *Machine) conclude(x *execution) {
 		end.Interrupted = m.ending != "" && (first.Cause == result.Cancelled || first.Detail == m.endingReason().Detail)
 	}
 	end.Retake = m.retakes(x, end)
-	end.Retry = !end.Retake && x.attempt.Without == "" && m.retries(u, end)
+	end.Afresh = !end.Retake && x.needsFreshProcesses(end)
+	x.noteDoubt(end)
+	end.Retry = !end.Retake && !end.Afresh && x.attempt.Without == "" && m.retries(u, end)
 	if x.step.placed != nil && len(end.Findings) == 0 {
 		digest := end.Digest()
 		digest.Library, digest.Env, digest.Changed = "", nil, nil // the nodes' own records have these
@@ -45,14 +47,14 @@ func (m *Machine) conclude(x *execution) {
 	}
 	m.record(Record{End: end})
 	for _, n := range x.nodes {
-		n.holds = nil
+		n.holds = slices.DeleteFunc(n.holds, func(other *execution) bool { return other == x })
 	}
 	if end.Retry {
 		m.backOff(u)
 	}
 	if end.Retake {
 		m.notify("%s is taken again, since a pause fell into it", x.step.Name)
-	} else {
+	} else if !end.Afresh {
 		m.weigh(x)
 	}
 	m.changed = true

@@ -87,7 +87,7 @@ func (m *Machine) place(a *agent) (name, standby string) {
 func (m *Machine) vacancy(name string) (vacant, standby string) {
 	for _, known := range m.ready.Nodes {
 		host, _, _ := strings.Cut(known, twinMark)
-		if n := m.roster[known]; host == name && n != nil && n.agent == nil && n.holds == nil && m.sweeping == nil {
+		if n := m.roster[known]; host == name && n != nil && n.agent == nil && len(n.holds) == 0 && m.sweeping == nil {
 			return known, ""
 		}
 	}

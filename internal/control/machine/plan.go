@@ -72,6 +72,9 @@ func (s *Settings) Equal(other *Settings) bool {
 		for i := range s.Steps {
 			step := &s.Steps[i]
 			step.Standing = ""
+			if step.Spec.Case != "" {
+				step.Reuse, step.Parallel = false, false
+			}
 			if s.Suite == suite.Classic {
 				step.Spec.CutAfter = 0
 			}
@@ -150,6 +153,8 @@ type Options struct {
 	JoinTimeout time.Duration `json:"join_timeout"`
 	NodeTimeout time.Duration `json:"node_timeout"`
 
+	// Parallel is how many steps that allow it may share a node. Zero leaves that to the node and the provider.
+	Parallel int `json:"parallel,omitempty"`
 	// Step, when set, is the only one to run.
 	Step       int  `json:"step,omitempty"`
 	RandomFail bool `json:"random_fail,omitempty"`

@@ -104,6 +104,8 @@ type End struct {
 	Retry bool `json:"retry,omitempty"`
 	// Retake means that a pause fell into the attempt, which so does not count.
 	Retake bool `json:"retake,omitempty"`
+	// Afresh means that a case failed in processes that had served others. It is for fresh ones to decide.
+	Afresh bool `json:"afresh,omitempty"`
 	// Interrupted means that the run was stopped under it, so resume repeats it.
 	Interrupted bool `json:"interrupted,omitempty"`
 }

@@ -64,7 +64,7 @@ func (m *Machine) scheduleQueue() {
 	free := 0
 	for _, a := range m.agents {
 		if n := a.node; n != nil {
-			n.free = n.holds == nil && m.fit(n.name)
+			n.free = m.hasRoom(n, nil) && m.fit(n.name)
 			if n.free {
 				free++
 			}
@@ -109,7 +109,7 @@ func (m *Machine) pick(st *step, candidates []string) []string {
 	var nodes []string
 	wanted := m.wanted(st, len(candidates))
 	for _, name := range candidates {
-		if n := m.roster[name]; n != nil && n.free {
+		if n := m.roster[name]; n != nil && n.free && m.hasRoom(n, st) {
 			nodes = append(nodes, name)
 			if len(nodes) == wanted {
 				return nodes
@@ -144,7 +144,7 @@ func (m *Machine) exhausted() {
 // announce gives the line that fabtsuite prints as a step starts.
 func (m *Machine) announce(a *attempt) {
 	st := a.unit.step
-	if st.placed != nil {
+	if st.placed != nil || a.unit.doubted != "" && len(a.unit.ended) == 0 {
 		return
 	}
 	phase, set, grouped := strings.Cut(st.Name, "/")

@@ -11,8 +11,11 @@ import (
 
 // searches reports whether a step's sessions are to be found by trials.
 func (s *State) searches(st *step) bool {
-	hardware := func(p Provider) bool { return p.Hardware && p.Name == s.provider(st) }
-	return st.Auto == suite.Always || st.Auto == suite.OnHardware && slices.ContainsFunc(s.providers(), hardware)
+	return st.Auto == suite.Always || st.Auto == suite.OnHardware && s.onHardware(st)
+}
+
+func (s *State) onHardware(st *step) bool {
+	return slices.ContainsFunc(s.providers(), func(p Provider) bool { return p.Hardware && p.Name == s.provider(st) })
 }
 
 // nextTrial goes on with an attempt whose tasks were only a trial, and reports whether it did.

@@ -161,6 +161,10 @@ func (s *State) applyEnd(end *End, at Millis) error {
 		u.retaken++
 		return nil
 	}
+	if end.Afresh {
+		u.doubted = result.Because(a.end.Cause, a.end.Detail)
+		return nil
+	}
 	// A resumed run's nodes may have other variables later.
 	if node := s.byName[a.end.Node]; node != nil {
 		a.end.inherited = node.Env

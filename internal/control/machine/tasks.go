@@ -38,11 +38,12 @@ func (m *Machine) launch(u *unit, names []string, without string) {
 	x := &execution{attempt: u.running, step: st, search: m.newSearch(st), began: m.now, limit: cmp.Or(st.Timeout, m.Plan.Settings.StepTimeout)}
 	for _, name := range names {
 		n := m.roster[name]
-		n.holds, x.nodes = x, append(x.nodes, n)
+		n.holds, x.nodes = append(n.holds, x), append(x.nodes, n)
 	}
 	m.assignTasks(x)
 	m.active = append(m.active, x)
 	m.announce(u.running)
+	m.changed = m.changed || st.Parallel // its nodes may have room for more
 }
 
 // assignTasks gives an execution its tasks, in place of those of an earlier trial.
@@ -62,6 +63,7 @@ func (m *Machine) assignTasks(x *execution) {
 		t.ID = fmt.Sprintf("%d.%d", x.attempt.Attempt, x.placed)
 		t.Params = protocol.Params{Role: role, Variant: m.variantOf(st, &role), CPUs: settings.CPUs, StallTimeout: stall, JoinTimeout: join}
 		t.Params.JobKey, t.Params.Batch = m.jobKey(t.Params.Variant.Provider), x.batch()
+		t.Params.Fresh = x.attempt.unit.doubted != "" || st.Parallel && !st.Reuse
 		x.tasks, x.placed = append(x.tasks, t), x.placed+1
 	}
 	for _, t := range x.tasks {

@@ -278,7 +278,7 @@ func (a *simAgent) step() {
 					t.outcome.Bytes = 1000 * int64(t.Params.Role.Total)
 				}
 			}
-			s.Result = &protocol.TaskResult{Outcome: t.outcome, Seconds: 1, Log: []byte("log of " + t.ID + "\n")}
+			s.Result = &protocol.TaskResult{Outcome: t.outcome, Seconds: 1, Log: []byte("log of " + t.ID + "\n"), Reused: t.Params.Batch != "" && !t.Params.Fresh}
 		default:
 			t.left--
 		}

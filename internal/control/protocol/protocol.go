@@ -112,6 +112,8 @@ type Params struct {
 	JoinTimeout  time.Duration `json:"join_timeout,omitempty"`
 	// Batch, if set, lets a process that passes stay for later tasks of the same batch.
 	Batch string `json:"batch,omitempty"`
+	// Fresh asks for a process that has served no other task.
+	Fresh bool `json:"fresh,omitempty"`
 	// JobKey is the 32 hexadecimal digits that a run's processes share, where the provider needs them.
 	JobKey string `json:"job_key,omitempty"`
 }
@@ -147,6 +149,8 @@ type TaskResult struct {
 	// Frozen means that it stood still when it was told to, and Paused that its agent did meanwhile.
 	Frozen bool `json:"frozen,omitempty"`
 	Paused bool `json:"paused,omitempty"`
+	// Reused means that the process had served other tasks.
+	Reused bool `json:"reused,omitempty"`
 	// Env holds the fabric's variables as the process had them.
 	Env map[string]string `json:"env,omitempty"`
 	Log []byte            `json:"log,omitempty"`

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"fabt/internal/engine/conform"
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/transfer"
 	"fabt/internal/result"
 	"fabt/internal/text"
@@ -13,13 +14,26 @@ import (
 	"fabt/internal/work/program"
 )
 
+// lastCase is the one before, in a process that was given --more.
+var lastCase catalog.Case
+
 // runCase plays one side of the conformance case that --case names.
 func runCase(flags transfer.Config, out *output, play func(context.Context, conform.Config) result.Outcome) error {
 	config := conform.Config{Options: flags.Options, Log: out.stderr}
 	config.Case, _ = catalog.Find(flags.Spec.Case) // reading the flag has checked the name
+	if lastCase.Name != "" && lastCase.Variables() != config.Case.Variables() {
+		return out.finish(lifecycle.Outcome(fmt.Errorf("--more: %s sets other variables than %s, and libfabric reads them only once", config.Case.Name, lastCase.Name)))
+	}
+	lastCase = config.Case
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
-	go func() { cancel(fmt.Errorf("stopped by a signal: %v", <-flags.Signals)) }()
+	go func() {
+		select {
+		case signal := <-flags.Signals:
+			cancel(fmt.Errorf("stopped by a signal: %v", signal))
+		case <-ctx.Done():
+		}
+	}()
 	out.caseName = config.Case.Name
 	return out.finish(play(ctx, config))
 }

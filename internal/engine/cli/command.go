@@ -110,7 +110,7 @@ func (r *reader) config(out *output) transfer.Config {
 	}
 	// Spec.Check cannot see a flag that is given its default value.
 	r.exclude("case", specFlagsBut("case", "k")...)
-	r.exclude("case", "p", "max-memory", "barrier", "more")
+	r.exclude("case", "p", "max-memory", "barrier")
 	r.exclude("soak", specFlagsBut("soak", "duration", "seed", "r", "w")...)
 	r.exclude("soak", "n", "barrier", "more")
 	for _, f := range work.Fields {

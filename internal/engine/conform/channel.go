@@ -35,6 +35,7 @@ type order struct {
 // a locked thread, Go's poller would add two thread switches to each message.
 type channel struct {
 	*os.File
+	fd      int
 	in      *gob.Decoder
 	out     *gob.Encoder
 	oneNode bool
@@ -60,13 +61,21 @@ func newChannel(conn *net.TCPConn, stall time.Duration) (*channel, error) {
 }
 
 func channelOn(fd int, stall time.Duration) (*channel, error) {
-	timeout := unix.NsecToTimeval((stall + 2*time.Second).Nanoseconds())
-	err := errors.Join(unix.SetNonblock(fd, false),
-		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout),
-		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, &timeout))
+	err := unix.SetNonblock(fd, false) // first, or the file would join Go's poller
 	file := os.NewFile(uintptr(fd), "side channel")
-	return &channel{File: file, in: gob.NewDecoder(file), out: gob.NewEncoder(file)}, err
+	c := &channel{File: file, fd: fd, in: gob.NewDecoder(file), out: gob.NewEncoder(file)}
+	return c, errors.Join(err, c.allow(stall))
 }
+
+// allow sets how long a call on the other side may take.
+func (c *channel) allow(longest time.Duration) error {
+	timeout := unix.NsecToTimeval((longest + 2*time.Second).Nanoseconds())
+	return errors.Join(unix.SetsockoptTimeval(c.fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout),
+		unix.SetsockoptTimeval(c.fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, &timeout))
+}
+
+// longestCall is how long the watchdog lets a call block, once the provider is chosen.
+func (p *process) longestCall() time.Duration { return p.StallTimeout + p.info.Quirks.LongestCall }
 
 func (c *channel) ask(request host.Request) (host.Reply, error) {
 	if err := send(c, order{Request: request}); err != nil {
@@ -132,7 +141,7 @@ func (p *process) serve(publish func(string) error) result.Outcome {
 
 // obey carries out orders, up to the verdict.
 func (p *process) obey(c *channel) result.Outcome {
-	var err error
+	err := c.allow(p.longestCall())
 	for err == nil {
 		var o order
 		o, err = receive[order](c)
@@ -199,6 +208,7 @@ func (p *process) try(c *channel, hello greeting) result.Outcome {
 		return failure(result.Setup, "fabtget uses provider %q, but fabtput %q", hello.Provider, p.info.Provider)
 	}
 	script, err := p.script()
+	err = errors.Join(err, c.allow(p.longestCall()))
 	if err != nil {
 		return failure(result.Setup, "%v", err)
 	}

@@ -71,13 +71,19 @@ func Direct(ctx context.Context, config Config, address string) result.Outcome {
 	return run(ctx, config, func(p *process) result.Outcome { return p.direct(address) })
 }
 
+// tuneHeap holds for all the cases of a process.
+var tuneHeap = sync.OnceFunc(func() {
+	fabric.KeepHeap()
+	fabric.PerturbHeap()
+})
+
 // run returns without waiting for work, which may be stuck in the provider.
 func run(ctx context.Context, config Config, work func(*process) result.Outcome) result.Outcome {
 	p := &process{Config: config}
 	ended := make(chan result.Outcome, 1)
 	go func() {
 		runtime.LockOSThread()
-		fabric.KeepHeap()
+		tuneHeap()
 		ended <- work(p)
 	}()
 	o := p.watch(ctx, ended)
@@ -112,13 +118,13 @@ func (p *process) choose(provider string, peer []byte) error {
 
 // execute makes a request of this process's own host.
 func (p *process) execute(request host.Request) host.Reply {
-	c := call{name: "a read of the completion queue"}
+	c := call{name: "a read of the completion queue", allowance: p.info.Quirks.LongestCall}
 	if s, ok := request.(fmt.Stringer); ok {
 		c.name = s.String()
 	}
 	switch request.(type) {
 	case host.Poll, host.Post, host.Cancel:
-		c.brief = p.info.Quirks.Software
+		c.brief = p.info.Quirks.Software && p.info.Quirks.LongestCall == 0
 	}
 	defer p.current.Store(nil)
 	p.current.Store(&c)

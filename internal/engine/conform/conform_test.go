@@ -107,6 +107,8 @@ func TestACallThatDoesNotReturnIsAHang(t *testing.T) {
 	p := &process{Config: Config{Options: lifecycle.Options{StallTimeout: 2 * tick}}}
 	p.current.Store(&call{name: "fi_close"})
 	wantCause(t, p.watch(t.Context(), nil), result.Hang, "expected fi_close to return; observed it block")
+	p.current.Store(&call{name: "fi_send", allowance: tick})
+	wantCause(t, p.watch(t.Context(), nil), result.Hang, "observed it block for "+(3*tick).String())
 
 	p.StallTimeout = 10 * time.Second
 	p.current.Store(&call{name: "fi_recv", brief: true})

@@ -128,3 +128,32 @@ func TestTheSideChannelTakesALinkThatLeadsOut(t *testing.T) {
 		}
 	}
 }
+
+// unordered is a double for efa-direct, whose messages may overtake each other.
+func unordered(_ host.Request, reply *host.Reply) { reply.Limits.Order = 0 }
+
+func TestOnlyCasesThatNeedOrderSkipWithoutIt(t *testing.T) {
+	for name, want := range map[string]result.Result{
+		"completion/msg/target/payload": result.OK, "completion/read/initiator/payload": result.OK, "cancel/msg/once": result.OK,
+		"completion/format/msg": result.Skip, "exhaust/transmit/msg": result.Skip,
+	} {
+		o := playBoth(t, name, unordered, unordered)
+		if o.Result != want || want == result.Skip && !strings.Contains(o.Detail, "FI_ORDER_SAS") {
+			t.Errorf("%s: got %s: %s", name, o.Result, o.Detail)
+		}
+	}
+}
+
+func TestAnEventFailsACaseThatBrokeNothing(t *testing.T) {
+	raise := func(request host.Request, reply *host.Reply) {
+		if _, polls := request.(host.Poll); polls {
+			reply.Event = "event queue: the provider's words"
+		}
+	}
+	wantCause(t, play(t, "cancel/msg/once", raise), result.Violation, "observed event queue: the provider's words")
+}
+
+func TestAFailureQuotesTheProvider(t *testing.T) {
+	spoil := eachEntry(func(e *host.Entry) { e.Code, e.Cause = fabric.ErrOther, "the provider's words" })
+	wantCause(t, play(t, "completion/msg/target/payload", spoil), result.Violation, "err the provider's words")
+}

@@ -34,7 +34,7 @@ func (t *third) start() error {
 	}
 	theirs, p := os.NewFile(uintptr(ends[1]), "side channel"), t.parent
 	defer theirs.Close() //nolint:errcheck // the child has its own
-	t.channel, err = channelOn(ends[0], p.StallTimeout)
+	t.channel, err = channelOn(ends[0], p.longestCall())
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,8 @@ type call struct {
 	name string
 	// brief calls have little to compute, so one that burns processor time is in a loop.
 	brief bool
+	// allowance is how long the provider may block in it by design.
+	allowance time.Duration
 }
 
 // watch waits for the outcome, and makes one up for a call that does not return.
@@ -36,12 +38,14 @@ func (p *process) watch(ctx context.Context, ended <-chan result.Outcome) result
 		if fabric.RoutineMoved() {
 			c = nil
 		}
-		if waited := watchdog.Tick(c, tick); waited == 0 {
+		waited, spin := watchdog.Tick(c, tick), p.patience(true, true)
+		switch {
+		case waited == 0:
 			cpuBefore = lifecycle.CPUTime()
-		} else if spin := p.patience(true, true); c.brief && lifecycle.CPUTime()-cpuBefore > spin {
+		case c.brief && lifecycle.CPUTime()-cpuBefore > spin:
 			return p.stuck(c, "it spin for "+spin.String()+" of processor time")
-		} else if waited >= p.StallTimeout {
-			return p.stuck(c, "it block for "+p.StallTimeout.String())
+		case waited >= p.StallTimeout+c.allowance:
+			return p.stuck(c, "it block for "+(p.StallTimeout+c.allowance).String())
 		}
 	}
 }

@@ -56,12 +56,6 @@ func (c Case) Standing() Standing {
 	return Required
 }
 
-// Cacheless is true for a case that makes an invalid access. A registration
-// cache may keep a closed region open, and widen its range and its rights.
-func (c Case) Cacheless() bool {
-	return c.matches("register/closed-key/*") || c.matches("recover/refused/*/*/*") || c.matches("recover/carry-on/*/*")
-}
-
 func (c Case) matches(pattern string) bool {
 	matched, _ := path.Match(pattern, strings.TrimPrefix(c.Name, c.Setting+"/")) // the patterns are ours
 	return matched

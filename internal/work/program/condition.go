@@ -48,7 +48,7 @@ var (
 	functions = map[string][]string{
 		"count": {"op", "ep"}, "posted": {"op"}, "failures": {"op"}, "cancelled": {"op"}, "misplaced": {"op"},
 		"releases": {"op"}, "late": {"op"}, "reported": {"op ep"},
-		"sent": {"ep"}, "senterrors": {"ep"}, "received": {"ep"}, "receivederrors": {"ep"},
+		"events": {"ep"}, "sent": {"ep"}, "senterrors": {"ep"}, "received": {"ep"}, "receivederrors": {"ep"},
 		"namelen": {"ep"}, "strays": {"ep"}, "waiting": {"ep"}, "slept": {"ep"}, "blocked": {"ep"}, "addr": {"ep ep"}, "base": {"buf"},
 	}
 	operators = strings.Fields("|| && == != < <= > >= + - | &")

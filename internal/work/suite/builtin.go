@@ -99,7 +99,10 @@ func perf() []Step {
 func conformance() []Step {
 	var steps []Step
 	for _, c := range catalog.Cases() {
-		steps = append(steps, Step{Name: c.Name, Spec: work.Spec{Case: c.Name}, Reference: c.Reference, Standing: c.Standing(), Clients: 1})
+		steps = append(steps, Step{
+			Name: c.Name, Spec: work.Spec{Case: c.Name}, Reference: c.Reference, Standing: c.Standing(), Clients: 1,
+			Parallel: true, Reuse: !c.Isolated(),
+		})
 	}
 	return steps
 }

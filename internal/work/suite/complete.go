@@ -54,8 +54,10 @@ func (s *Step) complete() error {
 		return errors.New("a case or soak has one client")
 	case s.Auto != "" && !s.takesSessions():
 		return errors.New("sessions: auto needs a size, and a bandwidth or message-rate to measure")
-	case s.Reuse && scenarios > 0:
-		return errors.New("a cancel, fault, case or soak needs processes of its own, so it takes no reuse")
+	case s.Reuse && scenarios > 0 && spec.Case == "":
+		return errors.New("a cancel, fault, soak or service needs processes of its own, so it takes no reuse")
+	case s.Parallel && spec.Case == "":
+		return errors.New("only a case can be parallel: other steps are timed, and need their nodes to themselves")
 	case spec.Soak && spec.Duration == 0:
 		return errors.New("a soak needs a duration")
 	case max(spec.Sessions, 1)*max(s.Processes, 1)*max(s.Clients, 1) > work.MaxSessions:

@@ -24,6 +24,7 @@ var fields = slices.Concat([]field{
 }, specFields(), []field{
 	{"processes", func(s *Step) work.Value { return work.Number(&s.Processes, 1, 256) }},
 	{"reuse", func(s *Step) work.Value { return work.Switch(&s.Reuse) }},
+	{"parallel", func(s *Step) work.Value { return work.Switch(&s.Parallel) }},
 	{"clients", func(s *Step) work.Value { return work.Number(&s.Clients, 1, work.MaxSessions) }},
 	{"fault", func(s *Step) work.Value { return work.Choice(&s.Fault, "none", Faults...) }},
 	{"churn", func(s *Step) work.Value { return work.Choice(&s.Churn, "none", Join, Die, Return) }},

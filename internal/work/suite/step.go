@@ -39,6 +39,8 @@ type Step struct {
 	Auto Auto `json:"auto,omitempty"`
 	// Reuse lets the processes of one repetition go on from step to step, while they pass.
 	Reuse bool `json:"reuse,omitempty"`
+	// Parallel lets it share its nodes with other such steps.
+	Parallel bool `json:"parallel,omitempty"`
 
 	// Scenario is needed only for one that the other fields do not imply.
 	Scenario work.Scenario `json:"scenario,omitempty"`

@@ -46,6 +46,8 @@ type Reply struct {
 	Limits  Limits
 	Window  Window
 	Entries []Entry
+	// Event is what the port's event queue held.
+	Event string
 	// Waiting is true while a port sleeps on its descriptor or in fi_cq_sread.
 	Waiting bool
 	Blocked time.Duration

@@ -51,6 +51,8 @@ type Limits struct {
 	ProviderKeys, VirtualAddresses, OwnsContexts bool
 	// NoWriteData confines DataSize to messages.
 	NoWriteData bool
+	// Order has the FI_ORDER bits.
+	Order uint64
 }
 
 // port is an endpoint and what it is bound to. Each has a domain of its own,
@@ -111,6 +113,7 @@ func limitsOf(info *fabric.Info) Limits {
 		VirtualAddresses: info.MRMode&fabric.MRVirtAddr != 0,
 		OwnsContexts:     info.OwnsContexts(),
 		NoWriteData:      info.Quirks.NoWriteData,
+		Order:            info.Order,
 	}
 }
 
@@ -148,10 +151,23 @@ var extras = []fabric.Query{
 	{Caps: fabric.MultiRecv}, {Caps: fabric.Source}, {Caps: fabric.DirectedRecv},
 }
 
-// choose finds the host's provider and device with the spec's capabilities.
+// choose finds the host's provider and device with the spec's capabilities, and with messages in order if it has that.
 func (h *Host) choose(spec Spec) (*fabric.Info, error) {
+	for _, order := range []uint64{fabric.SendAfterSend, 0} {
+		info, err := h.chooseWith(spec, order)
+		if err != nil {
+			return nil, err
+		} else if info != nil {
+			info.Order |= order
+			return info, nil
+		}
+	}
+	return nil, missingError(fmt.Sprintf("%s does not offer %s", h.query.Provider, CapNames(spec.Caps)))
+}
+
+func (h *Host) chooseWith(spec Spec, order uint64) (*fabric.Info, error) {
 	q := h.query
-	q.Caps, q.Order = spec.Caps, fabric.SendAfterSend
+	q.Caps, q.Order = spec.Caps, order
 	q.AutoProgress = spec.Auto || spec.Wait != NoWait && h.quirks.WaitNeedsAutoProgress
 	var welcome []fabric.Query
 	if spec.Rich {
@@ -172,11 +188,7 @@ func (h *Host) choose(spec Spec) (*fabric.Info, error) {
 			q = widen(q, extra)
 		}
 	}
-	info, err = match(q)
-	if info != nil || err != nil {
-		return info, err
-	}
-	return nil, missingError(fmt.Sprintf("%s does not offer %s with FI_ORDER_SAS", q.Provider, CapNames(spec.Caps)))
+	return match(q)
 }
 
 func widen(q fabric.Query, extras ...fabric.Query) fabric.Query {

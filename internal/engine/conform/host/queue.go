@@ -19,6 +19,8 @@ type Entry struct {
 	Code     fabric.Errno
 	Overflow int
 	Source   fabric.Addr
+	// Cause is Code in words, with what the provider adds.
+	Cause string
 }
 
 func (e Entry) String() string {
@@ -29,7 +31,7 @@ func (e Entry) String() string {
 		text += ", a context that was never posted"
 	}
 	if e.Code != 0 {
-		text += fmt.Sprintf(", olen %d, err %v", e.Overflow, e.Code)
+		text += fmt.Sprintf(", olen %d, err %s", e.Overflow, cmp.Or(e.Cause, e.Code.Error()))
 	}
 	return text + "}"
 }
@@ -79,7 +81,7 @@ const (
 	NoProgress
 )
 
-// Poll attends to a port's queue once, without waiting. It sets Entries and Waiting.
+// Poll attends to a port's queue once, without waiting. It sets Entries, Waiting and Event.
 type Poll struct {
 	Port int
 	// Habit keeps its released name, which gob sends.
@@ -106,7 +108,24 @@ func (r Poll) serve(h *Host, reply *Reply) (err error) {
 	q.armed = false
 	err = h.drain(q, r.Habit, reply)
 	reply.Counts = h.ports[r.Port].counts()
-	return err
+	if err != nil {
+		return err
+	}
+	return h.ports[r.Port].readEvent(reply)
+}
+
+// readEvent looks into the endpoint's event queue, where a provider puts the errors that belong to no operation.
+func (p *port) readEvent(reply *Reply) error {
+	if p.endpoint == nil {
+		return nil
+	}
+	err := p.endpoint.ReadEvent()
+	event, found := errors.AsType[*fabric.EventError](err)
+	if !found {
+		return err
+	}
+	reply.Event = event.Error()
+	return nil
 }
 
 func (q *queue) asleep() (asleep bool, err error) {
@@ -157,9 +176,9 @@ func (h *Host) record(reply *Reply, list []fabric.Completion, err error) error {
 		return err
 	}
 	// An error entry without a code must not read as a success.
-	code := cmp.Or(failed.Code, fabric.ErrOther)
+	failed.Code = cmp.Or(failed.Code, fabric.ErrOther)
 	reply.Entries = append(reply.Entries, Entry{
-		Completion: failed.Completion, Op: h.contexts[failed.Context], Code: code, Overflow: failed.Overflow,
+		Completion: failed.Completion, Op: h.contexts[failed.Context], Code: failed.Code, Overflow: failed.Overflow, Cause: failed.Error(),
 	})
 	return nil
 }

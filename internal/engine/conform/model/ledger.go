@@ -65,6 +65,14 @@ func (m *Model) Account(c Completion) *program.Expect {
 	return nil
 }
 
+// Event objects to an entry in an endpoint's event queue, unless a connection may have broken.
+func (m *Model) Event(ep program.EP) *program.Expect {
+	if m.provoked {
+		return nil
+	}
+	return object("nothing in the event queue of a healthy FI_EP_RDM endpoint", "events(%v) == 0", ep)
+}
+
 const unposted = "no completion without an operation that was posted"
 
 func object(want, condition string, args ...any) *program.Expect {

@@ -26,6 +26,8 @@ type endpoint struct {
 
 	mode program.Mode
 	log  []model.Completion
+	// events are what its event queue has held.
+	events []string
 	// waiting is true while it sleeps, which it has since a time.
 	waiting bool
 	since   time.Duration

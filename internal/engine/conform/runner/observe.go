@@ -113,6 +113,8 @@ func (r *Runner) observeEndpoint(t program.Term, e *endpoint) uint64 {
 		return r.count(t, func(c model.Completion) bool { return c.Of == 0 })
 	case "sent", "senterrors", "received", "receivederrors":
 		return e.counts[slices.Index(counters, t.Name)]
+	case "events":
+		return uint64(len(e.events))
 	case "namelen":
 		return uint64(len(e.name))
 	case "waiting":
@@ -169,6 +171,8 @@ func (r *Runner) describeTerm(t program.Term) (field, entry string) {
 		return fmt.Sprint("a count of ", value), ""
 	case "senterrors", "receivederrors":
 		return fmt.Sprint(value, " errors"), ""
+	case "events":
+		return strings.Join(r.eps[t.EP].events, " and "), ""
 	case "size":
 		return fmt.Sprint("a size of ", value), ""
 	case "spill":

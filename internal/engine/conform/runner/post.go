@@ -118,6 +118,7 @@ func segments(list []program.Segment) (all []host.Segment) {
 
 // submit makes one request for the next operations, and tells the model what the provider took.
 func (r *Runner) submit(o *operation, count int) (host.Post, host.Reply) {
+	r.requireOrder(o, count)
 	request := host.Post{Port: o.ep.id}
 	for i := range count {
 		request.Ops = append(request.Ops, r.nth(o, o.posted+i))

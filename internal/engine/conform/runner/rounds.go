@@ -61,6 +61,20 @@ func (r *Runner) poll(e *endpoint) {
 			r.fail(result.Violation, objection.Want, entry.String())
 		}
 	}
+	if reply.Event != "" {
+		r.event(e, reply.Event)
+	}
+}
+
+func (r *Runner) event(e *endpoint, text string) {
+	e.events = append(e.events, text)
+	fmt.Fprintf(r.Log, "  %v reads the %s\n", e.EP, text)
+	objection := r.model.Event(e.EP)
+	if objection != nil {
+		r.record(program.Settle{})
+		r.record(*objection)
+		r.fail(result.Violation, objection.Want, text)
+	}
 }
 
 // round attends to each endpoint once, and reports whether one had a completion.
@@ -165,6 +179,9 @@ func (r *Runner) unexpectedEntries() string {
 			if c.Code != 0 || c.Of == 0 && c.Flags&program.RemoteCQData == 0 {
 				odd = append(odd, c.String())
 			}
+		}
+		for _, event := range e.events {
+			odd = append(odd, "{"+event+"}")
 		}
 	}
 	if len(odd) == 0 {

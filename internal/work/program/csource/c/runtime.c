@@ -2,6 +2,7 @@
 // program needs it, and each line that ends in "with NAME" only if the program has NAME.
 
 #define _GNU_SOURCE
+#include <malloc.h>
 #include <poll.h> // with SLEEPING
 #include <pthread.h> // with block
 #include <signal.h>
@@ -33,6 +34,7 @@ struct wish {
 	size_t cq_size, peers;
 	enum fi_cq_format format;
 	enum fi_wait_obj wait;
+	bool unordered; // with efa
 	bool rich; // with rich
 	bool automatic; // with automatic
 	bool counted; // with counted
@@ -57,6 +59,7 @@ struct ep {
 	bool enabled;
 	struct fid_cntr *counters[2]; // with counted
 	uint64_t sent, senterrors, received, receivederrors; // with counted sent senterrors received receivederrors
+	uint64_t events; // with events
 	struct fi_cq_tagged_entry batch[BATCH];
 	bool armed, waiting; // with SLEEPING block waiting
 	long since, slept; // with SLEEPING
@@ -194,7 +197,8 @@ static struct fi_info *find(struct wish w)
 	hints->caps = w.caps;
 	hints->mode = FI_CONTEXT | FI_CONTEXT2;
 	hints->ep_attr->type = FI_EP_RDM;
-	hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS | w.order;
+	hints->tx_attr->msg_order = hints->rx_attr->msg_order = (w.unordered ? 0 : FI_ORDER_SAS) | w.order; // with efa
+	hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS | w.order; // without efa
 	hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_ENDPOINT;
 	hints->domain_attr->mr_mode |= FI_MR_RAW; // with ucx
 	hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
@@ -232,6 +236,7 @@ static void open_domain(struct ep *e, struct wish w)
 {
 	struct fi_cq_attr cq = {.size = w.cq_size ? w.cq_size : 4096, .format = w.format ? w.format : FI_CQ_FORMAT_TAGGED, .wait_obj = w.wait};
 	struct fi_av_attr av = {.count = w.peers ? w.peers : 8};
+	w.unordered = !find((struct wish){.caps = w.caps}); // with efa
 	w = enrich(w); // with rich
 	w.order = find(w) ? w.order : 0; // with FI_ORDER_SAW
 	e->info = find(w);
@@ -527,6 +532,8 @@ static void attend(struct ep *e, enum mode mode)
 		} // with READING_FROM
 		empty *= !take(e, fi_cq_read(e->cq, e->batch, BATCH), NULL);
 	}
+	if (e->eq) // with events
+		e->events += fi_eq_read(e->eq, &(uint32_t){0}, e->batch, sizeof e->batch, 0) != -FI_EAGAIN; // with events
 	if (e->wish.counted) { // with counted
 		e->sent = fi_cntr_read(e->counters[0]), e->senterrors = fi_cntr_readerr(e->counters[0]); // with counted
 		e->received = fi_cntr_read(e->counters[1]), e->receivederrors = fi_cntr_readerr(e->counters[1]); // with counted
@@ -731,6 +738,7 @@ int main(void)
 	pid_t pids[3], first;
 	for (int i = 0; i < 5; i++)
 		signal(fatal[i], SIG_DFL);
+	mallopt(M_PERTURB, 0xa5); // so that memory which is unset, or freed, does not work by luck
 	/* ENVIRONMENT */
 	unsetenv("FI_PROVIDER"); // with lnx
 	all = mmap(NULL, 256 << 20, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

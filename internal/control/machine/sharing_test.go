@@ -1,0 +1,77 @@
+package machine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"fabt/internal/control/protocol"
+	"fabt/internal/result"
+	"fabt/internal/work/suite"
+)
+
+// cases has twelve that may share a node, and in their midst a transfer that may not.
+func cases() Settings {
+	settings := steps("timed")
+	for i := range 12 {
+		step := suite.Step{Name: fmt.Sprint("case", i), Clients: 1, Parallel: true, Reuse: true}
+		step.Spec.Case = "cancel/msg/once"
+		settings.Steps = slices.Insert(settings.Steps, i%2*len(settings.Steps), step)
+	}
+	return settings
+}
+
+func TestOnlyParallelStepsShareANode(t *testing.T) {
+	for _, c := range []struct {
+		provider             string
+		nodes, asked, widest int
+	}{{"tcp", 1, 0, 4}, {"tcp", 2, 0, 4}, {"tcp", 1, 1, 1}, {"verbs", 2, 0, 1}, {"verbs", 2, 3, 3}} {
+		w := newWorld(t, 1, c.nodes, cases())
+		w.options.Parallel, w.trouble = c.asked, 0.05
+		w.survey = func(string) result.Survey {
+			survey := offering(c.provider)
+			survey.Processors = 2
+			return survey
+		}
+		w.ending = func(string, *protocol.Params) (result.Outcome, int) {
+			return result.Outcome{Result: result.OK, Provider: c.provider}, 1
+		}
+		widest := 0
+		w.watch = func(*Record) {
+			active := w.machine.active
+			widest = max(widest, len(active))
+			if len(active) > 1 && slices.ContainsFunc(active, func(x *execution) bool { return !x.step.Parallel }) {
+				t.Errorf("%+v: the transfer shares its nodes", c)
+			}
+		}
+		doc := w.finish()
+		if n := result.Count(doc.Steps); n.OK != 13 || widest != c.widest {
+			t.Errorf("%+v: %d steps ran at once, and gave %q", c, widest, summary(doc))
+		}
+	}
+}
+
+func TestFreshProcessesDecideACaseThatFailedInUsedOnes(t *testing.T) {
+	for _, failsFresh := range []bool{false, true} {
+		settings := cases()
+		settings.Steps = settings.Steps[:1]
+		w := newWorld(t, 1, 1, settings)
+		w.ending = func(node string, params *protocol.Params) (result.Outcome, int) {
+			switch {
+			case !params.Fresh:
+				return failed(result.Crash, "in a used process"), 1
+			case failsFresh:
+				return failed(result.Violation, "in a fresh process"), 1
+			}
+			return passing(node, params)
+		}
+		step := w.finish().Steps[0]
+		if failsFresh && (step.Result != result.Fail || step.Cause != result.Violation) {
+			t.Errorf("got %+v", step)
+		}
+		if !failsFresh && (step.Result != result.OK || !strings.Contains(fmt.Sprint(step.Samples), "in a used process")) {
+			t.Errorf("the first failure decides, or is out of sight: %+v", step)
+		}
+	}
+}
