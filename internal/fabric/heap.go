@@ -72,7 +72,7 @@ func KeepHeap() {
 // KeepPools makes malloc keep up to so many bytes of the pools that a provider frees, for its next domain.
 func KeepPools(most int) {
 	const largest = 32 << 20 // glibc's own limit
-	if C.keep_pools(largest, C.int(most)) != 0 {
+	if !heapKept.Load() && C.keep_pools(largest, C.int(most)) != 0 {
 		NoteChange("M_MMAP_THRESHOLD", strconv.Itoa(largest))
 		NoteChange("M_TRIM_THRESHOLD", strconv.Itoa(most))
 	}

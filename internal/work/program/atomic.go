@@ -2,11 +2,11 @@ package program
 
 import "slices"
 
-// Datatype and Operation are an atomic's, by libfabric's names.
-type (
-	Datatype  string
-	Operation string
-)
+// Datatype is an atomic's, by libfabric's name.
+type Datatype string
+
+// Operation is an atomic's, by libfabric's name.
+type Operation string
 
 // Datatypes and Operations are in the order of libfabric's numbers.
 var (

@@ -136,7 +136,8 @@ func (c *Checker) open(ep EP) error {
 
 func atomic(call Call, d Datatype, o Operation) error {
 	is := call.Kind().Operands() > 0
-	return need(is == (d != "") && is == (o != ""), "an atomic, and nothing else, has a datatype and an operation")
+	both, neither := d != "" && o != "", d == "" && o == ""
+	return need(is && both || !is && neither, "an atomic, and nothing else, has a datatype and an operation")
 }
 
 func (c *Checker) enabled(ep EP) error {

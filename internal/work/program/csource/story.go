@@ -192,11 +192,12 @@ func (s *story) store(b program.Buffer, content []program.Piece) {
 func pieces(content []program.Piece) string {
 	var each []string
 	for _, p := range content {
-		if p.Seed == program.Any {
+		switch {
+		case p.Seed == program.Any:
 			each = append(each, fmt.Sprintf("{%d, %d, .seed = ANY}", p.Offset, p.Span().Size))
-		} else if p.Bytes != "" {
+		case p.Bytes != "":
 			each = append(each, fmt.Sprintf("{%d, %d, .bytes = %s}", p.Offset, p.Size, quote(p.Bytes[p.From:][:p.Size])))
-		} else if p.Size > 0 {
+		case p.Size > 0:
 			each = append(each, fmt.Sprintf("{%d, %d, .seed = %d%s%s}", p.Offset, p.Size, p.Seed,
 				when(p.From != 0, fmt.Sprint(", .from = ", p.From)), when(p.Times != 0, fmt.Sprint(", .times = ", p.Times))))
 		}
