@@ -8,9 +8,10 @@ package fabric
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "binding.h"
+#include "ops.h"
 
-// A test double for a provider that crashes: it replaces a real endpoint's fi_writemsg.
+// A test double for a provider that crashes: it replaces one of a real endpoint's calls.
+// The three take a pointer to their message alike, which the doubles never follow.
 
 static int planted_signal;
 
@@ -27,34 +28,38 @@ __attribute__((noinline, noclone)) static void *planted_crash(void *unused) {
 	return 0;
 }
 
-static ssize_t planted_writemsg(struct fid_ep *ep, const struct fi_msg_rma *msg, uint64_t flags) {
+static ssize_t planted_post(struct fid_ep *ep, const void *msg, uint64_t flags) {
 	planted_crash(0);
 	return -FI_EOTHER;
 }
 
-static ssize_t planted_thread(struct fid_ep *ep, const struct fi_msg_rma *msg, uint64_t flags) {
+static ssize_t planted_thread(struct fid_ep *ep, const void *msg, uint64_t flags) {
 	pthread_t thread;
 	pthread_create(&thread, 0, planted_crash, 0);
 	return pthread_join(thread, 0);
 }
 
-static ssize_t planted_nosys(struct fid_ep *ep, const struct fi_msg_rma *msg, uint64_t flags) { return -FI_ENOSYS; }
+static ssize_t planted_nosys(struct fid_ep *ep, const void *msg, uint64_t flags) { return -FI_ENOSYS; }
 
 enum { IN_CALL, ON_THREAD, NULL_CALL, NO_SYS };
 
-static void plant_writemsg(struct fid_ep *ep, int how, int number) {
-	struct fi_ops_rma *ops = malloc(sizeof *ops);
-	*ops = *ep->rma;
-	ops->writemsg = how == IN_CALL ? planted_writemsg : how == ON_THREAD ? planted_thread : how == NO_SYS ? planted_nosys : 0;
+#define REPLACE(table, call, with) ({ table = memcpy(malloc(sizeof *table), table, sizeof *table); table->call = with; })
+
+static void plant_call(struct fid_ep *ep, int kind, int how, int number) {
+	void *call = how == IN_CALL ? planted_post : how == ON_THREAD ? planted_thread : how == NO_SYS ? planted_nosys : 0;
 	planted_signal = number;
-	ep->rma = ops;
+	switch (kind) {
+	case FABT_SEND: REPLACE(ep->msg, sendmsg, call); break;
+	case FABT_TSEND: REPLACE(ep->tagged, sendmsg, call); break;
+	case FABT_WRITE: REPLACE(ep->rma, writemsg, call); break;
+	}
 }
 */
 import "C"
 
 import "syscall"
 
-// Breakage is how a test double's fi_writemsg goes wrong.
+// Breakage is how a test double's call goes wrong.
 type Breakage int
 
 // The first two raise a signal.
@@ -65,7 +70,7 @@ const (
 	NoSys         Breakage = C.NO_SYS
 )
 
-// BreakWrites turns the endpoint into a test double whose fi_writemsg goes wrong.
-func (e *Endpoint) BreakWrites(how Breakage, signal syscall.Signal) {
-	C.plant_writemsg(e.raw, C.int(how), C.int(signal))
+// Break turns the endpoint into a test double whose sends, tagged sends or writes go wrong.
+func (e *Endpoint) Break(kind Kind, how Breakage, signal syscall.Signal) {
+	C.plant_call(e.raw, C.int(kind), C.int(how), C.int(signal))
 }

@@ -7,31 +7,62 @@ import (
 	"testing"
 
 	"fabt/internal/result"
+	"fabt/test/transfer/rig"
 )
 
-// A test double takes the place of the provider's fi_writemsg.
+// calling is the two programs' flags, and the call that moves their payload.
+type calling struct{ get, put, call string }
+
+// breakable is the work whose call a test double can replace. In a service, fabtget makes that call.
+var breakable = map[string]calling{
+	"write":   {"-w", "", "fi_writemsg"},
+	"send":    {"-w", "--op send --size 5000", "fi_sendmsg"},
+	"tagged":  {"-w", "--op tagged --size 5000", "fi_tsendmsg"},
+	"service": {"--service", "--service --op write --size 5000 --duration 1m", "fi_writemsg"},
+}
+
+// breakDown starts that work, and returns the program in which the fault is planted.
+func breakDown(t *testing.T, work, plant string) *rig.Process {
+	t.Helper()
+	flags, planted := breakable[work], faulty.With("FABT_PLANT="+plant).Under("-c 0")
+	if work == "service" {
+		get, address := planted.Get(t, flags.get)
+		programs.Put(t, flags.put, address)
+		return get
+	}
+	_, address := programs.Get(t, flags.get)
+	return planted.Put(t, flags.put, address)
+}
+
 func TestACrashShowsTheLastCallsAndTheCFrames(t *testing.T) {
 	const (
-		calls    = `newest first:\n  fi_writemsg has not returned\n  fi_\w+ = .*\nbacktrace:\n.*`
-		inCall   = ` in fi_writemsg\n.*` + calls + `planted_crash.* planted_writemsg `
+		calls    = `newest first:\n  CALL has not returned\n  fi_\w+ = .*\nbacktrace:\n.*`
+		inCall   = ` in CALL\n.*` + calls + `planted_crash.* planted_post `
 		onThread = ` on a background thread\n.*` + calls + `planted_crash.*libc\.so`
 	)
 	type crash struct {
-		signal syscall.Signal
-		report string
+		work, plant string
+		signal      syscall.Signal
+		report      string
 	}
-	each(t, map[string]crash{
-		"SIGSEGV": {syscall.SIGSEGV, inCall}, "SIGBUS": {syscall.SIGBUS, inCall}, "SIGABRT": {syscall.SIGABRT, inCall},
-		"SIGFPE": {syscall.SIGFPE, inCall}, "SIGILL": {syscall.SIGILL, inCall},
-		"thread-SIGSEGV": {syscall.SIGSEGV, onThread}, "thread-SIGABRT": {syscall.SIGABRT, onThread},
-		"null-call": {syscall.SIGSEGV, ` in fi_writemsg\n.*` + calls + `fabt_post`},
-	}, func(t *testing.T, plant string, c crash) {
-		_, address := programs.Get(t, "-w")
-		put := faulty.With("FABT_PLANT="+plant).Under("-c 0").Put(t, "", address)
-		log := put.Wait().Stderr
-		status, _ := put.ProcessState.Sys().(syscall.WaitStatus)
-		if status.Signal() != c.signal || !regexp.MustCompile(`(?s)^fabtput: fatal signal SIG[A-Z]+`+c.report).MatchString(log) || strings.Contains(log, "goroutine") {
-			t.Errorf("%v:\n%s", put.ProcessState, log)
+	crashes := map[string]crash{}
+	for work := range breakable {
+		for _, c := range []crash{
+			{work, "SIGSEGV", syscall.SIGSEGV, inCall}, {work, "SIGBUS", syscall.SIGBUS, inCall}, {work, "SIGABRT", syscall.SIGABRT, inCall},
+			{work, "SIGFPE", syscall.SIGFPE, inCall}, {work, "SIGILL", syscall.SIGILL, inCall},
+			{work, "thread-SIGSEGV", syscall.SIGSEGV, onThread}, {work, "thread-SIGABRT", syscall.SIGABRT, onThread},
+			{work, "null-call", syscall.SIGSEGV, ` in CALL\n.*` + calls + `fabt_post`},
+		} {
+			crashes[work+" "+c.plant] = c
+		}
+	}
+	each(t, crashes, func(t *testing.T, _ string, c crash) {
+		broken := breakDown(t, c.work, c.plant)
+		log := broken.Wait().Stderr
+		status, _ := broken.ProcessState.Sys().(syscall.WaitStatus)
+		want := regexp.MustCompile(`(?s)^fabt...: fatal signal SIG[A-Z]+` + strings.ReplaceAll(c.report, "CALL", breakable[c.work].call))
+		if status.Signal() != c.signal || !want.MatchString(log) || strings.Contains(log, "goroutine") {
+			t.Errorf("%v:\n%s", broken.ProcessState, log)
 		}
 	})
 }
@@ -46,17 +77,22 @@ func TestASignalFromOutsideBlamesNoCall(t *testing.T) {
 }
 
 func TestAPanicOwnsUp(t *testing.T) {
-	t.Parallel()
-	_, address := programs.Get(t, "-w")
-	r := faulty.With("FABT_PLANT=panic").Put(t, "", address).Wait()
-	if r.Status != 2 || !strings.Contains(r.Stderr, "a bug in fabt") || strings.Contains(r.Stderr, "fatal signal") {
-		t.Errorf("status %d:\n%s", r.Status, r.Stderr)
-	}
+	each(t, breakable, func(t *testing.T, work string, _ calling) {
+		r := breakDown(t, work, "panic").Wait()
+		if r.Status != 2 || !strings.Contains(r.Stderr, "a bug in fabt") || strings.Contains(r.Stderr, "fatal signal") {
+			t.Errorf("status %d:\n%s", r.Status, r.Stderr)
+		}
+	})
 }
 
-func TestADoubleThatLacksWhatItAdvertisesFails(t *testing.T) {
+func TestAMissingCallIsAViolation(t *testing.T) {
+	each(t, breakable, func(t *testing.T, work string, c calling) {
+		breakDown(t, work, "enosys").Wait().MustFail(t, result.Violation, "advertises: "+c.call)
+	})
+}
+
+func TestADomainThatIsNotThereFailsTheSetup(t *testing.T) {
 	t.Parallel()
 	_, address := programs.Get(t, "-w")
 	faulty.With("FABT_PLANT=no-domain").Put(t, "-w", address).Wait().MustFail(t, result.Setup, "fi_domain: Function not implemented")
-	faulty.With("FABT_PLANT=enosys").Put(t, "", address).Wait().MustFail(t, result.Violation, "advertises: fi_writemsg")
 }

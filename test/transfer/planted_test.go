@@ -49,11 +49,12 @@ func TestASignalDoesNotHideAnEarlierFailure(t *testing.T) {
 }
 
 func TestAPlantedLeakIsCaught(t *testing.T) {
-	t.Parallel()
-	get, put := faulty.With("FABT_PLANT=leak").Pair(t, "", "--bytes 1000")
-	if get.MustFail(t, result.Leak, "never closed").Released || put.MustFail(t, result.Leak, "never closed").Released {
-		t.Error("a leaking process claims to have released everything")
-	}
+	each(t, map[string]string{"write": "", "send": "--op send", "tagged": "--op tagged"}, func(t *testing.T, _, op string) {
+		get, put := faulty.With("FABT_PLANT=leak").Pair(t, "", "--bytes 1000 "+op)
+		if get.MustFail(t, result.Leak, "never closed").Released || put.MustFail(t, result.Leak, "never closed").Released {
+			t.Error("a leaking process claims to have released everything")
+		}
+	})
 }
 
 func TestAnOrdinaryBuildPlantsNothing(t *testing.T) {
@@ -62,11 +63,11 @@ func TestAnOrdinaryBuildPlantsNothing(t *testing.T) {
 }
 
 func TestACallThatNeverReturns(t *testing.T) {
-	each(t, map[string]bool{"is a hang": false, "does not outlast a signal": true}, func(t *testing.T, _ string, signal bool) {
+	each(t, map[string]string{"in a write": "--op write", "in a send": "--op send", "in a tagged send": "--op tagged", "does not outlast a signal": ""}, func(t *testing.T, _, op string) {
 		_, address := programs.Get(t, "-w")
 		stuck := faulty.With("FABT_PLANT=stuck-call")
-		if !signal {
-			stuck.Put(t, "--stall-timeout 2", address).Wait().MustFail(t, result.Hang, "did not return")
+		if op != "" {
+			stuck.Put(t, "--stall-timeout 2 "+op, address).Wait().MustFail(t, result.Hang, "did not return")
 			return
 		}
 		put := stuck.Put(t, "--depth 1 --stall-timeout 1h", address)

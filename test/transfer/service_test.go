@@ -106,7 +106,6 @@ func TestAServiceThatBreaksDownSaysSo(t *testing.T) {
 	each(t, map[string]result.Finding{
 		"leak":       {Cause: result.Leak, Detail: "never closed"},
 		"stuck-call": {Cause: result.Hang, Detail: "did not return"},
-		"enosys":     {Cause: result.Violation, Detail: "lacks a call that it advertises"},
 	}, func(t *testing.T, plant string, want result.Finding) {
 		get, address := faulty.On("shm").With("FABT_PLANT="+plant).Get(t, "--service --stall-timeout 3")
 		programs.On("shm").Put(t, "--service --op write --size 4k --bytes 1M", address)

@@ -91,13 +91,13 @@ func plantOperation(p *poller, s *slot) (skipped bool) {
 		var none *slot
 		none.waiting = true
 	case due(h, "null-call"):
-		p.BreakWrites(fabric.NullCall, 0)
+		p.Break(fabric.OpWrite, fabric.NullCall, 0)
 	case due(h, "enosys"):
-		p.BreakWrites(fabric.NoSys, 0)
+		p.Break(fabric.OpWrite, fabric.NoSys, 0)
 	case due(h, "SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL"):
-		p.BreakWrites(fabric.CrashInCall, signal)
+		p.Break(fabric.OpWrite, fabric.CrashInCall, signal)
 	case due(h, "thread-SIGSEGV", "thread-SIGABRT"):
-		p.BreakWrites(fabric.CrashOnThread, signal)
+		p.Break(fabric.OpWrite, fabric.CrashOnThread, signal)
 	}
 	return false
 }

@@ -86,13 +86,13 @@ func (p *plant) operation(s *session, q *queue, op *fabric.Op) {
 		var none *plant
 		none.done = true
 	case "null-call":
-		s.port.BreakWrites(fabric.NullCall, 0)
+		s.port.Break(op.Kind(), fabric.NullCall, 0)
 	case "enosys":
-		s.port.BreakWrites(fabric.NoSys, 0)
+		s.port.Break(op.Kind(), fabric.NoSys, 0)
 	case "SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL":
-		s.port.BreakWrites(fabric.CrashInCall, unix.SignalNum(planted))
+		s.port.Break(op.Kind(), fabric.CrashInCall, unix.SignalNum(planted))
 	case "thread-SIGSEGV", "thread-SIGABRT":
-		s.port.BreakWrites(fabric.CrashOnThread, unix.SignalNum(strings.TrimPrefix(planted, "thread-")))
+		s.port.Break(op.Kind(), fabric.CrashOnThread, unix.SignalNum(strings.TrimPrefix(planted, "thread-")))
 	}
 }
 
