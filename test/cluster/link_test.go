@@ -10,7 +10,7 @@ import (
 	"fabt/test/lab"
 )
 
-var bothWays = flag.Bool("both-ways", false, "also hold each direction of a bidirectional transfer to 95% of a shaped link, which some miss")
+var bothWays = flag.Bool("both-ways", false, "also hold each direction of a bidirectional transfer to 95% of a shaped link")
 
 // The shaper counts headers, which take 4.4% of 1,500-byte frames, and acknowledgements share
 // a link that is used both ways. Jumbo frames keep both small beside the 5% that is allowed.
@@ -21,13 +21,14 @@ func TestEveryOperationFillsAShapedLink(t *testing.T) {
 	for _, node := range []string{"n1", "n2"} {
 		s.Must(node, "ip", "link", "set", "eth0", "mtu", "9000")
 		s.Must("head", "ip", "link", "set", "v0-"+node[1:], "mtu", "9000")
+		// BBR shrinks its window when acknowledgements queue behind data, and then leaves the link idle.
+		s.Must(node, "ip", "route", "replace", "10.77.0.0/24", "dev", "eth0", "congctl", "cubic")
 		s.Shape(node, "eth0", bitsPerSecond/1e6)
 	}
 	const table = "fabtrun --launcher ssh --hosts n1,n2 --provider tcp --suite perf --size 64k --only bandwidth/* --repeat 1"
 	runs := map[string]int{"--op write,read,send,tagged --duration 2": 4, "--op write --sessions auto --duration 2": 1}
 	if *bothWays {
-		// TCP takes a second or two to find its rate when acknowledgements queue behind data.
-		runs["--op write,read,send,tagged --bidirectional --duration 7"] = 4
+		runs["--op write,read,send,tagged --bidirectional --duration 4"] = 4
 	}
 	for flags, steps := range runs {
 		for _, step := range s.passed(s.exits(s.start("head", table, flags), 0).Stdout, steps, "n1", "n2").Steps {
