@@ -6,6 +6,7 @@ package fabric
 // These are links to the text that fabtrun reproduce prints.
 #include "routine.h"
 #include "routine_connect.h"
+#include "routine_context.h"
 #include "routine_info.h"
 #include "routine_life.h"
 #include "routine_threads.h"
@@ -15,6 +16,7 @@ package fabric
 static int run_named(const char *routine, const char *variant, const char *provider, const char *device, uint32_t api, int patience_ms) {
 	ROUTINE(av); ROUTINE(busy); ROUTINE(connect); ROUTINE(counter); ROUTINE(datagram); ROUTINE(early);
 	ROUTINE(getinfo); ROUTINE(leak); ROUTINE(order); ROUTINE(share); ROUTINE(traffic);
+	ROUTINE(identify); ROUTINE(scalable); ROUTINE(shared);
 	return strcpy(job.observed, "this build has no such routine"), LACKING;
 }
 

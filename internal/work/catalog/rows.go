@@ -146,5 +146,8 @@ var rows = []row{
 	{"life/order/{bound,enabled,used}", epClose},
 	{"life/leak/{getinfo,register,queues,endpoint,traffic}", `fi_fabric(3), "fi_close"`},
 	{"av/{lookup,lookup-short,lookup-absent,straddr,insert-twice,churn}", `fi_av(3), "fi_av_lookup" and "fi_av_straddr"`},
+	{"av/user-id/{posted,unexpected}", `fi_av(3), "User identifiers for addresses"`},
+	{"context/shared/{receive,transmit,receive-connected,transmit-connected}", `fi_endpoint(3), "Shared contexts"`},
+	{"context/scalable/{traffic,busy}", `fi_endpoint(3), "Scalable endpoints" and "fi_close"`},
 	{"getinfo/{caps-granted,caps-primary,caps-contexts,caps-open,modes,attributes,limits,own-answer,print}", `fi_getinfo(3), "Description"`},
 }

@@ -28,6 +28,18 @@ static void node_events(struct node *n)
 // PUMP attends to the listener and to every node, until something is so.
 #define PUMP(so, expected) WHILE_NOT(so, expected) for (int n_ = 0; n_ < 9; n_++) node_events(&nodes[n_])
 
+static struct fid_pep *node_listen(struct node *n)
+{
+	struct fid_pep *pep;
+	if (!n->fabric)
+		MUST(fi_fabric(n->info->fabric_attr, &n->fabric, NULL));
+	MUST(fi_eq_open(n->fabric, &(struct fi_eq_attr){.size = 64}, &n->eq, NULL));
+	MUST(fi_passive_ep(n->fabric, n->info, &pep, NULL));
+	MUST(fi_pep_bind(pep, &n->eq->fid, 0)), MUST(fi_listen(pep));
+	MUST(fi_getname(&pep->fid, n->name, &(size_t){sizeof n->name}));
+	return pep;
+}
+
 static void connect_client(struct node *client, struct node *listener)
 {
 	*client = (struct node){.info = listener->info};
@@ -92,12 +104,7 @@ static void spoil_handshake(struct node *nodes, struct fid_pep *pep)
 static void routine_connect(void)
 {
 	struct node nodes[9] = {{.info = info_for(FI_EP_MSG, FI_MSG, FI_THREAD_DOMAIN)}}, *listener = nodes, *client = nodes + 1, *server = nodes + 5;
-	struct fid_pep *pep;
-	MUST(fi_fabric(listener->info->fabric_attr, &listener->fabric, NULL));
-	MUST(fi_eq_open(listener->fabric, &(struct fi_eq_attr){.size = 64}, &listener->eq, NULL));
-	MUST(fi_passive_ep(listener->fabric, listener->info, &pep, NULL));
-	MUST(fi_pep_bind(pep, &listener->eq->fid, 0)), MUST(fi_listen(pep));
-	MUST(fi_getname(&pep->fid, listener->name, &(size_t){sizeof listener->name}));
+	struct fid_pep *pep = node_listen(listener);
 	if (IS("no-listener")) {
 		SHUT(pep), connect_client(client, listener);
 		PUMP(client->error, "an error event for a connection to nobody");
