@@ -11,7 +11,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -71,22 +70,10 @@ func Direct(ctx context.Context, config Config, address string) result.Outcome {
 	return run(ctx, config, func(p *process) result.Outcome { return p.direct(address) })
 }
 
-// tuneHeap holds for all the cases of a process.
-var tuneHeap = sync.OnceFunc(func() {
-	fabric.KeepHeap()
-	fabric.PerturbHeap()
-})
-
 // run returns without waiting for work, which may be stuck in the provider.
 func run(ctx context.Context, config Config, work func(*process) result.Outcome) result.Outcome {
 	p := &process{Config: config}
-	ended := make(chan result.Outcome, 1)
-	go func() {
-		runtime.LockOSThread()
-		tuneHeap()
-		ended <- work(p)
-	}()
-	o := p.watch(ctx, ended)
+	o := p.watch(ctx, onThread(func() result.Outcome { return work(p) }))
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return lifecycle.Finish(o, p.info)
