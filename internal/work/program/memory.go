@@ -36,13 +36,18 @@ const (
 	Any       Seed = -1
 )
 
-// At is the pattern's byte at an index.
-func (s Seed) At(i int) byte {
+// fill writes the pattern, from an index on.
+func (s Seed) fill(part []byte, from int) {
 	if s <= Untouched {
-		return Blank
+		copy(part, bytes.Repeat([]byte{Blank}, len(part)))
+		return
 	}
-	x := uint32(i+1)*2654435761 + uint32(s)*0x7feb352d
-	return byte((x ^ x>>15) * 0x85ebca6b >> 24)
+	const step = 2654435761
+	x := uint32(from)*step + uint32(s)*0x7feb352d
+	for i := range part {
+		x += step
+		part[i] = byte((x ^ x>>15) * 0x85ebca6b >> 24)
+	}
 }
 
 // Piece says what a segment holds: a pattern, from its byte From on. In a list, a later piece covers an earlier one.
@@ -132,9 +137,7 @@ func Render(content []Piece, s Segment, actual []byte) []byte {
 			copy(part, p.Bytes[p.From:])
 			continue
 		}
-		for i := range part {
-			part[i] = p.Seed.At(p.From + i)
-		}
+		p.Seed.fill(part, p.From)
 	}
 	return memory
 }

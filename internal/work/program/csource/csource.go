@@ -43,11 +43,16 @@ func Print(statements []program.Statement, r Report) string {
 	if core == "efa" { // it uses its hardware only from then on
 		api = "1, 18"
 	}
-	settings += fmt.Sprintf("#define DEVICE %s // the domain's name, or \"\" for any\n#define API FI_VERSION(%s)\n#define ENDPOINTS %d",
-		quote(r.Device), api, max(story.endpoints, 1))
-	return comment(r) + "\n" + link(map[string]string{
-		"/* SETTINGS */": settings, "/* STORY */": story.String(), "\t/* ENVIRONMENT */\n": environment(r.Env),
-	}, core)
+	settings += fmt.Sprintf("#define DEVICE %s // the domain's name, or \"\" for any\n#define API FI_VERSION(%s)", quote(r.Device), api)
+	fillings := map[string]string{"/* SETTINGS */": settings, "\t/* ENVIRONMENT */\n": environment(r.Env)}
+	routine, alone := statements[start].(program.Routine)
+	if alone && len(statements) == start+1 && routine.Variant != "" {
+		fillings["/* CALL */"] = fmt.Sprintf("routine_%s, %s", routine.Name, quote(routine.Variant))
+		return comment(r, "routine_"+string(routine.Name)) + "\n" + link("alone.c", fillings, core, routine.Variant)
+	}
+	fillings["/* SETTINGS */"] += fmt.Sprintf("\nenum { SIDES = %d, ENDPOINTS = %d };", story.sides, max(story.endpoints, 1))
+	fillings["/* STORY */"] = story.String()
+	return comment(r, "story") + "\n" + link("runtime.c", fillings, core, "")
 }
 
 func environment(env map[string]string) (lines string) {
@@ -61,7 +66,7 @@ func environment(env map[string]string) (lines string) {
 
 var detailPattern = regexp.MustCompile(`^expected (.*?); observed (.*?)(?:; in (.*?))?(?: \[.*\])?$`)
 
-func comment(r Report) string {
+func comment(r Report, function string) string {
 	expected, observed, situation := "every call to return, and no process to die", r.Detail, ""
 	parts := detailPattern.FindStringSubmatch(r.Detail)
 	if parts != nil {
@@ -85,7 +90,7 @@ func comment(r Report) string {
 	return "/*\n" + b.String() + ` *
  * cc FILE -lfabric -lpthread && ./a.out
  * It exits 0 if the provider behaves, 1 if it does not, and 2 if it cannot run.
- * The calls that matter are in story(), near the end.
+ * The calls that matter are in ` + function + `(), near the end.
  */
 `
 }

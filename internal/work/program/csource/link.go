@@ -11,9 +11,9 @@ import (
 //go:embed c
 var files embed.FS
 
-// source is the runtime, with the routines if they are wanted.
-func source(withRoutines bool) string {
-	runtime, _ := files.ReadFile("c/runtime.c") // all are embedded
+// source is a runtime, with the routines if they are wanted.
+func source(file string, withRoutines bool) string {
+	runtime, _ := files.ReadFile("c/" + file) // all are embedded
 	names, _ := fs.Glob(files, "c/routine*.h")
 	var routines []string
 	for _, name := range names {
@@ -28,36 +28,62 @@ func source(withRoutines bool) string {
 
 var (
 	definition = regexp.MustCompile(`(?m)^(?:#define (\w+)\(|TALLY\((\w+)|(?:__attribute__.* )?static [^=;{\n]*?(\w+)\()`)
+	typeName   = regexp.MustCompile(`^(?://.*\n)*struct (\w+) \{`)
 	condition  = regexp.MustCompile(` // with(out)? ([\w ]+)$`)
 	notCode    = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|//.*|/\*.*\*/`)
 	identifier = regexp.MustCompile(`\w+`)
 	// A function that is passed to another has an underscore in its name.
-	callOf = regexp.MustCompile(`(\w+)\(|(\w+_\w+)`)
+	callOf = regexp.MustCompile(`(\w+)\(|(struct \w+)|(\w+_\w+)`)
 )
 
-// link fills the runtime's gaps, and leaves out all that the filling does not need.
-func link(fillings map[string]string, provider string) string {
+// implied has the names that the runtime's conditions use for any of several others.
+var implied = map[string][]string{
+	"THIRD":   {"leave"},
+	"RMA":     {"FI_RMA", "FI_ATOMIC", "remote"},
+	"TAGGED":  {"FI_TAGGED", "fi_tsend", "fi_tsendv", "fi_tsendmsg", "fi_tsenddata", "fi_tinject", "fi_tinjectdata", "fi_trecv", "fi_trecvv", "fi_trecvmsg"},
+	"entries": {"op", "attend", "settle", "read_to_the_end", "block", "AWAIT", "logged", "strays", "nth_read"},
+}
+
+// features lists the names that a program has, for the conditions of lines.
+func features(fillings map[string]string, provider string) map[string]bool {
 	has := map[string]bool{provider: true}
 	for _, filling := range fillings {
-		for _, name := range identifier.FindAllString(notCode.ReplaceAllString(filling, ""), -1) {
+		for name := range uses(filling) {
 			has[name] = true
 		}
 	}
-	has["THIRD"] = has["THIRD"] || has["leave"]
-	paragraphs := strings.Split(choose(source(has["ROUTINE"]), has), "\n\n")[1:]
+	anyOf := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return has[name] })
+	}
+	for name, signs := range implied {
+		has[name] = has[name] || anyOf(signs...)
+	}
+	has["waiting_sockets"] = has["sockets"] && has["wait"]
+	// These providers want neither FI_MR_LOCAL nor FI_MR_ENDPOINT.
+	has["bound_regions"] = has["buffer"] && !anyOf("tcp", "net", "shm", "udp", "sockets")
+	has["regions"] = has["bound_regions"] || has["buffer"] && anyOf("FI_REMOTE_READ", "FI_REMOTE_WRITE", "register_as", "described", "local_mode")
+	return has
+}
+
+// link fills a runtime's gaps, and leaves out all that the filling does not need. A variant is that of its only routine.
+func link(file string, fillings map[string]string, provider, variant string) string {
+	has := features(fillings, provider)
+	paragraphs := strings.Split(choose(source(file, has["ROUTINE"] || variant != ""), has), "\n\n")[1:]
 	wanted, called := make([]bool, len(paragraphs)), map[string]bool{}
 	// A paragraph calls only those before it.
 	for i, p := range slices.Backward(paragraphs) {
-		defined := definition.FindStringSubmatch(p)
-		wanted[i] = strings.TrimSpace(p) != "" && (defined == nil || called[defined[1]+defined[2]+defined[3]])
+		wanted[i] = strings.TrimSpace(p) != "" && (defines(p) == "" || called[defines(p)])
+		if variant != "" {
+			p = specialise(p, variant)
+		}
 		for gap, filling := range fillings {
-			if strings.Contains(p, gap) {
-				paragraphs[i] = strings.Replace(p, gap, filling, 1)
-			}
+			p = strings.Replace(p, gap, filling, 1)
 		}
-		for _, call := range callOf.FindAllStringSubmatch(notCode.ReplaceAllString(paragraphs[i], ""), -1) {
-			called[call[1]+call[2]] = called[call[1]+call[2]] || wanted[i]
+		for _, call := range callOf.FindAllStringSubmatch(notCode.ReplaceAllString(p, ""), -1) {
+			name := call[1] + call[2] + call[3]
+			called[name] = called[name] || wanted[i]
 		}
+		paragraphs[i] = p
 	}
 	var kept []string
 	for i, p := range paragraphs {
@@ -65,7 +91,30 @@ func link(fillings map[string]string, provider string) string {
 			kept = append(kept, p)
 		}
 	}
-	return strings.Join(kept, "\n\n")
+	return pruneMembers(join(kept))
+}
+
+// defines names the function, macro or structure of a paragraph, if it has one.
+func defines(paragraph string) string {
+	if m := typeName.FindStringSubmatch(paragraph); m != nil {
+		return "struct " + m[1]
+	}
+	if m := definition.FindStringSubmatch(paragraph); m != nil {
+		return m[1] + m[2] + m[3]
+	}
+	return ""
+}
+
+// join puts no empty line between paragraphs of one line.
+func join(paragraphs []string) string {
+	var b strings.Builder
+	for i, p := range paragraphs {
+		if i > 0 && strings.Contains(paragraphs[i-1]+p, "\n") {
+			b.WriteString("\n")
+		}
+		b.WriteString(strings.TrimSuffix(p, "\n") + "\n")
+	}
+	return b.String()
 }
 
 // choose drops the lines whose condition fails.

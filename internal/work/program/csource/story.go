@@ -15,17 +15,23 @@ type story struct {
 	lines     []string
 	ops       map[program.Op]program.Post
 	endpoints int
+	// sides counts the processes, up to the last that has an endpoint.
+	sides int
 	// rawKeys is true for a provider whose keys must be mapped.
 	rawKeys bool
 }
 
 func tell(statements []program.Statement, provider string) *story {
-	s := &story{ops: map[program.Op]program.Post{}, rawKeys: provider == "ucx"}
+	s := &story{ops: map[program.Op]program.Post{}, sides: 1, rawKeys: provider == "ucx"}
 	for len(statements) > 0 {
 		op, succeeds := success(statements)
 		if succeeds {
 			s.add("SUCCEEDS(%v);", op)
 			statements = statements[2:]
+			continue
+		}
+		if s.openEnabled(statements) {
+			statements = statements[3:]
 			continue
 		}
 		if !s.control(statements[0]) && !s.memory(statements[0]) && !s.data(statements[0]) {
@@ -55,10 +61,7 @@ var declaration = regexp.MustCompile(`^struct \w+ \*(\w+) = `)
 
 // String leaves a handle unnamed if nothing uses it.
 func (s *story) String() string {
-	uses := map[string]int{}
-	for _, name := range identifier.FindAllString(notCode.ReplaceAllString(strings.Join(s.lines, "\n"), ""), -1) {
-		uses[name]++
-	}
+	uses := uses(strings.Join(s.lines, "\n"))
 	var b strings.Builder
 	for _, line := range s.lines {
 		m := declaration.FindStringSubmatch(line)
@@ -95,9 +98,22 @@ func when(on bool, value string) string {
 	return ""
 }
 
-func (s *story) open(o program.Open) {
-	s.endpoints++
-	s.add("struct ep *%v = endpoint(%s, (struct wish){%s});", o.EP, strings.ToUpper(string(o.Side)), designators(
+// openEnabled tells the three statements that ready an endpoint as one, if they come next.
+func (s *story) openEnabled(statements []program.Statement) bool {
+	o, opens := statements[0].(program.Open)
+	if !opens || len(statements) < 3 || statements[1] != (program.Bind{EP: o.EP}) || statements[2] != (program.Enable{EP: o.EP}) {
+		return false
+	}
+	s.add("struct ep *%v = enabled(%s);", o.EP, s.open(o))
+	return true
+}
+
+var sides = map[program.Side]int{program.Put: 1, program.Get: 2, program.Third: 3}
+
+// open gives the call that makes an endpoint.
+func (s *story) open(o program.Open) string {
+	s.endpoints, s.sides = s.endpoints+1, max(s.sides, sides[o.Side])
+	return fmt.Sprintf("endpoint(%s, (struct wish){%s})", strings.ToUpper(string(o.Side)), designators(
 		"caps", bits(o.Caps), "rich", when(o.Rich, "true"), "order", when(o.Ordered, "FI_ORDER_SAW"),
 		"default_flags", bits(o.DefaultFlags), "bind_flags", when(o.Selective, "FI_SELECTIVE_COMPLETION"),
 		"cq_size", fmt.Sprint(o.CQSize), "peers", fmt.Sprint(o.Peers),
@@ -109,7 +125,7 @@ func (s *story) open(o program.Open) {
 func (s *story) control(statement program.Statement) bool {
 	switch c := statement.(type) {
 	case program.Open:
-		s.open(c)
+		s.add("struct ep *%v = %s;", c.EP, s.open(c))
 	case program.Bind:
 		s.add("ON(%[1]v) bind_queues(%[1]v);", c.EP)
 	case program.Enable:
@@ -131,6 +147,7 @@ func (s *story) control(statement program.Statement) bool {
 	case program.Valid:
 		s.call(c.EP, true, "%svalid(%v->ep, %s, %s, &all->size)", c.Call.Kind().Through(program.FormPlain), c.EP, c.Datatype, c.Operation)
 	case program.Leave:
+		s.sides = sides[program.Third]
 		s.add("leave();")
 	case program.Routine:
 		s.add("ROUTINE(routine_%s, %s);", c.Name, quote(c.Variant))

@@ -30,7 +30,7 @@ static struct {
 
 // A request is the context of an operation.
 struct request {
-	struct fi_context2 context;
+	struct fi_context2 context; // libfabric's
 	atomic_int completions;
 	int err;
 	size_t len;
@@ -95,6 +95,7 @@ static int wait_a_little(int tries, const char *expected)
 {
 	if (job.verdict || tries > 200 + job.patience_ms)
 		conclude(HUNG, expected, "nothing for %d ms", job.patience_ms);
+	job.moved = true;
 	if (tries > 200)
 		usleep(1000);
 	return tries + 1;
@@ -118,6 +119,7 @@ static struct fi_info *answer(struct fi_info *hints)
 {
 	struct fi_info *list = NULL, *best = NULL;
 	int rc = fi_getinfo(job.api, NULL, NULL, 0, hints, &list);
+	job.moved = true;
 	DEMAND(!rc || rc == -FI_ENODATA, "fi_getinfo to return 0 or -FI_ENODATA", "%s", result_of(rc));
 	for (struct fi_info *i = rc ? NULL : list; i; i = i->next)
 		if (!strcmp(i->fabric_attr->prov_name, hints->fabric_attr->prov_name) && (!*job.device || !strcmp(i->domain_attr->name, job.device)) &&

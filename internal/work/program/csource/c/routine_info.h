@@ -97,15 +97,15 @@ static void routine_getinfo(void)
 	usual = usual ? usual : info_for(FI_EP_RDM, FI_TAGGED, FI_THREAD_UNSPEC);
 	if (IS("modes"))
 		info_modes();
-	else if (IS("attributes"))
+	if (IS("attributes"))
 		info_attributes(usual);
-	else if (IS("limits"))
+	if (IS("limits"))
 		info_limits(usual);
-	else if (IS("print"))
+	if (IS("print"))
 		info_print(usual);
-	else if (IS("own-answer"))
+	if (IS("own-answer"))
 		DEMAND(answer(fi_dupinfo(usual)), "an answer to hints that are an earlier answer", "-FI_ENODATA");
-	else
+	if (IS("caps-granted") || IS("caps-primary") || IS("caps-contexts") || IS("caps-open"))
 		info_caps();
 }
 
@@ -153,7 +153,7 @@ static void routine_av(void)
 	memset(out, 'x', sizeof out);
 	if (IS("churn"))
 		av_churn(&n, peers, count);
-	else
+	if (!IS("churn"))
 		n.peer = node_insert(&n, peers);
 	if (IS("lookup") || IS("lookup-short"))
 		MUST(fi_av_lookup(n.av, n.peer, out, &size));

@@ -94,16 +94,16 @@ static unsigned heap_in_use(void)
 static void leak_cycle(struct node *lasting)
 {
 	struct node a = {.info = lasting->info}, b = a;
-	struct request r[2];
-	if (IS("getinfo")) {
+	if (IS("getinfo"))
 		fi_freeinfo(info_for(FI_EP_RDM, FI_TAGGED, FI_THREAD_DOMAIN));
-	} else if (IS("register")) {
+	if (IS("register"))
 		MUST(fi_mr_reg(lasting->domain, lasting->memory, 4096, FI_REMOTE_WRITE, 0, 1, 0, &a.mr, NULL));
-	} else if (IS("queues")) {
+	if (IS("queues"))
 		node_queues(&a);
-	} else if (IS("endpoint")) {
+	if (IS("endpoint"))
 		node_open(&a);
-	} else {
+	if (IS("traffic")) {
+		struct request r[2];
 		node_open(&a), node_open(&b);
 		a.peer = node_insert(&a, &b), b.peer = node_insert(&b, &a);
 		node_send(&a, &b, 0, NODE_BYTES, 1, r), node_send(&b, &a, 0, 8, 1, r);

@@ -2,8 +2,8 @@
 
 enum { THREADS = 4, RACE_MS = 400, RACE_TURNS = 200000 }; // with routine_share routine_traffic
 
-// A racer is one of the threads, with the two nodes that it uses. // with routine_share routine_traffic
-struct racer { pthread_t thread; int index; long turns; struct timespec start; struct node *a, *b; struct fid_cntr *cntr; }; // with routine_share routine_traffic
+// A racer is one of the threads, with the two nodes that it uses.
+struct racer { pthread_t thread; int index; long turns; struct timespec start; struct node *a, *b; struct fid_cntr *cntr; };
 
 // racing is true until the thread has had its turns or its time, or another has failed.
 static bool racing(struct racer *r)
@@ -101,8 +101,16 @@ static void routine_share(void)
 			node_open(&peers[i]);
 		racers[i] = (struct racer){.index = i, .a = &a, .b = &peers[i], .cntr = cntr};
 	}
-	run_racers(racers, IS("register") ? race_register : IS("insert") ? race_insert : IS("queues") ? race_queues :
-			   IS("endpoints") ? race_endpoints : race_counter);
+	if (IS("register"))
+		run_racers(racers, race_register);
+	if (IS("insert"))
+		run_racers(racers, race_insert);
+	if (IS("queues"))
+		run_racers(racers, race_queues);
+	if (IS("endpoints"))
+		run_racers(racers, race_endpoints);
+	if (IS("counter"))
+		run_racers(racers, race_counter);
 	for (int i = 0; i < THREADS; i++)
 		turns += racers[i].turns, node_close(&peers[i]);
 	DEMAND(!cntr || fi_cntr_read(cntr) == turns, "a counter to hold every thread's additions", "%llu of %llu",

@@ -1,10 +1,10 @@
-// The printer takes each paragraph that defines a function or a macro only if the
-// program needs it, and each line that ends in "with NAME" only if the program has NAME.
+// The printer takes a function, macro, type or member only if the program needs it,
+// and each line that ends in "with NAME" only if the program has NAME.
 
 #define _GNU_SOURCE
 #include <malloc.h>
 #include <poll.h> // with SLEEPING
-#include <pthread.h> // with block
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -12,15 +12,14 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h> // with SLEEPING block
 #include <unistd.h>
 #include <rdma/fi_atomic.h> // with FI_ATOMIC
 #include <rdma/fi_cm.h>
 #include <rdma/fi_errno.h>
-#include <rdma/fi_rma.h>
-#include <rdma/fi_tagged.h>
+#include <rdma/fi_rma.h> // with RMA
+#include <rdma/fi_tagged.h> // with TAGGED
 
 /* SETTINGS */
 
@@ -30,7 +29,9 @@ enum mode { READING, READING_FROM, PROGRESS_ONLY, SLEEPING, NO_PROGRESS };
 enum { BEHAVES, BROKEN, CANNOT_RUN, PATIENCE_MS = 3000, GUARD = 64, BLANK = 0xee, ANY = -1, BATCH = 128, ENTRIES = 1 << 15 };
 
 struct wish {
-	uint64_t caps, order, default_flags, bind_flags;
+	uint64_t caps, order;
+	uint64_t default_flags;
+	uint64_t bind_flags;
 	size_t cq_size, peers;
 	enum fi_cq_format format;
 	enum fi_wait_obj wait;
@@ -91,27 +92,28 @@ struct op {
 
 // It starts as struct fi_cq_err_entry does.
 struct entry {
-	uintptr_t context;
-	uint64_t flags, len, buf, data, tag, olen;
-	int err;
+	uintptr_t context; // libfabric's
+	uint64_t flags, len, buf, data, tag, olen; // libfabric's
+	int err; // libfabric's
 	fi_addr_t source;
 	struct op *op;
 	struct ep *reader;
 };
 
 static struct {
+	pthread_barrier_t barrier;
+	pthread_barrier_t pair; // with THIRD
 	int line, status, heard;
 	bool ended;
 	volatile bool leaving, left; // with THIRD
 	ssize_t rc;
 	uint64_t value, spill;
 	size_t size;
-	struct entry log[ENTRIES];
+	struct entry log[ENTRIES]; // with entries
 } *all;
 static enum side me;
-struct op *last_op;
-static int lines[3][2], sides = 2; // without THIRD
-static int lines[3][2], sides = 3; // with THIRD
+static bool third_has_left; // with THIRD
+struct op *last_op; // with entries
 int endpoints;
 struct ep *eps[ENDPOINTS];
 struct buffer *last_buffer; // with buffer
@@ -126,15 +128,8 @@ static void *shared(size_t size)
 	return (char *)all + used - (size + 63) / 64 * 64;
 }
 
-static void meet(void)
-{
-	char c = 0;
-	bool ok = me == PUT || (write(lines[me][1], &c, 1) == 1 && read(lines[me][1], &c, 1) == 1);
-	for (int i = 0; me == PUT && i < 2 * (sides - 1); i++)
-		ok &= (i < sides - 1 ? read(lines[1 + i][0], &c, 1) : write(lines[2 + i - sides][0], &c, 1)) == 1;
-	if (!ok)
-		_exit(CANNOT_RUN);
-}
+#define meet() pthread_barrier_wait(&all->barrier) // without THIRD
+#define meet() pthread_barrier_wait(third_has_left ? &all->pair : &all->barrier) // with THIRD
 
 static bool begin(enum side side, int line)
 {
@@ -155,7 +150,7 @@ static void leave(void)
 	meet();
 	if (me == THIRD)
 		all->leaving = true, raise(SIGTERM);
-	for (sides = 2; !all->left;)
+	for (third_has_left = true; !all->left;)
 		usleep(1000);
 }
 
@@ -172,9 +167,9 @@ static ssize_t checked(ssize_t rc, int code, int line, const char *call)
 
 static void broken(int line, const char *want)
 {
-	struct entry *e = &all->log[all->heard ? all->heard - 1 : 0];
-	if (me == PUT && all->heard)
-		printf("last completion: flags %#llx, len %llu, err %d\n", (unsigned long long)e->flags, (unsigned long long)e->len, e->err);
+	struct entry *e = &all->log[all->heard ? all->heard - 1 : 0]; // with entries
+	if (me == PUT && all->heard) // with entries
+		printf("last completion: flags %#llx, len %llu, err %d\n", (unsigned long long)e->flags, (unsigned long long)e->len, e->err); // with entries
 	if (me == PUT)
 		END(BROKEN, "line %d: expected %s", line, want);
 }
@@ -206,8 +201,8 @@ static struct fi_info *find(struct wish w)
 	hints->domain_attr->data_progress = FI_PROGRESS_MANUAL;
 	if (w.automatic) // with automatic
 		hints->domain_attr->data_progress = FI_PROGRESS_AUTO; // with automatic
-	if (w.wait) // with sockets
-		hints->domain_attr->data_progress = FI_PROGRESS_AUTO; // with sockets
+	if (w.wait) // with waiting_sockets
+		hints->domain_attr->data_progress = FI_PROGRESS_AUTO; // with waiting_sockets
 	hints->fabric_attr->prov_name = strdup(PROVIDER);
 	hints->fabric_attr->name = strdup(FABRIC); // with FABRIC
 	if (fi_getinfo(API, NULL, NULL, 0, hints, &info))
@@ -244,7 +239,8 @@ static void open_domain(struct ep *e, struct wish w)
 		END(CANNOT_RUN, "fi_getinfo offers no such endpoint of %s on device \"%s\"", PROVIDER, DEVICE);
 	e->info->tx_attr->size = e->info->tx_attr->size < 1024 ? e->info->tx_attr->size : 1024;
 	e->info->rx_attr->size = e->info->rx_attr->size < 1024 ? e->info->rx_attr->size : 1024;
-	e->info->tx_attr->op_flags = e->info->rx_attr->op_flags = w.default_flags;
+	e->info->tx_attr->op_flags = e->info->rx_attr->op_flags = w.default_flags; // with default_flags
+	e->info->tx_attr->op_flags = e->info->rx_attr->op_flags = 0; // without default_flags
 	if (w.wait == FI_WAIT_UNSPEC) // with FI_WAIT_UNSPEC
 		e->info->domain_attr->threading = FI_THREAD_SAFE; // with FI_WAIT_UNSPEC
 	av.type = e->info->domain_attr->av_type ? e->info->domain_attr->av_type : FI_AV_TABLE;
@@ -284,7 +280,8 @@ static struct ep *endpoint(enum side side, struct wish w)
 static void bind_queues(struct ep *e)
 {
 	OK(fi_ep_bind(e->ep, &e->av->fid, 0));
-	OK(fi_ep_bind(e->ep, &e->cq->fid, FI_SEND | FI_RECV | e->wish.bind_flags));
+	OK(fi_ep_bind(e->ep, &e->cq->fid, FI_SEND | FI_RECV | e->wish.bind_flags)); // with bind_flags
+	OK(fi_ep_bind(e->ep, &e->cq->fid, FI_SEND | FI_RECV)); // without bind_flags
 	if (e->wish.counted) { // with counted
 		OK(fi_ep_bind(e->ep, &e->counters[0]->fid, FI_SEND | FI_WRITE | FI_READ)); // with counted
 		OK(fi_ep_bind(e->ep, &e->counters[1]->fid, FI_RECV | (e->wish.caps & FI_RMA_EVENT ? FI_REMOTE_WRITE | FI_REMOTE_READ : 0))); // with counted
@@ -297,6 +294,12 @@ static void enable(struct ep *e)
 	e->namelen = sizeof e->name;
 	OK(fi_getname(&e->ep->fid, e->name, &e->namelen));
 	e->enabled = true;
+}
+
+static struct ep *enabled(struct ep *e)
+{
+	ON(e) bind_queues(e), enable(e);
+	return e;
 }
 
 #define addr(e, peer) (e)->addr[(peer)->index]
@@ -316,9 +319,9 @@ static void deregister(struct buffer *b)
 
 static void close_endpoint(struct ep *e)
 {
-	for (struct buffer *b = last_buffer; b; b = b->earlier) // with buffer
-		if (b->ep == e && e->info->domain_attr->mr_mode & FI_MR_ENDPOINT) // with buffer
-			deregister(b); // with buffer
+	for (struct buffer *b = last_buffer; b; b = b->earlier) // with bound_regions
+		if (b->ep == e && e->info->domain_attr->mr_mode & FI_MR_ENDPOINT) // with bound_regions
+			deregister(b); // with bound_regions
 	if (e->ep)
 		OK(fi_close(&e->ep->fid));
 	if (e->eq)
@@ -330,8 +333,8 @@ static void close_all(void)
 {
 	for (int i = 0; i < endpoints; i++)
 		ON(eps[i]) close_endpoint(eps[i]);
-	for (struct buffer *b = last_buffer; b; b = b->earlier) // with buffer
-		ON(b) deregister(b); // with buffer
+	for (struct buffer *b = last_buffer; b; b = b->earlier) // with regions
+		ON(b) deregister(b); // with regions
 	for (int i = endpoints; i-- > 0;)
 		if (!eps[i]->wish.beside) // with beside
 		ON(eps[i]) {
@@ -355,8 +358,8 @@ static void close_all(void)
 		all->spill += out[i] != BLANK; \
 } while (0)
 
-// A piece of a buffer holds a pattern, from its byte "from" on. With times, it repeats, each time from one byte further. // with PIECES
-struct piece { long offset, size, seed, from, times; const char *bytes; }; // with PIECES
+// A piece of a buffer holds a pattern, from its byte "from" on. With times, it repeats, each time from one byte further.
+struct piece { long offset, size, seed, from, times; const char *bytes; };
 
 #define PIECES(...) (struct piece[]){__VA_ARGS__, {.size = 0}}
 
@@ -408,8 +411,8 @@ static int register_as(struct buffer *b, uint64_t access, uint64_t key)
 	int rc = fi_mr_regattr(b->ep->domain, attr, 0, &b->mr); // with lnx
 	if (rc)
 		return b->mr = NULL, rc;
-	if (mode & FI_MR_ENDPOINT)
-		OK(fi_mr_bind(b->mr, &b->ep->ep->fid, 0)), OK(fi_mr_enable(b->mr));
+	if (mode & FI_MR_ENDPOINT) // with bound_regions
+		OK(fi_mr_bind(b->mr, &b->ep->ep->fid, 0)), OK(fi_mr_enable(b->mr)); // with bound_regions
 	for (int i = 0; i < 16; i++)
 		b->desc[i] = fi_mr_desc(b->mr);
 	b->remote = mode & FI_MR_VIRT_ADDR ? (uintptr_t)b->at : 0, b->key = fi_mr_key(b->mr);
@@ -430,7 +433,8 @@ static struct buffer *buffer(struct ep *e, size_t size, uint64_t access)
 {
 	struct buffer *b = shared(sizeof *b);
 	b->side = e->side, b->ep = e, b->size = size ? size : 1, b->earlier = last_buffer;
-	ON(b) map(b, NULL), OK(register_as(b, access, 0));
+	ON(b) map(b, NULL), OK(register_as(b, access, 0)); // with regions
+	ON(b) map(b, NULL), (void)access; // without regions
 	return last_buffer = b;
 }
 
@@ -584,7 +588,8 @@ static bool counts(const struct entry *n, struct op *o)
 #define TALLY(name, type, first, is) static uint64_t name(type *x) \
 	{ uint64_t sum = 0; for (struct entry *n = all->log + first; n < all->log + all->heard; n++) sum += is; return sum; }
 
-TALLY(count, struct op, x->first_entry, counts(n, x))
+TALLY(count, struct op, x->first_entry, counts(n, x)) // with FI_MULTI_RECV
+TALLY(count, struct op, x->first_entry, n->op == x) // without FI_MULTI_RECV
 
 TALLY(failures, struct op, x->first_entry, n->op == x && n->err)
 
@@ -623,7 +628,8 @@ static uint64_t reported(struct op *o, struct ep *target, uint64_t first)
 static struct entry *entry(struct op *o, int index)
 {
 	struct entry *n = all->log + o->first_entry;
-	while (n < all->log + all->heard && (!counts(n, o) || index--))
+	while (n < all->log + all->heard && (!counts(n, o) || index--)) // with FI_MULTI_RECV
+	while (n < all->log + all->heard && (n->op != o || index--)) // without FI_MULTI_RECV
 		n++;
 	return n;
 }
@@ -734,22 +740,25 @@ static pid_t start(enum side side)
 int main(void)
 {
 	const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGTERM}; // some libraries would turn these into an exit
+	pthread_barrierattr_t attr;
+	pid_t pids[SIDES], first;
 	int status = 0;
-	pid_t pids[3], first;
 	for (int i = 0; i < 5; i++)
 		signal(fatal[i], SIG_DFL);
 	mallopt(M_PERTURB, 0xa5); // so that memory which is unset, or freed, does not work by luck
 	/* ENVIRONMENT */
 	unsetenv("FI_PROVIDER"); // with lnx
 	all = mmap(NULL, 256 << 20, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	if (all == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM, 0, lines[GET]) || socketpair(AF_UNIX, SOCK_STREAM, 0, lines[THIRD]))
+	if (all == MAP_FAILED || pthread_barrierattr_init(&attr) || pthread_barrierattr_setpshared(&attr, PTHREAD_PROCESS_SHARED))
 		return CANNOT_RUN;
-	for (int side = 0; side < sides; side++)
+	pthread_barrier_init(&all->barrier, &attr, SIDES);
+	pthread_barrier_init(&all->pair, &attr, 2); // with THIRD
+	for (int side = 0; side < SIDES; side++)
 		pids[side] = start(side);
 	first = wait(&status);
 	if (all->leaving) // with THIRD
-		all->left = true, sides = 2, first = wait(&status); // with THIRD
-	for (int side = 0; side < sides; side++)
+		all->left = true, pids[THIRD] = first = wait(&status); // with THIRD
+	for (int side = 0; side < SIDES; side++)
 		if (pids[side] != first)
 			kill(pids[side], SIGTERM);
 	usleep(50000);
