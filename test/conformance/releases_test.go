@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -59,6 +60,17 @@ func (r release) suite(t *testing.T, provider string, flags ...string) result.Do
 // shows runs a C program, and reports whether it found the provider at fault.
 func (r release) shows(t *testing.T, program ...string) bool {
 	t.Helper()
+	return r.verdict(t, program...) != ""
+}
+
+var (
+	crashWords = regexp.MustCompile(`a process crashed`)
+	hangWords  = regexp.MustCompile(`waited in vain|does not return|nothing for|-FI_EAGAIN to end|an attempt to succeed`)
+)
+
+// verdict runs a C program, and gives the cause of its failure: a crash, a hang, or else a violation.
+func (r release) verdict(t *testing.T, program ...string) result.Cause {
+	t.Helper()
 	const cannotRun = 2
 	cmd := rig.Command(t, r.env(), program[0], program[1:]...)
 	out, err := cmd.CombinedOutput()
@@ -66,7 +78,34 @@ func (r release) shows(t *testing.T, program ...string) bool {
 	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() == cannotRun {
 		t.Fatalf("%v: %v", program, err)
 	}
-	return err != nil
+	switch {
+	case err == nil:
+		return ""
+	case !cmd.ProcessState.Exited() || crashWords.Match(out):
+		return result.Crash
+	case hangWords.Match(out):
+		return result.Hang
+	}
+	return result.Violation
+}
+
+// confirm checks that a failed step's C fails in the same way. That of a race has several tries.
+func (r release) confirm(t *testing.T, doc result.Document, step result.Step) {
+	t.Helper()
+	want, tries := step.Cause, 1
+	if want != result.Crash && want != result.Hang {
+		want = result.Violation
+	}
+	if strings.HasPrefix(step.Name, "threads/") {
+		tries = 10
+	}
+	program, got := reproduce(t, doc, step.Name), result.Cause("")
+	for ; tries > 0 && got != want; tries-- {
+		got = r.verdict(t, program)
+	}
+	if got != want {
+		t.Errorf("%s fails as %s, but its C as %q", step.Name, step.Cause, got)
+	}
 }
 
 // compile builds the files, which the shell expands, without a warning.
@@ -143,6 +182,7 @@ func TestTheCOfAPassingCasePasses(t *testing.T) {
 		"completion/format/msg", "completion/source/known", "completion/multi-recv/payload", "completion/peek/claim", "completion/inject/write",
 		"cancel/msg/shared-context", "exhaust/cq/write-data", "wait/wake/tagged/target", "wait/sread/completion", "register/remap/read",
 		"atomic/compare/real", "counter/each/write", "peer/leaves/exits/removed", "connect/rejected",
+		"context/shared/receive-connected", "av/lookup", "endpoint/close/enabled",
 	}
 	var flags []string
 	for _, name := range cases {
@@ -157,7 +197,8 @@ func TestTheCOfAPassingCasePasses(t *testing.T) {
 }
 
 // TestNothingElseFails runs the whole suite against the known bugs, on 2.6 or else on
-// the system's release. FABT_PROVIDERS and FABT_RELEASES widen it.
+// the system's release. FABT_PROVIDERS and FABT_RELEASES widen it. It runs the C of one case
+// for each bug, or with FABT_EVERY_C of all.
 func TestNothingElseFails(t *testing.T) {
 	installed := releases(t)
 	find := func(version string) int {
@@ -183,11 +224,9 @@ func TestNothingElseFails(t *testing.T) {
 					case step.Result == result.OK || step.Result == result.Skip:
 					case step.Result != result.XFail:
 						t.Errorf("%s: %s %s %s", step.Name, step.Result, step.Cause, step.Detail)
-					case !confirmed[step.Expected]:
+					case !confirmed[step.Expected] || os.Getenv("FABT_EVERY_C") != "":
 						confirmed[step.Expected] = true
-						if !installed[at].shows(t, reproduce(t, doc, step.Name)) {
-							t.Errorf("%s fails, but its C does not", step.Name)
-						}
+						installed[at].confirm(t, doc, step)
 					}
 				}
 			})

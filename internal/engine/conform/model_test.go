@@ -34,7 +34,7 @@ func TestEveryFamilyFailsOnAPhantom(t *testing.T) {
 			continue
 		}
 		played[c.Family] = true
-		if isRoutine(t, c) {
+		if routineOf(c).Name != "" { // it reads its queues itself
 			continue
 		}
 		fault := inEachPoll(phantoms[len(played)%len(phantoms)])
@@ -137,16 +137,16 @@ func TestProgramsHaveLibfabricsNumbers(t *testing.T) {
 	}
 }
 
-// isRoutine is true of a case that reads its queues itself. It asks a runner whose processes are gone.
-func isRoutine(t *testing.T, c catalog.Case) (is bool) {
-	t.Helper()
+// routineOf is the routine that a case is, if any. It asks a runner whose processes are gone.
+func routineOf(c catalog.Case) (routine program.Routine) {
 	s, _ := scriptFor(c)
 	gone := func(request host.Request) (host.Reply, error) {
-		_, is = request.(host.Routine)
+		r, _ := request.(host.Routine)
+		routine = program.Routine{Name: program.RoutineName(r.Name), Variant: r.Variant}
 		return host.Reply{}, io.EOF
 	}
 	newTrial(c, runner.New(runner.Config{Put: gone, Get: gone, Third: gone, Log: io.Discard})).run(s)
-	return is
+	return routine
 }
 
 func TestAtomicsComputeAsTheManualSays(t *testing.T) {

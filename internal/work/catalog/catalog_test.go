@@ -64,7 +64,7 @@ func TestStandingsAndCachelessCasesAreAsDocumented(t *testing.T) {
 			cacheless++
 		}
 	}
-	diff := cmp.Diff(map[Standing]int{Required: 392, Robustness: 9, Quality: 21}, counts)
+	diff := cmp.Diff(map[Standing]int{Required: 400, Robustness: 8, Quality: 22}, counts)
 	if diff != "" || cacheless != 12 {
 		t.Errorf("%d cases are cacheless; standings: %s", cacheless, diff)
 	}

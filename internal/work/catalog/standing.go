@@ -34,11 +34,13 @@ var beyondManual = map[string]Standing{
 	// fi_cq(3) describes this completion without FI_RMA.
 	"completion/write-data/target/flag-rma": Quality,
 	// fi_endpoint(3) wants the bindings before fi_enable, and that before other calls.
-	"life/early/*": Robustness,
+	"life/early/getname": Robustness, "life/early/enable-*": Robustness,
 	// fi_fabric(3) only says what must be closed first.
 	"life/busy/fabric": Robustness,
 	// fi_av(3) wants an address that the vector does not hold yet.
 	"av/insert-twice": Robustness,
+	// fi_av(3) has named the error only since libfabric 2.5.
+	"av/lookup-absent": Quality,
 	// No page speaks of leaks, of a name that is used again, or of the text of fi_tostr.
 	"life/leak/*": Quality, "peer/returns/*/*": Quality, "getinfo/print": Quality, "getinfo/own-answer": Quality,
 }
