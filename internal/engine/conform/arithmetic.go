@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"runtime"
 	"strings"
 
 	"fabt/internal/work/program"
@@ -21,6 +22,34 @@ var (
 
 func isComplex(d program.Datatype) bool { return strings.HasSuffix(string(d), "COMPLEX") }
 func isInteger(d program.Datatype) bool { return strings.Contains(string(d), "INT") }
+
+func isLongDouble(d program.Datatype) bool { return strings.Contains(string(d), "LONG") }
+
+// longDoubleBytes is how many of a long double's 16 bytes hold its value, or 0 if that is unknown.
+var longDoubleBytes = map[string]int{"amd64": 10, "arm64": 16, "riscv64": 16}[runtime.GOARCH]
+
+// values says what memory holds after some numbers were stored in it. Their padding may be anything.
+func values(d program.Datatype, offset int, b []byte) []program.Piece {
+	pieces := []program.Piece{program.Exactly(offset, b)}
+	for at := 0; isLongDouble(d) && longDoubleBytes < 16 && at < len(b); at += 16 {
+		pieces = append(pieces, program.Fill(program.Any, program.Segment{Offset: offset + at + longDoubleBytes, Size: 16 - longDoubleBytes})...)
+	}
+	return pieces
+}
+
+// longDouble widens a whole number to IEEE's binary128, or to the x87's 80 bits.
+func longDouble(n int64) []byte {
+	bits := math.Float64bits(float64(n))
+	if n == 0 {
+		return make([]byte, 16)
+	}
+	head, fraction := bits>>63<<15|(bits>>52&0x7ff+16383-1023), bits<<12
+	low, high := fraction<<48, head<<48|fraction>>16
+	if longDoubleBytes < 16 {
+		low, high = 1<<63|fraction>>1, head
+	}
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, low), high)
+}
 
 // defined is false for bits of what is no integer, and for the order of complex numbers.
 func defined(o program.Operation, d program.Datatype) bool {
@@ -79,12 +108,15 @@ func apply(o program.Operation, d program.Datatype, target, operand, comparand n
 
 func encode(d program.Datatype, n number) (b []byte) {
 	if isInteger(d) {
-		return binary.LittleEndian.AppendUint64(nil, uint64(n.re))[:d.Size()]
+		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(n.re)), uint64(n.re>>63))[:d.Size()]
 	}
 	for _, part := range []int64{n.re, n.im} {
-		if strings.HasPrefix(string(d), "FI_FLOAT") {
+		switch {
+		case isLongDouble(d):
+			b = append(b, longDouble(part)...)
+		case strings.HasPrefix(string(d), "FI_FLOAT"):
 			b = binary.LittleEndian.AppendUint32(b, math.Float32bits(float32(part)))
-		} else {
+		default:
 			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(float64(part)))
 		}
 	}

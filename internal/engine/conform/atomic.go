@@ -9,7 +9,10 @@ import (
 
 var (
 	atomicKinds = map[string]program.Kind{"write": program.KindAtomic, "fetch": program.KindFetch, "compare": program.KindCompare}
-	datatypes   = map[string][]program.Datatype{"integer": program.Datatypes[:8], "real": program.Datatypes[8:10], "complex": program.Datatypes[10:]}
+	datatypes   = map[string][]program.Datatype{
+		"integer": program.Datatypes[:8], "real": program.Datatypes[8:10], "complex": program.Datatypes[10:12],
+		"long-double": program.Datatypes[12:14], "wide-integer": program.Datatypes[14:],
+	}
 )
 
 // operationsOf lists what fi_atomic(3) lets a kind of call do.
@@ -37,6 +40,9 @@ func atomics(t *trial, k program.Kind, types []program.Datatype) {
 	forms := []program.Form{program.FormPlain, program.FormVector, program.FormMessage}
 	if k == program.KindAtomic {
 		forms = append(forms, program.FormInject)
+	}
+	if isLongDouble(types[0]) && longDoubleBytes == 0 {
+		t.skip("the form of long double on this processor is unknown")
 	}
 	r, tried := t.atomicRoute(), 0
 	for i, datatype := range types {
@@ -95,10 +101,10 @@ func (r route) atomic(p program.Post, count int) {
 		o.succeeds()
 	}
 	if kind != program.KindAtomic {
-		mine.content = append(mine.content, program.Exactly(local[1].Offset, before))
+		mine.content = append(mine.content, values(p.Datatype, local[1].Offset, before)...)
 		mine.verify()
 	}
-	r.do(program.Verify{Buffer: theirs.id, Content: []program.Piece{program.Exactly(0, after)}, Eventually: true})
+	r.do(program.Verify{Buffer: theirs.id, Content: values(p.Datatype, 0, after), Eventually: true})
 }
 
 // atomicSums has two initiators add to one number, faster than it is read.

@@ -157,6 +157,7 @@ func TestAtomicsComputeAsTheManualSays(t *testing.T) {
 	}{
 		{"FI_MIN", "FI_INT8", "02fd00070000"}, {"FI_MIN", "FI_UINT8", "020400070000"}, {"FI_PROD", "FI_INT8", "0af4003f0000"},
 		{"FI_LXOR", "FI_UINT8", "000001000100"}, {"FI_CSWAP_GT", "FI_INT8", "050400090600"}, {"FI_CSWAP_GT", "FI_UINT8", "05fd06090600"},
+		{"FI_PROD", "FI_INT128", "0a000000000000000000000000000000f4ffffffffffffffffffffffffffffff"},
 		{"FI_MSWAP", "FI_UINT8", "00fc060f0000"}, {"FI_SUM", "FI_DOUBLE", "0000000000001c40"}, {"FI_PROD", "FI_FLOAT_COMPLEX", "0000e04000008841"},
 	} {
 		_, _, _, after := compute(c.operation, c.datatype, len(c.after)/2/c.datatype.Size())

@@ -44,6 +44,27 @@ func peerLeaves(t *trial, exits, removed bool) {
 	other.back().move(t.carrier(tagged).of(large))
 }
 
+// peerDies ends a client's process in the middle of a message, which then need not arrive. Another client's must.
+func peerDies(t *trial, unexpected bool) {
+	if t.carrier(tagged) != tagged {
+		t.skip("without FI_TAGGED, the other client's message could meet the same receive")
+	}
+	r := t.visit(true)
+	other := r.second(r.from.spec)
+	x := r.prepare(tagged.of(huge))
+	t.situation = "another client has exited half way through " + x.send.String()
+	if !unexpected {
+		r.to.post(x.recv)
+	}
+	r.to.attend(program.NoProgress)
+	r.from.post(x.send)
+	t.do(program.Leave{})
+	r.to.attend(program.Reading)
+	t.settle()
+	other.carryOn(tagged)
+	other.back().move(tagged.of(large))
+}
+
 // peerReturns brings a client back under the same name.
 func peerReturns(t *trial, exits, removed bool) {
 	r := t.visit(exits)

@@ -89,6 +89,7 @@ var families = map[string]family{
 
 	"peer/leaves/*/*":  with2(departures, forgettings, peerLeaves),
 	"peer/returns/*/*": with2(departures, forgettings, peerReturns),
+	"peer/dies/*":      with(arrivals, peerDies),
 	"peer/at-once":     plain(peersAtOnce),
 	"peer/one-process": plain(peersInOneProcess),
 

@@ -126,12 +126,13 @@ var rows = []row{
 
 	{"peer/leaves/{closes,exits}/{kept,removed}", epClose},
 	{"peer/returns/{closes,exits}/{kept,removed}", `fi_cm(3), "fi_setname"`},
+	{"peer/dies/{posted,unexpected}", resources},
 	{"peer/at-once", `fi_endpoint(3), "type"`},
 	{"peer/one-process", `fi_getinfo(3), "FI_LOCAL_COMM"`},
 	{"connect/{accept,at-once,rejected,server-gives-up,client-gives-up,no-listener,shutdown,close}", `fi_cm(3), "Description"`},
 	{"datagram/{exchange,full-cq}", `fi_endpoint(3), "FI_EP_DGRAM"`},
 
-	{"atomic/{write,fetch,compare}/{integer,real,complex}", `fi_atomic(3), "Atomic operations"`},
+	{"atomic/{write,fetch,compare}/{integer,real,complex,long-double,wide-integer}", `fi_atomic(3), "Atomic operations"`},
 	{"atomic/largest/{write,fetch,compare}", `fi_atomic(3), "Atomic valid functions"`},
 	{"atomic/sums/{write,fetch}", `fi_atomic(3), "Atomic operations"`},
 	{"counter/each/{msg,tagged,write,read}", epBind},
@@ -148,6 +149,7 @@ var rows = []row{
 	{"life/order/{bound,enabled,used}", epClose},
 	{"life/leak/{getinfo,register,queues,endpoint,traffic}", `fi_fabric(3), "fi_close"`},
 	{"av/{lookup,lookup-short,lookup-absent,straddr}", `fi_av(3), "fi_av_lookup" and "fi_av_straddr"`},
+	{"av/{insert-service}", `fi_av(3), "fi_av_insertsvc"`},
 	{"av/{insert-twice,churn}", avRemove},
 	{"av/user-id/{posted,unexpected}", `fi_av(3), "User identifiers for addresses"`},
 	{"context/shared/{receive,transmit,receive-connected,transmit-connected}", `fi_endpoint(3), "Shared contexts"`},

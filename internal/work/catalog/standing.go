@@ -41,6 +41,8 @@ var beyondManual = map[string]Standing{
 	"av/insert-twice": Robustness,
 	// fi_av(3) has named the error only since libfabric 2.5.
 	"av/lookup-absent": Quality,
+	// No page says what becomes of an endpoint whose peer dies.
+	"peer/dies/*": Quality,
 	// No page speaks of leaks, of a name that is used again, or of the text of fi_tostr.
 	"life/leak/*": Quality, "peer/returns/*/*": Quality, "getinfo/print": Quality, "getinfo/own-answer": Quality,
 }

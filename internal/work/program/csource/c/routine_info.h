@@ -141,6 +141,18 @@ static void av_churn(struct node *n, struct node *peers, int count)
 		n->peer = model[i].in ? model[i].addr : node_insert(n, &peers[i]), node_send(n, &peers[i], 0, 8, 1, r);
 }
 
+// av_service inserts a peer by the text of its host and port.
+static void av_service(struct node *n, struct node *peer)
+{
+	struct request r[2];
+	char host[64], service[16];
+	if (n->info->addr_format != FI_SOCKADDR_IN || getnameinfo((void *)peer->name, peer->namelen, host, sizeof host, service, sizeof service, NI_NUMERICHOST | NI_NUMERICSERV))
+		conclude(LACKING, "an IPv4 address", "%s has no IPv4 addresses here", job.provider);
+	DEMAND(MAY(fi_av_insertsvc(n->av, host, service, &n->peer, 0, NULL)) == 1, "fi_av_insertsvc to insert one address", "none");
+	peer->peer = node_insert(peer, n);
+	node_send(n, peer, 0, 8, 1, r), node_send(peer, n, 0, 8, 1, r);
+}
+
 static void routine_av(void)
 {
 	struct node n = {.info = info_for(FI_EP_RDM, FI_TAGGED, FI_THREAD_DOMAIN)}, peers[4];
@@ -153,7 +165,9 @@ static void routine_av(void)
 	memset(out, 'x', sizeof out);
 	if (IS("churn"))
 		av_churn(&n, peers, count);
-	if (!IS("churn"))
+	if (IS("insert-service"))
+		av_service(&n, peers);
+	if (!IS("churn") && !IS("insert-service"))
 		n.peer = node_insert(&n, peers);
 	if (IS("lookup") || IS("lookup-short"))
 		MUST(fi_av_lookup(n.av, n.peer, out, &size));
