@@ -941,6 +941,11 @@ failures:
     libfabric: ["1.17"]
     cause: [crash]
     reason: "fi_enable without an address vector crashes"
+  - step: ["peer/dies/posted"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "After a sender dies in a large message, the receiver's domain stays busy"
   - step: ["match/wildcard/*"]
     provider: ["shm"]
     libfabric: ["1.17"]
