@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"fabt/internal/result"
 )
@@ -164,7 +165,12 @@ func (c cluster) sweep(t testing.TB, seed uint64) record {
 			shares = c.fabric.shares(stage.Tests)
 		}
 		for i, test := range stage.Tests {
-			s.Observe(test, c.measureAt(effect(shares[i]), test, s.round, random))
+			o := c.measureAt(effect(shares[i]), test, s.round, random)
+			o.Ended = time.Unix(int64(len(r.stages)), 0)
+			if c.fabric != nil && c.fabric.staggered {
+				o.Ended = o.Ended.Add(time.Duration(i) * defaultDuration)
+			}
+			s.Observe(test, o)
 		}
 	}
 	t.Fatalf("seed %d: the sweep does not end", seed)

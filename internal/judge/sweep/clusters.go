@@ -57,13 +57,18 @@ func newClustering(p *plane, out []bool, affinity func(link) int8) *clustering {
 	c := &clustering{of: make([]int, p.nodes)}
 	weights := make([][]int8, p.nodes)
 	for node := range c.of {
-		c.of[node], weights[node] = node, make([]int8, len(p.partners[node]))
-		for i, partner := range p.partners[node] {
-			if !out[node] && !out[partner] {
-				weights[node][i] = affinity(link{node, int(partner)})
-			}
-		}
+		c.of[node], weights[node] = node, make([]int8, 0, len(p.partners[node]))
 	}
+	// The links come in the order of each node's partners.
+	p.eachLink(func(l link) {
+		var weight int8
+		if l.from > l.to {
+			return
+		} else if !out[l.from] && !out[l.to] {
+			weight = affinity(l)
+		}
+		weights[l.from], weights[l.to] = append(weights[l.from], weight), append(weights[l.to], weight)
+	})
 	const passes = 4
 	unused, net := p.nodes, make([]int, (passes+1)*p.nodes)
 	for pass, moved := 0, true; pass < passes && moved; pass++ {

@@ -28,6 +28,7 @@ type diagnosis struct {
 	out   []bool
 	zones zones
 	next  *Stage
+	whole bool
 	// ports are nodes whose device on this rail is blamed.
 	ports, links, groups []finding
 	// cuts are the blamed uplinks and switches.
@@ -50,14 +51,21 @@ type finding struct {
 	group *group
 }
 
-func (s *Sweep) diagnose(r *rail, absent []bool) *diagnosis {
-	d := &diagnosis{sweep: s, rail: r, out: slices.Clone(absent), zones: newZones(len(absent))}
+// diagnose stops as soon as it knows what to run next, unless it is to be whole.
+func (s *Sweep) diagnose(r *rail, absent []bool, whole bool) *diagnosis {
+	d := &diagnosis{sweep: s, rail: r, whole: whole, out: slices.Clone(absent), zones: newZones(len(absent))}
 	for _, p := range r.planes() {
 		g := &graph{plane: p, norm: p.norm(), zones: d.zones, distant: newZones(p.nodes)}
 		d.graphs = append(d.graphs, g)
 		d.weighLoad(g)
+		if d.enough() {
+			return d
+		}
 		g.doubtShortTests()
 		cuts := d.findCuts(g)
+		if d.enough() {
+			return d
+		}
 		g.recount(d.out)
 		suspects := g.suspectEnds()
 		d.control(g)
@@ -65,6 +73,9 @@ func (s *Sweep) diagnose(r *rail, absent []bool) *diagnosis {
 			d.judgeCut(g, c)
 		}
 		d.judgeEnds(g, suspects)
+		if d.enough() {
+			return d
+		}
 	}
 	for _, g := range d.graphs {
 		if len(d.cuts) > 0 {
@@ -84,6 +95,8 @@ func (s *Sweep) diagnose(r *rail, absent []bool) *diagnosis {
 	d.addCorruption()
 	return d
 }
+
+func (d *diagnosis) enough() bool { return d.next != nil && !d.whole }
 
 func (d *diagnosis) blamePort(f finding) { d.ports, d.out[f.nodes[0]] = append(d.ports, f), true }
 
@@ -132,8 +145,11 @@ func (g *graph) confirmations(l link) int {
 
 func (d *diagnosis) judgeEnds(g *graph, suspects []end) {
 	var unjudged []end
-	for _, e := range suspects {
-		if !d.out[e.node] && !d.judgeEnd(g, e) {
+	for i, e := range suspects {
+		if g.overloaded(e) {
+			d.screen(g, suspects[i:])
+		}
+		if !d.enough() && !d.out[e.node] && !d.judgeEnd(g, e) {
 			unjudged = append(unjudged, e)
 		}
 	}
@@ -179,12 +195,20 @@ func (d *diagnosis) judgeEnd(g *graph, e end) bool {
 
 // retestLinks picks the links with good partners on which to try the end.
 func (g *graph) retestLinks(e end) []link {
-	links := g.linksWith(e, g.healthyPartners(e, func(l link) bool { return isBad(g.state(l)) || g.awaited(l) }))
-	// Stay with the links already tried, and prefer bad ones to unknown ones.
-	slices.SortStableFunc(links, func(a, b link) int {
+	var bad, unknown []link
+	for _, l := range g.linksWith(e, g.healthyPartners(e, func(l link) bool { return g.state(l) != result.LinkOK })) {
+		switch state := g.state(l); {
+		case isBad(state):
+			bad = append(bad, l)
+		case g.awaited(l) || state == result.LinkShared && !g.tails:
+			unknown = append(unknown, l)
+		}
+	}
+	// Stay with the links already tried.
+	slices.SortStableFunc(bad, func(a, b link) int {
 		return cmp.Or(cmp.Compare(g.history(b).alone, g.history(a).alone), cmp.Compare(g.at(b).state, g.at(a).state))
 	})
-	return links[:min(len(links), minPartners)]
+	return append(bad, unknown...)[:min(len(bad)+len(unknown), minPartners)]
 }
 
 func (g *graph) linksWith(e end, partners []int) []link {
@@ -209,7 +233,7 @@ func (g *graph) passedRetest(e end) bool {
 func (d *diagnosis) recheck(g *graph, links []link) bool {
 	var tests []Test
 	for _, l := range links {
-		if !g.persistent(l) && g.mayRetest(l) && len(tests) < d.sweep.stageLimit() {
+		if !g.persistent(l) && g.mayRetest(l) && len(tests) < cmp.Or(g.lightLoad(), d.sweep.stageLimit()) {
 			tests = append(tests, g.test(l, again))
 		}
 	}

@@ -28,7 +28,7 @@ func (s *Sweep) Fill(doc *result.Document, out map[string]string) {
 	absent := s.absent(out)
 	var inquiries []*diagnosis
 	for _, r := range s.rails {
-		d := s.diagnose(r, absent)
+		d := s.diagnose(r, absent, true)
 		if d.next == nil && s.round == s.rounds {
 			d.judgeTapers()
 		}

@@ -19,14 +19,29 @@ type nodeSet uint32
 // model explains the rounds' readings by groups, each with an uplink that its flows share equally.
 type model struct{ phases [][]flow }
 
+// fitted remembers a fit, which is slow, and holds for as long as no link is read and no node is blamed.
+type fitted struct {
+	readings int
+	out      []bool
+	groups   [][]int
+}
+
+func (d *diagnosis) fitOnce(g *graph) [][]int {
+	last := &d.rail.fitted
+	if last.readings != g.readings || !slices.Equal(last.out, d.out) {
+		*last = fitted{g.readings, slices.Clone(d.out), d.fit(g)}
+	}
+	return last.groups
+}
+
 // fit finds the groups of a small cluster. Loading their uplinks will show whether it was right.
 func (d *diagnosis) fit(g *graph) [][]int {
 	var m model
 	var free nodeSet
 	slowed := 0
-	for _, links := range d.rail.phases {
+	for _, phase := range d.rail.phases {
 		var flows []flow
-		for _, l := range links {
+		for _, l := range phase.links {
 			f := flow{1 << l.from, 1 << l.to, 1, 1}
 			if d.contended(g, l) {
 				f.share, slowed = float64(g.at(l).loaded)/g.norm.median, slowed+1

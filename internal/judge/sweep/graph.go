@@ -56,10 +56,14 @@ type graph struct {
 
 // eachLink visits the links between nodes that have met.
 func (p *plane) eachLink(visit func(link)) {
-	for from, partners := range p.partners {
-		for _, to := range partners {
-			if p.directed() || from < int(to) {
-				visit(link{from, int(to)})
+	for high, partners := range p.partners {
+		for _, low := range partners {
+			if int(low) > high {
+				break
+			}
+			visit(link{int(low), high})
+			if p.directed() {
+				visit(link{high, int(low)})
 			}
 		}
 	}

@@ -1,7 +1,9 @@
 package sweep
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"fabt/internal/result"
 )
@@ -10,16 +12,23 @@ import (
 // share an uplink at a time, so most links across it never show that.
 const mostFitted = 32
 
+// phase is one direction of a round, with when the first and the last of its tests ended.
+type phase struct {
+	links       []link
+	first, last time.Time
+}
+
 // notePhase tells a round's two directions apart by which was tested first.
-func (r *rail) notePhase(l link, round int) {
-	phase := 2 * round
+func (r *rail) notePhase(l link, round int, ended time.Time) {
+	at := 2 * round
 	if r.bandwidth.at(l.reversed()).state != unread {
-		phase++
+		at++
 	}
-	for len(r.phases) <= phase {
-		r.phases = append(r.phases, nil)
+	for len(r.phases) <= at {
+		r.phases = append(r.phases, phase{})
 	}
-	r.phases[phase] = append(r.phases[phase], l)
+	p := &r.phases[at]
+	p.links, p.first, p.last = append(p.links, l), cmp.Or(p.first, ended), ended
 }
 
 // bandwidth is the graph of that plane.
@@ -40,7 +49,7 @@ func (d *diagnosis) inferGroups() *group {
 	switch {
 	case g.sparse:
 	case g.nodes <= mostFitted:
-		parts = d.fit(g)
+		parts = d.fitOnce(g)
 	default:
 		parts = newClustering(g.plane, d.out, func(l link) int8 {
 			// A link within a group is seldom slowed, but one between two may well not be.
@@ -78,28 +87,42 @@ func (d *diagnosis) tryHalves(g *graph) [][]int {
 			present |= 1 << node
 		}
 	}
-	tried := slices.DeleteFunc(slices.Clone(d.rail.loads), func(set load) bool { return !set.brief })
 	for _, layout := range usualLayouts(g.nodes, present) {
 		from, to := layout[0].nodes(), layout[1].nodes()
 		flows := min(len(from), len(to))
-		if len(layout) > 2 || flows < 2 {
+		if len(layout) > 2 || flows < 2 || d.carriedInRounds(g, layout[0], layout[1]) {
 			continue
 		}
-		if len(tried) == 0 {
-			tests := make([]Test, flows)
-			for i := range tests {
-				tests[i] = Test{Client: from[i], Server: to[i], Rail: g.rail, Purpose: together, Set: len(d.rail.loads) + 1, Brief: true}
-			}
+		tests, links := make([]Test, flows), make([]link, flows)
+		for i := range tests {
+			tests[i] = Test{Client: from[i], Server: to[i], Rail: g.rail, Purpose: together, Set: len(d.rail.loads) + 1, Brief: true}
+			links[i] = link{from[i], to[i]}
+		}
+		at := slices.IndexFunc(d.rail.loads, func(set load) bool { return set.brief && slices.Equal(set.links, links) })
+		if at < 0 {
 			d.propose("looking for a shared uplink", tests...)
 			return nil
 		}
-		set := tried[0]
-		if !slices.ContainsFunc(set.links, func(l link) bool { return set.rates[l] == 0 || set.rates[l] >= g.norm.median/leastShownRatio }) {
+		rates := d.rail.loads[at].rates
+		if !slices.ContainsFunc(links, func(l link) bool { return rates[l] == 0 || rates[l] >= g.norm.median/leastShownRatio }) {
 			return [][]int{from, to}
 		}
-		tried = tried[1:]
 	}
 	return nil
+}
+
+// carriedInRounds reports whether a round has had one half send to the other all at once, and slowed no flow.
+func (d *diagnosis) carriedInRounds(g *graph, a, b nodeSet) bool {
+	return slices.ContainsFunc(d.rail.phases, func(p phase) bool {
+		var senders, receivers nodeSet
+		for _, l := range p.links {
+			if float64(g.at(l).loaded) >= g.norm.median/leastShownRatio {
+				senders, receivers = senders|1<<l.from, receivers|1<<l.to
+			}
+		}
+		atOnce := !p.first.IsZero() && d.sweep.cfg.Bytes == 0 && p.last.Sub(p.first) <= d.sweep.duration()/4
+		return atOnce && (senders == a && receivers == b || senders == b && receivers == a)
+	})
 }
 
 // standsAlone reports whether the inferred group is the small part of a fabric that has no other bottleneck.

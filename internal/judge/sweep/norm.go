@@ -173,10 +173,12 @@ func spread(sorted []float64) float64 {
 // appendValues adds the readings of the links to and from a node.
 func (p *plane) appendValues(values []float64, node int) []float64 {
 	for _, other := range p.partners[node] {
-		for _, c := range [...]cell{p.cells[node*p.nodes+int(other)], p.cells[int(other)*p.nodes+node]} {
-			if c.state == measured {
-				values = append(values, float64(c.value))
-			}
+		l := link{node, int(other)}
+		if c := p.at(l); c.state == measured {
+			values = append(values, float64(c.value))
+		}
+		if c := p.at(l.reversed()); c.state == measured && p.directed() {
+			values = append(values, float64(c.value))
 		}
 	}
 	return values

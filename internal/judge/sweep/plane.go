@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"math"
+	"slices"
 
 	"fabt/internal/result"
 	"fabt/internal/work"
@@ -38,8 +39,8 @@ type cell struct {
 	tries         uint8
 	// retested means that value is not from the rounds, and bound that processors set it.
 	retested, bound bool
-	// dropped means that counters showed a loss.
-	dropped bool
+	// dropped means that counters showed a loss, and noted that the link has a history.
+	dropped, noted bool
 }
 
 // history is kept only for the links that failed or were retested.
@@ -60,18 +61,19 @@ type history struct {
 type plane struct {
 	rail, nodes int
 	measure     work.Measure
-	// tails marks the plane that holds the slowest round trips of the latency tests.
-	tails bool
-	tree  *tree
+	// oneWay is false for round trips, and tails marks the plane that holds the slowest of those.
+	oneWay, tails bool
+	tree          *tree
 	// sparse is set in a sample of the rounds, and plain under the first rules.
 	sparse, plain bool
-	// partners lists, for each node, those that it has been tested with.
+	// partners lists, for each node, those that it has been tested with, in order.
 	partners [][]int32
 	// samples lists the links tried as such, and probes counts the tests of that purpose.
 	samples []link
 	probes  int
 	// floor is the user's absolute limit, or 0.
-	floor     float64
+	floor float64
+	// cells is a triangle of pairs, with a link's two directions side by side.
 	cells     []cell
 	histories map[link]*history
 	// streaks counts an end's failed tests since its last good one.
@@ -90,14 +92,18 @@ type plane struct {
 
 func newPlane(rail int, t *tree, measure work.Measure, floor float64) *plane {
 	nodes := len(t.leaf)
+	cells := nodes * (nodes + 1)
+	if measure != work.Bandwidth {
+		cells /= 2
+	}
 	return &plane{
-		rail: rail, nodes: nodes, measure: measure, floor: floor, tree: t, partners: make([][]int32, nodes),
-		cells: make([]cell, nodes*nodes), histories: map[link]*history{}, streaks: map[end]int{},
+		rail: rail, nodes: nodes, measure: measure, oneWay: measure == work.Bandwidth, floor: floor, tree: t, partners: make([][]int32, nodes),
+		cells: make([]cell, cells), histories: map[link]*history{}, streaks: map[end]int{},
 	}
 }
 
 // directed is false for latency: a round trip has no direction.
-func (p *plane) directed() bool { return p.measure == work.Bandwidth }
+func (p *plane) directed() bool { return p.oneWay }
 
 func (p *plane) key(l link) link {
 	if p.directed() {
@@ -109,13 +115,20 @@ func (p *plane) key(l link) link {
 func (p *plane) endsOf(l link) [2]end { return [2]end{{l.from, false}, {l.to, p.directed()}} }
 
 func (p *plane) at(l link) *cell {
-	l = p.key(l)
-	return &p.cells[l.from*p.nodes+l.to]
+	pair := l.unordered()
+	i := pair.to*(pair.to+1)/2 + pair.from
+	if p.directed() {
+		i *= 2
+		if l != pair {
+			i++
+		}
+	}
+	return &p.cells[i]
 }
 
 func (p *plane) history(l link) history {
-	if h := p.histories[p.key(l)]; h != nil {
-		return *h
+	if p.at(l).noted {
+		return *p.histories[p.key(l)]
 	}
 	return history{}
 }
@@ -123,7 +136,7 @@ func (p *plane) history(l link) history {
 func (p *plane) record(l link) *history {
 	l = p.key(l)
 	if p.histories[l] == nil {
-		p.histories[l] = &history{}
+		p.histories[l], p.at(l).noted = &history{}, true
 	}
 	return p.histories[l]
 }
@@ -138,7 +151,8 @@ func (p *plane) begin(t Test) {
 	l := link{t.Client, t.Server}
 	c := p.at(l)
 	if c.tries == 0 && p.at(l.reversed()).tries == 0 {
-		p.partners[l.from], p.partners[l.to] = append(p.partners[l.from], int32(l.to)), append(p.partners[l.to], int32(l.from))
+		p.introduce(l.from, l.to)
+		p.introduce(l.to, l.from)
 	}
 	if c.tries < math.MaxUint8 {
 		c.tries++
@@ -157,6 +171,11 @@ func (p *plane) begin(t Test) {
 	case alone, control:
 		p.solo++
 	}
+}
+
+func (p *plane) introduce(node, partner int) {
+	at, _ := slices.BinarySearch(p.partners[node], int32(partner))
+	p.partners[node] = slices.Insert(p.partners[node], at, int32(partner))
 }
 
 // read turns an observation into a cell. A pass without a figure is no pass.
@@ -214,7 +233,7 @@ func (p *plane) observe(t Test, o Observation) {
 	before := *c
 	p.readings++
 	if c.state != corrupted {
-		reading.tries, reading.loaded, reading.retested = c.tries, c.loaded, t.Purpose != first
+		reading.tries, reading.loaded, reading.noted, reading.retested = c.tries, c.loaded, c.noted, t.Purpose != first
 		if t.Purpose == first {
 			reading.loaded = reading.value
 		}

@@ -14,7 +14,7 @@ const (
 	mostMeetings = 12
 	// probesPerNode bounds a plane's probes, beyond soloBase.
 	probesPerNode = 32
-	// mostSeparated bounds the clusters that are tried against each other alone.
+	// Up to mostSeparated clusters are all tried against each other alone, and more against two each.
 	mostSeparated = 4
 )
 
@@ -82,7 +82,7 @@ func (p *prober) seek(order []int, at int) {
 			case bad != (known == 1) || b.apart():
 			case single && len(p.members[other]) == 1 && met >= mostMeetings:
 			case single && other == p.main && bad && len(p.members[other]) > 1: // its own retests come next
-			case p.meet(cluster, other):
+			case p.meet(cluster, other, max(b[0].bad, b[1].bad)):
 				return
 			}
 		}
@@ -93,10 +93,13 @@ func (b *border) apart() bool {
 	return slices.ContainsFunc(b[:], func(c crossing) bool { return c.weight >= apartAfter*(1+c.good) })
 }
 
-// meet plans the test of one pair, and reports whether it found one.
-func (p *prober) meet(cluster, other int) bool {
-	for _, a := range p.members[cluster] {
-		for _, b := range p.members[other] {
+// meet plans the test of one pair, and reports whether it found one. Each turn
+// begins with other nodes, since one bad link says little of an uplink.
+func (p *prober) meet(cluster, other, turn int) bool {
+	ours, theirs := p.members[cluster], p.members[other]
+	for i := range ours {
+		for j := range theirs {
+			a, b := ours[(turn+i)%len(ours)], theirs[(turn+j)%len(theirs)]
 			if p.busy[a] {
 				break
 			}
@@ -142,12 +145,16 @@ func (d *diagnosis) separate(g *graph, c *clustering, main int) bool {
 			groups = append(groups, cluster)
 		}
 	}
-	if !g.directed() || len(groups) > mostSeparated {
+	if !g.directed() {
 		return false
 	}
-	for _, from := range groups {
-		for _, to := range groups {
-			b := g.borders(c, from)[to]
+	for i, from := range groups {
+		borders, others := g.borders(c, from), groups
+		if len(groups) > mostSeparated {
+			others = []int{groups[(i+1)%len(groups)], groups[(i+len(groups)/2)%len(groups)]}
+		}
+		for _, to := range others {
+			b := borders[to]
 			if b == nil || b[0].passes() || b[0].confirmed+b[1].confirmed > 0 {
 				continue
 			}

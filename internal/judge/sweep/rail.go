@@ -12,7 +12,8 @@ type rail struct {
 	// loads holds the flows of each set that ran together, by its number less one.
 	loads []load
 	// phases holds the links that ran side by side in the rounds of a small cluster.
-	phases [][]link
+	phases []phase
+	fitted fitted
 }
 
 func newRail(index int, label string, t *tree, cfg Config, sparse bool) *rail {
@@ -62,6 +63,6 @@ func (r *rail) observe(t Test, o Observation, round int) {
 		}
 	}
 	if t.Purpose == first && !t.Latency && r.bandwidth.nodes <= mostFitted {
-		r.notePhase(link{t.Client, t.Server}, round)
+		r.notePhase(link{t.Client, t.Server}, round, o.Ended)
 	}
 }

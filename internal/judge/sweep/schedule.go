@@ -21,6 +21,24 @@ func newSchedule(nodes int, seed uint64) schedule {
 	return schedule{rand.New(rand.NewPCG(seed, 0)).Perm(nodes)}
 }
 
+// acrossHalves reorders a small cluster so that in one round its first half meets its second,
+// and in another the odd nodes meet the even. Each node keeps a seat of its own half and parity.
+func (s schedule) acrossHalves() {
+	n := len(s.order)
+	if n > mostFitted || n%2 == 1 {
+		return
+	}
+	class := func(node int) int { return 2*node/n*2 + node%2 }
+	var waiting [4][]int
+	for _, node := range s.order {
+		waiting[class(node)] = append(waiting[class(node)], node)
+	}
+	for seat := range s.order {
+		next := &waiting[class(seat)]
+		s.order[seat], *next = (*next)[0], (*next)[1:]
+	}
+}
+
 func (s schedule) rounds() int {
 	n := len(s.order)
 	if n < 2 {
@@ -48,10 +66,9 @@ func (s schedule) pairs(round int) []link {
 // taper. Nodes are mostly cabled in the order of their names, or else odd and even apart.
 func orient(pairs []link) {
 	oddWithEven := !slices.ContainsFunc(pairs, func(l link) bool { return l.from%2 == l.to%2 })
-	lowWithHigh := !slices.ContainsFunc(pairs, func(l link) bool { return (l.from < len(pairs)) == (l.to < len(pairs)) })
 	for i, l := range pairs {
 		pairs[i] = l.unordered()
-		if oddWithEven && !lowWithHigh && pairs[i].from%2 == 1 {
+		if oddWithEven && pairs[i].from%2 == 1 {
 			pairs[i] = pairs[i].reversed()
 		}
 	}

@@ -79,3 +79,17 @@ func TestASampleTouchesEveryNodeAndFollowsItsSeed(t *testing.T) {
 		}
 	}
 }
+
+func TestRoundsThatCrossedTheHalvesAtOnceNeedNoSecondLook(t *testing.T) {
+	brief := func(t Test) bool { return t.Brief }
+	for n := 4; n <= mostFitted; n += 2 {
+		flat := fabric{leaves: 1, perLeaf: n}
+		if got := (cluster{nodes: n, noise: 0.005, fabric: &flat}).sweep(t, uint64(n)).count(brief); got != 0 {
+			t.Errorf("%d nodes: %d more flows", n, got)
+		}
+		flat.staggered = true
+		if got := (cluster{nodes: n, noise: 0.005, fabric: &flat}).sweep(t, uint64(n)).count(brief); got != n {
+			t.Errorf("%d nodes whose flows never met: %d more flows", n, got)
+		}
+	}
+}

@@ -16,6 +16,8 @@ const (
 	loadSamples = 8
 	// mostRechecked is how many slow readings for each node are cheap enough to repeat.
 	mostRechecked = 16
+	// headroom keeps the probes below what the fabric carries, since they are never spread evenly.
+	headroom = 0.8
 )
 
 // weighLoad deals with a tapered fabric, where the rounds slow more links than could be
@@ -90,20 +92,26 @@ func (d *diagnosis) slowedInRounds(g *graph) (slowed []link, read int) {
 
 // excuse leaves only the few links that stand out from the crowd to be retested.
 func (d *diagnosis) excuse(g *graph, slowed []link) {
-	values := make([]float32, len(slowed))
+	values := make([]float64, len(slowed))
 	for i, l := range slowed {
-		values[i] = g.at(l).loaded
+		values[i] = float64(g.at(l).loaded)
 	}
+	worseQuarter := 0.75
+	if g.directed() {
+		worseQuarter = 0.25
+	}
+	usual := quantile(thinned(slices.Clone(values)), worseQuarter)
+	values = slices.DeleteFunc(values, func(value float64) bool { return !g.norm.worse(value, usual) })
 	slices.Sort(values)
 	if !g.directed() {
 		slices.Reverse(values)
 	}
-	usual, outlying := float64(values[len(values)/4]), float64(values[min(g.nodes/4, len(values)/4)])
+	outlying := append(values, usual)[min(g.nodes/4, len(values))]
 	share := usual / cmp.Or(g.norm.median, usual)
 	if g.directed() {
 		// One thin uplink may own the slow readings, while the rest of the fabric carries much more.
 		share = max(share, g.meanShare()*2/3)
-		g.sharedAbove, g.width = min(usual/2, outlying), max(int(share*float64(g.nodes)/2), 1)
+		g.sharedAbove, g.width = min(usual/2, outlying), max(int(headroom*share*float64(g.nodes)/2), 1)
 	} else {
 		g.sharedAbove = max(usual*2, outlying)
 	}
@@ -126,4 +134,39 @@ func (g *graph) meanShare() float64 {
 
 func (g *graph) figureOf(value float64) string {
 	return (&result.Matrix{Measure: g.measure}).Figure(value)
+}
+
+// lightLoad is how many flows seldom meet in any uplink, or 0 for any number.
+func (g *graph) lightLoad() int { return (g.width + 1) / 2 }
+
+// overloaded reports whether the end may be in doubt only because the probes filled an uplink.
+func (g *graph) overloaded(e end) bool {
+	return g.width > 0 && !slices.ContainsFunc(g.partners[e.node], func(partner int32) bool {
+		l := e.with(int(partner))
+		return isBad(g.state(l)) && (!gradual(g.state(l)) || g.persistent(l) || g.history(l).alone > 0)
+	})
+}
+
+// screen rechecks such ends side by side, since trying dozens alone would take as many turns.
+func (d *diagnosis) screen(g *graph, ends []end) {
+	var tests []Test
+	busy := make([]bool, g.nodes)
+	for _, e := range ends {
+		if d.next != nil || len(tests) == g.lightLoad() || d.out[e.node] || busy[e.node] || !g.overloaded(e) {
+			continue
+		}
+		for _, wanted := range []result.LinkState{result.LinkSlow, result.LinkShared} {
+			at := slices.IndexFunc(g.partners[e.node], func(partner int32) bool {
+				l := e.with(int(partner))
+				return !busy[partner] && !d.out[partner] && g.state(l) == wanted && g.mayRetest(l)
+			})
+			if at >= 0 && !busy[e.node] {
+				partner := int(g.partners[e.node][at])
+				tests, busy[e.node], busy[partner] = append(tests, g.test(e.with(partner), again)), true, true
+			}
+		}
+	}
+	if len(tests) > minPartners {
+		d.propose("rechecking "+count(len(tests), "node"), tests...)
+	}
 }

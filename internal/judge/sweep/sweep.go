@@ -77,6 +77,9 @@ type Test struct {
 	Brief bool `json:"brief,omitempty"`
 }
 
+// Decides reports whether blame may rest on the test.
+func (t Test) Decides() bool { return t.Purpose == alone || t.Purpose == control }
+
 // Purpose is why a test is run.
 type Purpose string
 
@@ -110,6 +113,8 @@ type Observation struct {
 	// Bound means that the processors, not the fabric, set the figure.
 	Bound    bool
 	Counters []result.AdapterCounters
+	// Ended is when, if that is known.
+	Ended time.Time
 }
 
 // Sweep is one sweep's state.
@@ -137,6 +142,9 @@ func New(cfg Config, seed uint64, nodes []result.Node, rails []string) *Sweep {
 	if cfg.Auto {
 		// Of an odd number, one node rests in each round.
 		s.rounds = min(s.rounds, minPartners+len(nodes)%2)
+	}
+	if cfg.Rules >= Rules && !s.sampled() {
+		s.schedule.acrossHalves()
 	}
 	for i, label := range rails {
 		s.rails = append(s.rails, newRail(i, label, newTree(s.paths(nodes, label)), cfg, s.sampled()))
@@ -168,7 +176,7 @@ func (s *Sweep) Next(out map[string]string) *Stage {
 	}
 	var diagnoses []*diagnosis
 	for _, r := range s.rails {
-		d := s.diagnose(r, absent)
+		d := s.diagnose(r, absent, false)
 		if d.next != nil {
 			return d.next
 		}
@@ -230,6 +238,8 @@ func (stage *Stage) Sets() [][]Test {
 	return sets
 }
 
+func (s *Sweep) duration() time.Duration { return cmp.Or(s.cfg.Duration, defaultDuration) }
+
 // Step describes the transfer that a test stands for, or the set that it is the first of.
 func (s *Sweep) Step(t Test) suite.Step {
 	step := suite.Step{
@@ -239,7 +249,7 @@ func (s *Sweep) Step(t Test) suite.Step {
 		StallTimeout: s.cfg.StallTimeout,
 		Reuse:        true,
 	}
-	duration := cmp.Or(s.cfg.Duration, defaultDuration)
+	duration := s.duration()
 	switch {
 	case t.Purpose == together:
 		step.Name = fmt.Sprintf("sweep/%s->%s/together-%d", s.nodes[t.Client], s.nodes[t.Server], t.Set)
