@@ -3,6 +3,7 @@ package adapter
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
 	"fabt/internal/result"
 )
@@ -12,7 +13,7 @@ type Watch struct {
 	root     Root
 	device   string
 	adapters []result.Adapter
-	before   map[string]reading
+	before   atomic.Pointer[map[string]reading]
 }
 
 // Watch reads the counters of the adapters that a value of --iface could mean. Without
@@ -21,13 +22,20 @@ func (r Root) Watch(adapters []result.Adapter, device string) *Watch {
 	adapters = slices.DeleteFunc(slices.Clone(adapters), func(a result.Adapter) bool {
 		return device != "" && !a.Is(device) && a.Interface != device
 	})
-	return &Watch{r, device, adapters, within(countersLimit, func() map[string]reading {
+	w := &Watch{root: r, device: device, adapters: adapters}
+	w.Restart()
+	return w
+}
+
+// Restart forgets what has risen so far.
+func (w *Watch) Restart() {
+	w.before.Store(new(within(countersLimit, func() map[string]reading {
 		before := map[string]reading{}
-		for i := range adapters {
-			before[adapters[i].Name] = r.counters(&adapters[i])
+		for i := range w.adapters {
+			before[w.adapters[i].Name] = w.root.counters(&w.adapters[i])
 		}
 		return before
-	})}
+	})))
 }
 
 // Moved names the adapter behind the device that the test used, and tells what has risen
@@ -37,5 +45,5 @@ func (w *Watch) Moved(used string) (string, result.Counters) {
 	if a == nil {
 		return "", result.Counters{}
 	}
-	return a.Name, within(countersLimit, func() reading { return w.root.counters(a) }).since(w.before[a.Name])
+	return a.Name, within(countersLimit, func() reading { return w.root.counters(a) }).since((*w.before.Load())[a.Name])
 }

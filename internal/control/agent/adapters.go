@@ -23,7 +23,21 @@ func (p *Programs) surveyedAdapters() []result.Adapter {
 }
 
 func (p *Programs) watchCounters(params *protocol.Params) *adapter.Watch {
-	return thisNode.Watch(p.surveyedAdapters(), cmp.Or(p.Iface, params.Variant.Device))
+	w := thisNode.Watch(p.surveyedAdapters(), cmp.Or(p.Iface, params.Variant.Device))
+	if params.Early {
+		p.early.Store(w)
+	}
+	return w
+}
+
+// movedCounters ends a task's watch. That of a server which started during the task begins anew.
+func (p *Programs) movedCounters(w *adapter.Watch, device string) (string, result.Counters) {
+	if !p.early.CompareAndSwap(w, nil) {
+		if early := p.early.Swap(nil); early != nil {
+			early.Restart()
+		}
+	}
+	return w.Moved(device)
 }
 
 // linkSpeed is the kernel's word for an adapter, or zero. The speed of a virtual one is made up.

@@ -61,7 +61,7 @@ func (p *Programs) Run(ctx context.Context, params protocol.Params, controls Con
 		ended.Outcome = unable(err)
 	}
 	ended.Log, ended.Frozen, ended.Reused = c.log.bytes(), c.frozen, c.reused
-	ended.Adapter, ended.Counters = counters.Moved(ended.Outcome.Device)
+	ended.Adapter, ended.Counters = p.movedCounters(counters, ended.Outcome.Device)
 	ended.Outcome.LinkBitsPerSecond = cmp.Or(p.linkSpeed(ended.Adapter), ended.Outcome.LinkBitsPerSecond)
 	noteChanges(&ended, &params)
 	if c.spare {

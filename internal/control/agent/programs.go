@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"fabt/internal/control/adapter"
 	"fabt/internal/control/launch"
 	"fabt/internal/result"
 	"fabt/internal/work"
@@ -29,7 +30,9 @@ type Programs struct {
 	libraries sync.Map
 	// adapters holds what the latest survey found.
 	adapters atomic.Pointer[[]result.Adapter]
-	spares   spares
+	// early watches the counters for a server whose test has yet to begin.
+	early  atomic.Pointer[adapter.Watch]
+	spares spares
 }
 
 // findProgram looks beside fabtrun, and then on PATH.

@@ -39,6 +39,8 @@ type node struct {
 	agent *agent
 	// holds is the steps that have the node: one, or several that run side by side.
 	holds []*execution
+	// early is the next step, of which only the server has started.
+	early *execution
 	// free is scratch for a walk of the queue: the node has room, and no step has reserved it.
 	free   bool
 	strike strikes
@@ -67,6 +69,9 @@ func (m *Machine) Receive(now time.Time, peer string, status *protocol.Status) {
 	for _, x := range a.node.holds {
 		x.update(a.node, status, m.now)
 	}
+	if x := a.node.early; x != nil {
+		x.update(a.node, status, m.now)
+	}
 }
 
 // watchAgents gives up the silent agents and finds places for the new ones.
@@ -87,6 +92,8 @@ func (m *Machine) watchAgents() {
 			m.lose(a, fmt.Sprintf("nothing was heard from it for %v", m.patience(a)))
 		case a.returning && a.survey != nil:
 			m.readmit(a)
+		default:
+			m.dropLateServer(a.node)
 		}
 	}
 	for _, a := range m.agents {
@@ -103,7 +110,7 @@ func (m *Machine) silent(a *agent) bool {
 // lose gives an agent up for good. Only a new one can take its place.
 func (m *Machine) lose(a *agent, reason string) {
 	n := a.node
-	a.node, n.agent, n.free, a.returning = nil, nil, false, false
+	a.node, n.agent, n.early, n.free, a.returning = nil, nil, nil, false, false
 	a.dismiss(protocol.Final{Exit: 1, Message: "the coordinator gave this node up: " + reason})
 	m.notify("node %s is lost: %s", n.name, reason)
 	if m.gathering {
@@ -180,6 +187,9 @@ func (m *Machine) orders(a *agent) protocol.Orders {
 		orders.Survey = m.surveyRequest(a.node.name)
 	default:
 		for _, x := range a.node.holds {
+			orders.Tasks = append(orders.Tasks, x.orders(a.node, a.sentSeq)...)
+		}
+		if x := a.node.early; x != nil {
 			orders.Tasks = append(orders.Tasks, x.orders(a.node, a.sentSeq)...)
 		}
 	}

@@ -46,6 +46,7 @@ func (m *Machine) conclude(x *execution) {
 		}
 	}
 	m.record(Record{End: end})
+	m.mayStart = MaxUnits
 	for _, n := range x.nodes {
 		n.holds = slices.DeleteFunc(n.holds, func(other *execution) bool { return other == x })
 	}

@@ -25,6 +25,9 @@ type execution struct {
 	// changed means that the scenario has yet to see some news, which it last did at advanced.
 	changed  bool
 	advanced time.Time
+	// bothDue is when a step that has a follower started its client, and followed that it has seen to that.
+	bothDue  time.Time
+	followed bool
 	// paused means that the coordinator or an agent was stopped under it.
 	paused bool
 	// found is the scenario's judgement of the first judged tasks that ended.
@@ -154,6 +157,7 @@ func (m *Machine) drive(x *execution) {
 			x.proceed(m.now)
 		}
 		if x.reason == nil {
+			m.startFollower(x)
 			return
 		}
 	}

@@ -43,7 +43,7 @@ func (m *Machine) schedule() {
 	if !m.replaceBy.IsZero() && !m.now.Before(m.replaceBy) {
 		m.replaceBy, m.changed = time.Time{}, true
 	}
-	for m.changed && !m.over {
+	for m.changed && !m.over && m.mayStart > 0 {
 		m.changed = false
 		if m.scheduleTrial() {
 			continue
@@ -71,10 +71,14 @@ func (m *Machine) scheduleQueue() {
 		}
 	}
 	for _, u := range m.queue {
-		if free < m.Options.Topology.fewest() {
+		if m.mayStart == 0 || free < m.Options.Topology.fewest() {
+			m.changed = m.changed || m.mayStart == 0
 			return
 		}
 		if _, resting := m.notBefore[u]; u.done || u.running != nil || resting || u.waiting() {
+			continue
+		}
+		if m.reservedWhole(u.step) {
 			continue
 		}
 		if reason := m.whySkipped(u.step); reason != "" {
@@ -85,7 +89,7 @@ func (m *Machine) scheduleQueue() {
 		taken := candidates
 		if nodes := m.pick(u.step, candidates); nodes != nil {
 			m.launch(u, nodes, "")
-			taken = nodes
+			taken, m.mayStart = nodes, m.mayStart-1
 		}
 		for _, name := range taken {
 			if n := m.roster[name]; n != nil && n.free {
@@ -94,6 +98,20 @@ func (m *Machine) scheduleQueue() {
 			}
 		}
 	}
+}
+
+// mostOpened bounds the steps that an Advance starts, unless one has ended in it.
+// Hundreds that began in step would all end at once, and wait for the coordinator each time.
+const mostOpened = 32
+
+// reservedWhole is a quick way past the many placed steps none of whose nodes is free.
+func (m *Machine) reservedWhole(st *step) bool {
+	if st.placedOn == nil {
+		for _, name := range st.placed {
+			st.placedOn = append(st.placedOn, m.roster[name])
+		}
+	}
+	return st.placed != nil && !slices.ContainsFunc(st.placedOn, func(n *node) bool { return n == nil || n.free })
 }
 
 // wanted is the number of nodes that a step takes out of those it could use.

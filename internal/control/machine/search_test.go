@@ -1,9 +1,11 @@
 package machine
 
 import (
+	"strings"
 	"testing"
 
 	"fabt/internal/control/protocol"
+	"fabt/internal/judge/sweep"
 	"fabt/internal/result"
 	"fabt/internal/work"
 	"fabt/internal/work/suite"
@@ -36,6 +38,31 @@ func TestOnlyHardwareSearchesByDefault(t *testing.T) {
 		if step.Result != c.want || step.Work.Sessions != c.sessions || c.want == result.OK && step.Samples[0].BytesPerSecond != 1e9*float64(c.sessions) {
 			t.Errorf("%+v: got %+v with the work %+v", c, step, step.Work)
 		}
+	}
+}
+
+func TestASweepSearchesOnlyInItsFirstRound(t *testing.T) {
+	settings := steps()
+	settings.Suite, settings.Sweep = suite.Sweep, &sweep.Config{Rules: sweep.Rules}
+	w := newWorld(t, 1, 4, settings)
+	w.survey = func(string) result.Survey { return offering("cxi") }
+	w.ending = func(node string, params *protocol.Params) (result.Outcome, int) {
+		o, ticks := passing(node, params)
+		o.Stats.BytesPerSecond, o.Stats.Latency.P50 = 1e9*float64(min(params.Role.Total, 4)), 1e-6
+		return o, ticks
+	}
+	doc, searched := w.finish(), 0
+	for _, step := range doc.Steps {
+		if step.Measure != work.Bandwidth || strings.Contains(step.Name, "together") {
+			continue
+		}
+		if step.Samples[0].BytesPerSecond != 4e9 {
+			t.Errorf("%s read %g", step.Name, step.Samples[0].BytesPerSecond)
+		}
+		searched += min(step.Samples[0].Sessions, 1)
+	}
+	if searched != 4 || doc.Sweep.Rounds != 3 || len(doc.Suspects) > 0 {
+		t.Errorf("%d tests searched in %d rounds, and blamed %+v", searched, doc.Sweep.Rounds, doc.Suspects)
 	}
 }
 

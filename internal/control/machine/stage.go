@@ -24,6 +24,8 @@ type sweeping struct {
 	// steps counts those of all stages so far, and past holds the ones kept.
 	steps int
 	past  []*step
+	// fastest has, for each rail, the best sample whose sessions were found by trials.
+	fastest map[int]result.Trial
 }
 
 func (s *State) applyStage(stage *sweep.Stage) error {
@@ -44,6 +46,7 @@ func (s *State) applyStage(stage *sweep.Stage) error {
 	for _, tests := range stage.Sets() {
 		s.steps = append(s.steps, w.newStep(tests, &s.Plan.Settings.Shape))
 	}
+	chainSteps(s.steps)
 	return nil
 }
 
@@ -51,6 +54,9 @@ func (s *State) applyStage(stage *sweep.Stage) error {
 func (w *sweeping) newStep(tests []sweep.Test, shape *suite.Shape) *step {
 	def := w.Step(tests[0])
 	shapeSweep(&def, shape)
+	if found, ok := w.fastest[tests[0].Rail]; ok && def.Auto != "" && !tests[0].Decides() {
+		def.Auto, def.Spec.Sessions, def.Spec.Depth = "", found.Sessions, found.Depth
+	}
 	w.steps++
 	st := newStep(w.steps, &def, 1)
 	st.variant = tests[0].Rail
@@ -59,8 +65,11 @@ func (w *sweeping) newStep(tests []sweep.Test, shape *suite.Shape) *step {
 	}
 	// A sweep expects dead links, and would pay the usual wait for each test of one.
 	st.joinTimeout = cmp.Or(def.StallTimeout, defaultStallTimeout)
-	st.observe = func(end *ending) {
-		seen := observation(end)
+	st.observe = func(end *ending, at Millis) {
+		seen := observation(end, at)
+		if x, rail := &seen.Sample, tests[0].Rail; x.Sessions > 0 && len(tests) == 1 && x.BytesPerSecond > w.fastest[rail].BytesPerSecond {
+			w.fastest[rail] = result.Trial{Sessions: x.Sessions, Depth: x.Depth, BytesPerSecond: x.BytesPerSecond}
+		}
 		seen.Retried = end.Result == result.OK && len(st.units[0].failures()) > 0
 		for i, test := range tests {
 			if i < len(seen.Sample.Flows) {
@@ -72,8 +81,8 @@ func (w *sweeping) newStep(tests []sweep.Test, shape *suite.Shape) *step {
 	return st
 }
 
-func observation(end *ending) sweep.Observation {
-	seen := sweep.Observation{Result: end.Result, Cause: end.Cause, Detail: end.Detail, Node: end.Node, Counters: end.Counters}
+func observation(end *ending, at Millis) sweep.Observation {
+	seen := sweep.Observation{Result: end.Result, Cause: end.Cause, Detail: end.Detail, Node: end.Node, Counters: end.Counters, Ended: at.Time()}
 	if end.Sample != nil {
 		seen.Sample, seen.Bound = *end.Sample, end.Sample.Limit == result.ProcessorLimit
 	}
@@ -85,7 +94,10 @@ func (s *State) beginSweep(ready *Ready) {
 	for i, name := range ready.Nodes {
 		nodes[i] = *s.byName[name]
 	}
-	s.sweeping = &sweeping{Sweep: sweep.New(*s.Plan.Settings.Sweep, s.Plan.Seed, nodes, ready.Providers[0].Rails), nodes: ready.Nodes}
+	s.sweeping = &sweeping{
+		Sweep: sweep.New(*s.Plan.Settings.Sweep, s.Plan.Seed, nodes, ready.Providers[0].Rails),
+		nodes: ready.Nodes, fastest: map[int]result.Trial{},
+	}
 }
 
 // allSteps lists the steps that are known whole.

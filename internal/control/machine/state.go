@@ -175,7 +175,7 @@ func (s *State) applyEnd(end *End, at Millis) error {
 	u.ended = append(u.ended, a)
 	u.done = !end.Retry && !end.Interrupted
 	if u.done && u.step.observe != nil {
-		u.step.observe(a.end)
+		u.step.observe(a.end, at)
 	}
 	return nil
 }

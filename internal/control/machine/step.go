@@ -18,8 +18,12 @@ type step struct {
 	// placed, if set, is the only nodes that the step can run on. It is then one of
 	// many that tell about those nodes, so a pass is kept compact and not announced,
 	// a failure is held against no node, and observe is told how it ended.
-	placed      []string
-	observe     func(*ending)
+	placed []string
+	// placedOn saves a coordinator from looking those nodes up.
+	placedOn []*node
+	// follower, if set, comes next on the same nodes.
+	follower    *step
+	observe     func(*ending, Millis)
 	joinTimeout time.Duration
 
 	needs []*step

@@ -35,12 +35,18 @@ func (m *Machine) launch(u *unit, names []string, without string) {
 		Attempt: m.attempts + 1, Step: u.step.id, Repetition: u.repetition, Nodes: names, Without: without,
 	}})
 	st := u.step
-	x := &execution{attempt: u.running, step: st, search: m.newSearch(st), began: m.now, limit: cmp.Or(st.Timeout, m.Plan.Settings.StepTimeout)}
+	x := m.takeEarly(u, m.roster[names[0]])
+	x.attempt, x.step, x.search, x.limit = u.running, st, m.newSearch(st), cmp.Or(st.Timeout, m.Plan.Settings.StepTimeout)
+	x.began, x.progressed, x.changed = m.now, m.now, true
 	for _, name := range names {
 		n := m.roster[name]
 		n.holds, x.nodes = append(n.holds, x), append(x.nodes, n)
 	}
-	m.assignTasks(x)
+	if x.tasks == nil {
+		m.assignTasks(x)
+	} else if len(x.ended) == 0 {
+		x.proceed(m.now)
+	}
 	m.active = append(m.active, x)
 	m.announce(u.running)
 	m.changed = m.changed || st.Parallel // its nodes may have room for more

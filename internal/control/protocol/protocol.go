@@ -114,6 +114,8 @@ type Params struct {
 	Batch string `json:"batch,omitempty"`
 	// Fresh asks for a process that has served no other task.
 	Fresh bool `json:"fresh,omitempty"`
+	// Early marks a server that starts during the test before its own, whose counters are not its business.
+	Early bool `json:"early,omitempty"`
 	// JobKey is the 32 hexadecimal digits that a run's processes share, where the provider needs them.
 	JobKey string `json:"job_key,omitempty"`
 }

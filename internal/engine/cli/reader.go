@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sys/unix"
@@ -15,6 +16,16 @@ import (
 type reader struct {
 	*cli.Context
 	err error
+	// given lists the flags of the command line, since the context runs a regular expression for each question.
+	given []string
+}
+
+// IsSet reports whether the flag was given.
+func (r *reader) IsSet(name string) bool {
+	if r.given == nil {
+		r.given = r.LocalFlagNames()
+	}
+	return slices.Contains(r.given, name)
 }
 
 func (r *reader) refuse(err error) { r.err = cmp.Or(r.err, err) }
