@@ -33,6 +33,8 @@ type Options struct {
 	Cache int
 	Slurm bool
 	SSH   bool
+	// Topology is the text of Slurm's topology.conf, if it is to have one.
+	Topology string
 	// PBS is the prefix of an OpenPBS to run. It adds the ordinary user "user", who owns Shared.
 	PBS string
 }
@@ -80,6 +82,10 @@ func Up(t testing.TB, o Options) *Lab {
 	}
 	if o.Cache > 0 {
 		up.Env = append(up.Env, fmt.Sprint("CACHE=", o.Cache))
+	}
+	if o.Topology != "" {
+		l.check(os.WriteFile(filepath.Join(dir, "topology.conf"), []byte(o.Topology), 0o600))
+		up.Env = append(up.Env, "EXTRA_CONF=TopologyPlugin=topology/tree")
 	}
 	if o.PBS != "" {
 		up.Env = append(up.Env, "PBS="+o.PBS)

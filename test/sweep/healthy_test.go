@@ -14,7 +14,10 @@ import (
 	"fabt/test/lab"
 )
 
-var sweeps = flag.Int("sweeps", 10, "how often each healthy fabric is swept")
+var (
+	sweeps = flag.Int("sweeps", 10, "how often each healthy fabric is swept")
+	hogs   = flag.Int("hogs", runtime.NumCPU(), "how many processes keep a busy machine busy")
+)
 
 func TestUnderSlurm(t *testing.T) {
 	s := up(t, lab.Options{Nodes: 16, Slurm: true})
@@ -77,7 +80,7 @@ func TestHealthyFabricsYieldNoSuspect(t *testing.T) {
 
 // occupyProcessors keeps each one busy until the lab ends.
 func (s site) occupyProcessors() {
-	for range runtime.NumCPU() {
+	for range *hogs {
 		s.Start("head", "timeout", "30m", "sha256sum", "/dev/zero")
 	}
 }

@@ -83,7 +83,8 @@ func (s site) blames(p *lab.Process, want ...string) (*result.Document, string) 
 	if !slices.Equal(got, want) || r.Status != min(len(want), 1) || doc.State != result.RunFinished {
 		s.t.Fatalf("blamed %q, want %q: %v", got, want, r)
 	}
-	s.t.Logf("blamed %q after %.1f s and %d retests", got, doc.Seconds, doc.Sweep.Retests)
+	load, _ := os.ReadFile("/proc/loadavg")
+	s.t.Logf("blamed %q after %.1f s and %d retests, with %d warnings, at a load average of %.4s", got, doc.Seconds, doc.Sweep.Retests, len(doc.Warnings), load)
 	return &doc, r.Stdout
 }
 

@@ -4,11 +4,13 @@ package sweep
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"fabt/internal/result"
+	"fabt/internal/text/topology"
 	"fabt/test/lab"
 )
 
@@ -45,9 +47,9 @@ func (v view) switches(t *testing.T, perLeaf int, uplinks ...int) switched {
 		}
 		s.leaves[leaf].Uplink, s.leaves[leaf].Nodes = uplinks[leaf], append(s.leaves[leaf].Nodes, fmt.Sprint("n", node+1))
 	}
-	topology := s.Leaves(rate, s.leaves...)
+	file := s.Leaves(rate, s.leaves...)
 	if v.named {
-		s.flags = "--topology " + topology
+		s.flags = "--topology " + file
 	}
 	return s
 }
@@ -123,7 +125,11 @@ func TestANodeThatLosesPackets(t *testing.T) {
 	eachView(t, func(t *testing.T, v view) {
 		s := v.switches(t, 4, 4*rate, 4*rate)
 		s.Lose("n3", "eth0", 1)
-		s.blames(s.sweep(s.flags), "node n3 lossy")
+		doc, report := s.blames(s.sweep(s.flags), "node n3 lossy")
+		s.says(report, "eth0 of n3: link up at 10 Gb/s", "address "+s.Must("n3", "cat", "/sys/class/net/eth0/address"), "tcp_retransmits +")
+		if a := doc.Suspects[0].Adapters[0]; a.Adapter.Counters.Loss["tcp_retransmits"] == 0 || len(a.Differences) > 0 {
+			t.Errorf("its adapter is %+v", a)
+		}
 	})
 }
 
@@ -139,7 +145,27 @@ func TestAnUplinkAndANodeAtOnce(t *testing.T) {
 func TestANodeAt88Percent(t *testing.T) {
 	s := view{}.switches(t, 4, 4*rate, 4*rate)
 	s.ShapePort("n6", rate*88/100)
-	s.blames(s.sweep(), "node n6 slow")
+	s.Must("n6", "ip", "link", "set", "eth0", "mtu", "1496")
+	_, report := s.blames(s.sweep(), "node n6 slow")
+	s.says(report, "the MTU is 1496, but 1500 on 7 of 7 peers")
+}
+
+func TestTheJobTellsTheTopology(t *testing.T) {
+	const conf = "SwitchName=leaf1 Nodes=n[1,4,7]\nSwitchName=leaf2 Nodes=n[2,5,8]\nSwitchName=leaf3 Nodes=n[3,6,9]\n" +
+		"SwitchName=spine Switches=leaf[1-3]\n"
+	s := site{lab.Up(t, lab.Options{Nodes: 9, Slurm: true, Topology: conf}), t, 9}
+	s.Leaves(rate, lab.Leaf{Uplink: 3 * rate, Nodes: []string{"n1", "n4", "n7"}},
+		lab.Leaf{Uplink: rate * 4 / 10, Nodes: []string{"n2", "n5", "n8"}}, lab.Leaf{Uplink: 3 * rate, Nodes: []string{"n3", "n6", "n9"}})
+	job := s.Start("head", "sbatch", "--wait", "-N9", filepath.Join(lab.Root(), "batch", "fabtrun.slurm"),
+		"--suite", "sweep", "--provider", "tcp", "--rounds", "auto", "--output", "run.json")
+	s.blames(job, "uplink n2,n5,n8 leaf2 slow")
+
+	// Outside a job, Slurm's own account of it serves.
+	file := s.WriteFile("shown", s.Must("head", "scontrol", "show", "topology"))
+	leaves, err := topology.Load(filepath.Join(s.Export, filepath.Base(file)))
+	if err != nil || len(leaves) != 3 || !slices.Equal(leaves[1].Path, []string{"spine", "leaf2"}) || leaves[1].Nodes != "n[2,5,8]" {
+		t.Errorf("scontrol's topology reads as %+v, %v", leaves, err)
+	}
 }
 
 func TestQuickAutoRoundsFindAnUplink(t *testing.T) {
