@@ -57,9 +57,17 @@ func verb(s Statement) string { return strings.ToLower(reflect.TypeOf(s).Name())
 
 func key(f reflect.StructField) string { return strings.ToLower(f.Name) }
 
-func fields(t reflect.Type) []reflect.StructField {
-	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return f.Anonymous })
-}
+var fieldsByType = func() map[reflect.Type][]reflect.StructField {
+	all := map[reflect.Type][]reflect.StructField{}
+	for _, s := range statements {
+		t := reflect.TypeOf(s)
+		all[t] = slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return f.Anonymous })
+	}
+	return all
+}()
+
+// fields lists a statement's. The caller must not change them.
+func fields(t reflect.Type) []reflect.StructField { return fieldsByType[t] }
 
 var handlePrefixes = map[reflect.Type]string{reflect.TypeFor[EP](): "ep", reflect.TypeFor[Buffer](): "buf", reflect.TypeFor[Op](): "op"}
 

@@ -65,7 +65,7 @@ func (m *Model) invalid(p program.Post) bool {
 
 // landing is where the operation writes, in sink.
 func (o *operation) landing() []program.Segment {
-	if o.Call.Kind() == program.KindWrite {
+	if o.writes {
 		return o.Remote
 	}
 	return o.Local
@@ -97,8 +97,9 @@ func (m *Model) claim(o *operation) {
 		return
 	}
 	o.unsure = m.invalid(o.Post)
+	landing := o.landing()
 	for _, earlier := range b.claims {
-		if overlap(earlier.landing(), o.landing()) {
+		if overlap(earlier.landing(), landing) {
 			earlier.unsure, o.unsure = true, o.unsure || !earlier.visible()
 		}
 	}

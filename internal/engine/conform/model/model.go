@@ -47,8 +47,8 @@ type series struct {
 type operation struct {
 	program.Post
 	// payload is what a send, write or read carries.
-	payload []program.Piece
-	ended   bool
+	payload       []program.Piece
+	writes, ended bool
 	// succeeded and placed come from its completion.
 	succeeded bool
 	placed    int
@@ -99,7 +99,7 @@ func (m *Model) follow(p program.Post) {
 // Posted takes the next operation of a series, which the provider has accepted.
 func (m *Model) Posted(op program.Op) {
 	s := m.ops[op]
-	o := &operation{Post: s.Nth(len(s.each)), ended: s.Call.Form().Injects()}
+	o := &operation{Post: s.Nth(len(s.each)), writes: s.Call.Kind() == program.KindWrite, ended: s.Call.Form().Injects()}
 	s.each = append(s.each, o)
 	switch kind := o.Call.Kind(); {
 	case kind == program.KindSend:
