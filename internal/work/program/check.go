@@ -232,7 +232,7 @@ func (c *Checker) followData(statement Statement) error {
 	case Cancel:
 		return c.open(c.ops[s.Op].EP)
 	}
-	return nil
+	return c.followPreamble(statement)
 }
 
 func (c *Checker) content(b Buffer, pieces []Piece, margin int) error {

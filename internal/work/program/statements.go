@@ -42,5 +42,5 @@ var statements = []Statement{
 	Alloc{}, Register{}, Deregister{}, Remap{}, Store{}, Verify{},
 	Post{}, Offer{}, Cancel{}, Attend{}, Poll{}, Block{}, Signal{},
 	Settle{}, Await{}, Expect{}, Assume{}, Note{},
-	Valid{}, SetName{}, Leave{}, Routine{},
+	Valid{}, SetName{}, Leave{}, Routine{}, Strict{}, Setenv{},
 }

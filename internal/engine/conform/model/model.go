@@ -21,6 +21,7 @@ type Model struct {
 	// Operations may then be lost, and error entries may name none.
 	provoked   bool
 	complaints int
+	forecast   *Forecast
 }
 
 type endpoint struct {
@@ -63,6 +64,7 @@ func New() *Model {
 
 // Follow takes a statement that is about to run.
 func (m *Model) Follow(statement program.Statement) {
+	m.foresee(statement)
 	switch s := statement.(type) {
 	case program.Open:
 		m.eps[s.EP] = &endpoint{Open: s, queue: s.EP}

@@ -42,6 +42,7 @@ var (
 func (r *Runner) executeData(statement program.Statement) bool {
 	switch s := statement.(type) {
 	case program.Post:
+		r.requireLimits(s)
 		r.post(r.declare(s))
 	case program.Offer:
 		o := r.ops[s.Op]

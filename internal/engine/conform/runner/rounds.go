@@ -109,7 +109,7 @@ func (r *Runner) within(done func() bool) bool {
 		if quiet > leastRounds && lifecycle.Now()-since > r.patience() {
 			return false
 		} else if quiet > spinRounds {
-			time.Sleep(time.Millisecond)
+			time.Sleep(min(time.Millisecond, r.patience()/leastRounds))
 		}
 		quiet++
 		if r.round() {

@@ -4,6 +4,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -41,6 +42,8 @@ type Runner struct {
 	model   *model.Model
 	note    string
 	audited bool
+	// subject is what the last statement is about, and nextSubject the coming one.
+	subject, nextSubject string
 
 	eps     map[program.EP]*endpoint
 	buffers map[program.Buffer]*buffer
@@ -107,7 +110,10 @@ func (r *Runner) fail(cause result.Cause, expected, observed string) {
 }
 
 // record adds a statement to the program that the log keeps.
-func (r *Runner) record(s program.Statement) { fmt.Fprintln(r.Log, program.Mark+program.Line(s)) }
+func (r *Runner) record(s program.Statement) {
+	r.subject, r.nextSubject = cmp.Or(r.nextSubject, subjectOf(s)), ""
+	fmt.Fprintln(r.Log, program.Mark+program.Line(s))
+}
 
 // Do runs statements.
 func (r *Runner) Do(statements ...program.Statement) {
@@ -115,6 +121,10 @@ func (r *Runner) Do(statements ...program.Statement) {
 		_, resets := s.(program.Reset)
 		if resets && !r.audited {
 			r.Do(program.Audit{})
+		}
+		if resets && r.model.Forecast() != nil { // a strict audit waits only for what is due
+			r.Do(program.Settle{})
+			r.auditBytes()
 		}
 		if err := r.checker.Check(s); err != nil {
 			r.Stop(result.Setup, "the program cannot go on with %q: %v", program.Line(s), err)
@@ -167,6 +177,8 @@ func (r *Runner) execute(statement program.Statement) {
 		r.active = slices.DeleteFunc(r.active, onThird)
 	case program.Routine:
 		r.routine(s)
+	case program.Setenv:
+		r.Stop(result.Setup, "setenv comes first in a program, which then needs --fuzz in place of --case")
 	}
 }
 
@@ -187,6 +199,11 @@ func (r *Runner) routine(s program.Routine) {
 
 // audit records only an objection, since the model would raise the rest again.
 func (r *Runner) audit() {
+	if r.model.Forecast() != nil {
+		r.model.AuditStrictly(r)
+		r.audited = true
+		return
+	}
 	for _, e := range r.active {
 		e.mode = program.Reading
 	}
@@ -194,13 +211,17 @@ func (r *Runner) audit() {
 	for _, due := range r.model.Due() {
 		r.Do(due)
 	}
+	r.auditBytes()
+	r.audited = true
+}
+
+func (r *Runner) auditBytes() {
 	for _, handle := range r.model.Buffers() {
 		objection := r.model.Bytes(handle, r.load(r.buffers[handle]))
 		if objection != nil {
 			r.Do(*objection)
 		}
 	}
-	r.audited = true
 }
 
 func (r *Runner) side(s program.Side) Side {

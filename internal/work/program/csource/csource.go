@@ -26,6 +26,13 @@ type Report struct {
 
 // Print returns the C file. A reset closes everything, so what came before the last one is left out.
 func Print(statements []program.Statement, r Report) string {
+	variables, _ := program.Environment(statements)
+	env := map[string]string{}
+	maps.Copy(env, r.Env)
+	for _, variable := range variables {
+		name, value, _ := strings.Cut(variable, "=")
+		env[name] = value
+	}
 	start := 0
 	for i, s := range statements[:len(statements)-1] {
 		if _, resets := s.(program.Reset); resets {
@@ -44,7 +51,7 @@ func Print(statements []program.Statement, r Report) string {
 		api = "1, 18"
 	}
 	settings += fmt.Sprintf("#define DEVICE %s // the domain's name, or \"\" for any\n#define API FI_VERSION(%s)", quote(r.Device), api)
-	fillings := map[string]string{"/* SETTINGS */": settings, "\t/* ENVIRONMENT */\n": environment(r.Env)}
+	fillings := map[string]string{"/* SETTINGS */": settings, "\t/* ENVIRONMENT */\n": environment(env)}
 	routine, alone := statements[start].(program.Routine)
 	if alone && len(statements) == start+1 && routine.Variant != "" {
 		fillings["/* CALL */"] = fmt.Sprintf("routine_%s, %s", routine.Name, quote(routine.Variant))

@@ -19,6 +19,8 @@ type story struct {
 	sides int
 	// rawKeys is true for a provider whose keys must be mapped.
 	rawKeys bool
+	// strict is true once the audits spell out all that they do.
+	strict bool
 }
 
 func tell(statements []program.Statement, provider string) *story {
@@ -255,7 +257,12 @@ func (s *story) observation(statement program.Statement) {
 			s.add("/* %s */", commentText(o.Text))
 		}
 	case program.Audit:
-		s.add("read_to_the_end();")
+		if !s.strict {
+			s.add("read_to_the_end();")
+		}
+	case program.Strict:
+		s.strict = true
+	case program.Setenv: // main does that
 	case program.Reset:
 		s.add("close_all();")
 	default:
