@@ -22,7 +22,12 @@ func RDMADevices() []string {
 // it before an exit that leaves endpoints open.
 func RemoveSharedMemory() {
 	removeAdopted()
-	names, _ := filepath.Glob(fmt.Sprintf("/dev/shm/%d[:_]*", os.Getpid())) // the pattern is well formed
+	RemoveSharedMemoryOf(os.Getpid())
+}
+
+// RemoveSharedMemoryOf unlinks what the shm provider named for a process.
+func RemoveSharedMemoryOf(pid int) {
+	names, _ := filepath.Glob(fmt.Sprintf("/dev/shm/%d[:_]*", pid)) // the pattern is well formed
 	for _, name := range names {
 		_ = os.Remove(name) // the provider may be removing it too
 	}

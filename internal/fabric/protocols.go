@@ -37,3 +37,14 @@ func SwitchProtocols(setting string) error {
 func (i *Info) Switches(setting string) bool {
 	return slices.ContainsFunc(strings.Split(i.Provider, ";"), func(layer string) bool { return protocols[setting][layer] != nil })
 }
+
+// Settings gives the variables of each setting that changes something for the provider.
+func (i *Info) Settings() map[string][]string {
+	all := map[string][]string{}
+	for setting, layers := range protocols {
+		for layer := range strings.SplitSeq(i.Provider, ";") {
+			all[setting] = append(all[setting], layers[layer]...)
+		}
+	}
+	return all
+}

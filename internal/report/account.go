@@ -42,7 +42,7 @@ func (v *view) account(s *result.Step) entry {
 	tail, cut := cutLog(f.LogTail)
 	e := entry{Title: label(s), Tone: toneOf(s.Result), LogTail: tail, Repeat: f.Repeat, Items: []item{
 		{"cause", result.Because(cause, detail)}, {"where", where}, {"using", using(s)}, {"modes", modes(s)}, {"manual", s.Reference},
-		{"standing", standings[s.Standing]},
+		{"standing", standings[s.Standing]}, {"found", found(s)},
 	}}
 	for i, a := range s.Earlier {
 		e.Items = append(e.Items, item{fmt.Sprintf("attempt %d", i+1), fmt.Sprintf("on %s: %s", text.Names(a.Nodes), cmp.Or(result.Because(a.Cause, a.Detail), string(a.Result)))})
@@ -55,7 +55,7 @@ func (v *view) account(s *result.Step) entry {
 
 // reproduceCommand prints a case as C. A number stands for a name that several variants share.
 func (v *view) reproduceCommand(s *result.Step) string {
-	if s.Work == nil || s.Work.Case == "" || v.doc.Dir == "" || s.Cause == result.Setup {
+	if s.Work == nil || s.Work.Case+s.Work.Program == "" || v.doc.Dir == "" || s.Cause == result.Setup {
 		return ""
 	}
 	step := s.Name

@@ -139,6 +139,9 @@ func (v *view) alike(wanted func(*result.Step) bool) [][]*result.Step {
 		for _, a := range s.Earlier {
 			words = append(words, string(a.Cause))
 		}
+		if s.Group != nil { // the fuzzer has told its findings apart
+			words = append(words, s.Name)
+		}
 		b.add(strings.Join(append(words, process(s.Failure), string(s.Standing)), "\n"), s)
 	}
 	var kinds [][]*result.Step

@@ -19,11 +19,16 @@ const (
 	services
 	loads
 	victims
+	fuzzed
 )
 
 func layoutOf(s *result.Step) layout {
 	switch {
 	case s.Scenario == work.CaseScenario:
+		return cases
+	case s.Scenario == work.FuzzScenario && (s.Group != nil || s.Work == nil || s.Work.Program == ""):
+		return fuzzed
+	case s.Scenario == work.FuzzScenario:
 		return cases
 	case s.Scenario == work.ServiceScenario:
 		return services

@@ -70,6 +70,9 @@ func key(v *view) section {
 	if shown[rated] || shown[latencies] || shown[loads] {
 		items = append(items, item{"spread", "the lowest and the highest sample, against the median"})
 	}
+	if shown[fuzzed] {
+		items = append(items, fuzzKey...)
+	}
 	if shown[services] {
 		items = append(items, serviceKey...)
 	}

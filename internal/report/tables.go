@@ -50,6 +50,8 @@ func (v *view) resultTables(parsed bool) section {
 			s.Tables = append(s.Tables, g.table(false, rateRow, g.name+" step", "MB/s", "operations/s", "spread", "samples"))
 		case g.layout == services:
 			s.Tables = append(s.Tables, g.serviceTable())
+		case g.layout == fuzzed:
+			s.Tables = append(s.Tables, g.fuzzTable())
 		case g.layout == loads:
 			s.Tables = append(s.Tables, g.table(false, loadRow, g.loadTitle(), "total (MB/s)", "flows", "fairness", "slowest", "fastest", "spread"))
 		case g.layout == victims:

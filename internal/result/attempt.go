@@ -77,6 +77,8 @@ type Digest struct {
 	// Unchecked and Sample are set for a pass.
 	Unchecked []string `json:"unchecked,omitempty"`
 	Sample    *Sample  `json:"sample,omitempty"`
+	// Fuzz is set for a campaign, even one that was cut short.
+	Fuzz *Fuzz `json:"fuzz,omitempty"`
 }
 
 // First is the finding that decides the attempt. For a pass it says only OK.
@@ -105,6 +107,7 @@ func (a *Attempt) Digest() Digest {
 			d.Provider, d.Device, d.Libfabric, d.Library = o.Provider, o.Device, o.Libfabric, o.Library
 		}
 		d.Env, d.Changed = MergeEnv(d.Env, t.Env), MergeEnv(d.Changed, t.Outcome.Changed)
+		d.Fuzz = cmp.Or(d.Fuzz, t.Outcome.Fuzz)
 	}
 	if len(a.Findings) == 0 {
 		d.Sample = sampleOf(a.Tasks)

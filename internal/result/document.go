@@ -156,6 +156,9 @@ type Step struct {
 	Reference string `json:"reference,omitempty"`
 	// Standing says whether that page demands what the case checks.
 	Standing catalog.Standing `json:"standing,omitempty"`
+	// Fuzz is set on a campaign, and Group on each of its findings, whose Work has the program.
+	Fuzz  *Campaign  `json:"fuzz,omitempty"`
+	Group *Frequency `json:"group,omitempty"`
 	// Expected is the reason from --expect, on an xfail or xpass.
 	Expected string `json:"expected,omitempty"`
 	// Failure locates the failure behind a fail, xfail or flaky.

@@ -11,6 +11,8 @@ type Event struct {
 	Flowing bool `json:"flowing,omitempty"`
 	// Bytes is the running total, sent a few times a second while it grows.
 	Bytes int64 `json:"bytes,omitempty"`
+	// Tally comes from fabtput --fuzz, a few times a second.
+	Tally *Tally `json:"tally,omitempty"`
 	// Outcome is the last event.
 	Outcome *Outcome `json:"outcome,omitempty"`
 }

@@ -63,6 +63,8 @@ type Outcome struct {
 	LinkBitsPerSecond float64 `json:"link_bits_per_second,omitempty"`
 	// Shares splits fabtget's rate by client, when it served several.
 	Shares []Share `json:"shares,omitempty"`
+	// Fuzz is fabtput's account of a campaign.
+	Fuzz *Fuzz `json:"fuzz,omitempty"`
 }
 
 // Share is what fabtget received from one fabtput, which it knows by its seed.

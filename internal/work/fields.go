@@ -84,7 +84,16 @@ var Fields = []Field{
 		Flag: "returning", Usage: "with --service, take the endpoint names of the dead fabtput that had this --seed",
 		Bind: func(s *Spec) Value { return Switch(&s.Returning) },
 	},
-	{Flag: "seed", Usage: "the `NUMBER` that the payload, and a soak's choices, depend on", Default: "random", Bind: seed},
+	{
+		Key: "fuzz", Flag: "fuzz", Shared: true, Usage: "run random programs for --duration, and shrink those that fail; or run a saved program",
+		Bind: func(s *Spec) Value { return Switch(&s.Fuzz) },
+	},
+	{Key: "statements", Flag: "statements", Usage: "with --fuzz, run the program in `TEXT`", Bind: savedProgram},
+	{
+		Flag: "avoid", Usage: "with --fuzz, run no program that would raise one of the findings `A,B`",
+		Bind: func(s *Spec) Value { return Text(&s.Avoid) },
+	},
+	{Flag: "seed", Usage: "the `NUMBER` that the payload, and the choices of a soak or of --fuzz, depend on", Default: "random", Bind: seed},
 }
 
 // TakenBy reports whether the program has the field's flag.

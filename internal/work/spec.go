@@ -53,6 +53,11 @@ type Spec struct {
 	Service   bool `json:"service,omitempty"`
 	Threads   int  `json:"threads,omitempty"`
 	Returning bool `json:"returning,omitempty"`
+	// Fuzz runs random programs for the Duration, or else the Program, which is in its text form.
+	// Avoid lists the findings to steer round, with commas between them.
+	Fuzz    bool   `json:"fuzz,omitempty"`
+	Program string `json:"program,omitempty"`
+	Avoid   string `json:"avoid,omitempty"`
 	// Seed varies the payload. It is a string in JSON, whose readers round large numbers.
 	Seed uint64 `json:"seed,omitempty,string"`
 }
@@ -105,7 +110,7 @@ func (s Spec) Check() error {
 	case s.Soak && s != Spec{Soak: true, Duration: s.Duration, Modes: s.Modes, Sessions: s.Sessions, Seed: s.Seed}:
 		return errors.New("a soak takes a duration, and chooses the rest of its workload itself")
 	}
-	return s.checkService()
+	return cmp.Or(s.checkFuzz(), s.checkService())
 }
 
 const (
@@ -126,7 +131,10 @@ func (s Spec) WithDefaults() Spec {
 	if s.Soak {
 		s.Duration = cmp.Or(s.Duration, soakDuration)
 	}
-	if s.Case != "" || s.Soak {
+	if s.Fuzz && s.Program == "" {
+		s.Duration = cmp.Or(s.Duration, FuzzDuration)
+	}
+	if s.Case != "" || s.Soak || s.Fuzz {
 		return s
 	}
 	if s.Service {

@@ -39,7 +39,7 @@ func (p *Programs) arguments(params *protocol.Params) []string {
 	if role.Total > 1 {
 		args.text("-n", strconv.Itoa(role.Total))
 	}
-	if cpus := cmp.Or(p.CPUs, params.CPUs); role.Spec.Case == "" && (cpus != "" || role.Spec.Modes.Has(work.Pinned)) {
+	if cpus := cmp.Or(p.CPUs, params.CPUs); role.Spec.Case == "" && !role.Spec.Fuzz && (cpus != "" || role.Spec.Modes.Has(work.Pinned)) {
 		args.text("-p", cmp.Or(cpus, allowedCPUs()))
 	}
 	if role.Barrier {

@@ -182,6 +182,8 @@ func (c *process) hear(event result.Event) bool {
 		c.status.Ready = true
 	case event.Flowing:
 		c.status.Flowing, c.counted = true, now
+	case event.Tally != nil:
+		c.status.Tally = *event.Tally
 	case event.Bytes > c.status.Bytes:
 		if elapsed := now.Sub(c.counted); !c.counted.IsZero() && elapsed > time.Millisecond {
 			c.status.Rate = float64(event.Bytes-c.status.Bytes) / elapsed.Seconds()

@@ -85,7 +85,9 @@ func caption(p machine.Progress, columns int) string {
 			s = longer
 		}
 	}
-	if p.Rate > 0 {
+	if p.Tally.Runs > 0 {
+		add(p.Tally.String())
+	} else if p.Rate > 0 {
 		add(humanize.Bytes(uint64(p.Rate)) + "/s")
 	}
 	if p.Left > 0 {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -21,7 +22,7 @@ import (
 
 func reproduceCommand() *cli.Command {
 	return &cli.Command{
-		Name: "reproduce", Usage: "print a conformance case, as it ran, as a C program",
+		Name: "reproduce", Usage: "print a conformance case or a fuzzer's finding as a C program",
 		UsageText: "fabtrun reproduce /shared/run1 cancel/msg/once >bug.c\ncc bug.c -lfabric -lpthread && ./a.out",
 		Description: "STEP is a name or a number. The program needs only libfabric. It exits 0 if the provider\n" +
 			"behaves, 1 if it does not, and 2 if it cannot run. --format program gives what fabtput --program takes.",
@@ -81,11 +82,15 @@ func targetOf(path, id string) (*target, error) {
 
 // oneCase finds a step. Of several with the name, it takes the only one that failed.
 func (t *target) oneCase(doc *result.Document, name string) (*result.Step, error) {
-	ids, err := t.Named(name)
-	if err != nil {
-		return nil, err
+	// The document has the fuzzer's findings too, which no plan has.
+	steps := slices.DeleteFunc(slices.Clone(doc.Steps), func(s result.Step) bool { return s.Name != name && strconv.Itoa(s.ID) != name })
+	if len(steps) == 0 {
+		var names []string
+		for _, s := range doc.Steps {
+			names = append(names, s.Name)
+		}
+		return nil, fmt.Errorf("the run has no step %q%s", name, text.Suggest(name, names))
 	}
-	steps := slices.DeleteFunc(slices.Clone(doc.Steps), func(s result.Step) bool { return !slices.Contains(ids, s.ID) })
 	failed := slices.DeleteFunc(slices.Clone(steps), func(s result.Step) bool { return s.Failure == nil })
 	if len(failed) > 0 {
 		steps = failed
@@ -97,14 +102,17 @@ func (t *target) oneCase(doc *result.Document, name string) (*result.Step, error
 		}
 		return nil, fmt.Errorf("%s is several steps; give a number: %s", name, strings.Join(choices, ", "))
 	}
-	if steps[0].Work == nil || steps[0].Work.Case == "" {
-		return nil, fmt.Errorf("step %s is no conformance case; only those leave a program", name)
+	if steps[0].Work == nil || steps[0].Work.Case+steps[0].Work.Program == "" {
+		return nil, fmt.Errorf("step %s is no conformance case, finding or saved program; only those leave a program", name)
 	}
 	return &steps[0], nil
 }
 
 // program reads what fabtput logged in the attempt that failed, or else in the last.
 func (t *target) program(step *result.Step) ([]program.Statement, error) {
+	if step.Group != nil {
+		return program.Parse(step.Work.Program)
+	}
 	logs, err := t.Logs(step.ID)
 	if err != nil {
 		return nil, err

@@ -79,6 +79,7 @@ func (s *State) describe(dir string, steps []*step) *result.Document {
 			doc.Warnings = append(doc.Warnings, st.Name+" corrupted data before it was run again")
 		}
 	}
+	s.addFindings(doc, steps)
 	return doc
 }
 

@@ -87,7 +87,7 @@ func (x *execution) update(n *node, status *protocol.Status, now time.Time) {
 			continue
 		}
 		reported := status.Tasks[i]
-		if reported.Bytes > t.status.Bytes || reported.Address != t.status.Address || reported.Result != nil {
+		if reported.Bytes > t.status.Bytes || reported.Tally != t.status.Tally || reported.Address != t.status.Address || reported.Result != nil {
 			x.progressed = now
 		}
 		t.status = reported

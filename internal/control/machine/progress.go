@@ -1,6 +1,10 @@
 package machine
 
-import "time"
+import (
+	"time"
+
+	"fabt/internal/result"
+)
 
 // Progress is what a progress bar shows.
 type Progress struct {
@@ -8,6 +12,8 @@ type Progress struct {
 	// Step is the name of a running step, and Rate the bytes a second of all.
 	Step string
 	Rate float64
+	// Tally is that of a running campaign.
+	Tally result.Tally
 	// Left is an estimate from the pace so far, or zero.
 	Left time.Duration
 }
@@ -20,6 +26,9 @@ func (m *Machine) Progress() Progress {
 	for _, x := range m.active {
 		p.Step = x.step.Name
 		for _, t := range x.tasks {
+			if t.status.Tally.Runs > 0 {
+				p.Tally, p.Left = t.status.Tally, max(x.step.Work().Duration-m.now.Sub(x.began), 0)
+			}
 			if t.peer == nil {
 				p.Rate += t.status.Rate
 			}

@@ -62,7 +62,7 @@ func (m *Machine) assignTasks(x *execution) {
 	x.progressed, x.idleLimit, x.changed = m.now, 2*join, true
 	x.scenario = scenario.New(scenario.Setting{
 		Step: x.current(), LocalClients: m.Options.Topology.Clients, Seed: m.seed(x.attempt), Rails: m.railsAtOnce(st),
-		CancelAfter: settings.CancelAfter, Stall: stall, Join: join,
+		CancelAfter: settings.CancelAfter, Stall: stall, Join: join, Known: func() []string { return m.knownFindings(x) },
 	})
 	for _, role := range x.scenario.Roles(x.attempt.Nodes) {
 		t := &task{node: m.roster[role.Node]}

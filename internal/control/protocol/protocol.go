@@ -136,6 +136,8 @@ type TaskStatus struct {
 	// Rate is in bytes a second, by the agent's clock.
 	Rate        float64 `json:"rate,omitempty"`
 	Interrupted bool    `json:"interrupted,omitempty"`
+	// Tally is how far a fuzzing campaign has come.
+	Tally result.Tally `json:"tally,omitzero"`
 	// Result is set once the process is reaped and its leavings are removed.
 	Result *TaskResult `json:"result,omitempty"`
 }

@@ -31,6 +31,7 @@ var scenarios = map[work.Scenario]func(Setting) Scenario{
 	work.SoakScenario:     func(s Setting) Scenario { return soak{s} },
 	work.ServiceScenario:  func(s Setting) Scenario { return service{s} },
 	work.CaseScenario:     func(s Setting) Scenario { return conformanceCase{s} },
+	work.FuzzScenario:     func(s Setting) Scenario { return fuzzing{conformanceCase{s}} },
 	work.PairsScenario:    func(s Setting) Scenario { return pairs{transfer{s}} },
 	work.HealthScenario:   func(s Setting) Scenario { return health{transfer{s}} },
 
@@ -50,6 +51,8 @@ type Setting struct {
 	Seed         uint64
 	// Rails labels the devices of a step that uses them all at once.
 	Rails []string
+	// Known gives patterns for the findings that a fuzzer is to steer round.
+	Known func() []string
 	// CancelAfter is the delay of a cancel, and Stall and Join are the programs' time limits.
 	CancelAfter, Stall, Join time.Duration
 }

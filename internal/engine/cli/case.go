@@ -55,9 +55,10 @@ func putCase(flags transfer.Config, out *output, address string, saved []program
 func (r *reader) savedProgram() (saved []program.Statement) {
 	if !r.IsSet("program") {
 		return nil
-	} else if !r.IsSet("case") {
-		r.refuse(errors.New("--program needs --case, which gives it its settings and its page of the manual"))
+	} else if !r.IsSet("case") && !r.Bool("fuzz") {
+		r.refuse(errors.New("--program needs --case, which gives it its settings and its page of the manual, or --fuzz"))
 	}
+	r.exclude("program", "statements", "duration")
 	source, err := text.ReadFile(r.String("program"), program.MaxBytes)
 	if err == nil {
 		saved, err = program.Load(string(source))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"fabt/internal/engine/conform"
 	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/transfer"
 	"fabt/internal/fabric"
@@ -26,6 +27,9 @@ import (
 func Main(app *cli.App, args []string) int {
 	defer lifecycle.ExplainPanic()
 	signal.Ignore(syscall.SIGPIPE)
+	if len(args) == 2 && args[1] == conform.WorkerFlag {
+		return conform.Work()
+	}
 	more := false
 	app.After = func(c *cli.Context) error {
 		more = c.Bool("more") && !c.Bool("help") && !c.Bool("version")
@@ -113,6 +117,8 @@ func (r *reader) config(out *output) transfer.Config {
 	r.exclude("case", "p", "max-memory", "barrier")
 	r.exclude("soak", specFlagsBut("soak", "duration", "seed", "r", "w")...)
 	r.exclude("soak", "n", "barrier", "more")
+	r.exclude("fuzz", specFlagsBut("fuzz", "duration", "seed", "statements", "avoid", "k")...)
+	r.exclude("fuzz", "n", "p", "max-memory", "barrier", "more")
 	for _, f := range work.Fields {
 		r.read(f.Flag, f.Bind(&c.Spec))
 	}

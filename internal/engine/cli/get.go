@@ -39,6 +39,8 @@ func get(c *cli.Context) error {
 		return out.finish(lifecycle.Outcome(r.err))
 	case server.Spec.Case != "":
 		return getCase(server.Config, out)
+	case server.Spec.Fuzz:
+		return getFuzz(server.Config, out)
 	case server.Spec.Service:
 		return out.finish(getService(server))
 	}

@@ -22,7 +22,7 @@ func Put() *cli.App {
 			"The exit status is 0 for success and 1 for anything else.",
 		[]cli.Flag{
 			toggle("barrier", "load the provider, then wait for a line or the end of standard input before connecting"),
-			&cli.StringFlag{Name: "program", Usage: "with --case, run the saved program in `FILE` in place of the case's own", TakesFile: true},
+			&cli.StringFlag{Name: "program", Usage: "with --fuzz, run the saved program in `FILE`; with --case, in place of the case's own", TakesFile: true},
 		}, put)
 }
 
@@ -32,6 +32,9 @@ func put(c *cli.Context) error {
 	saved := r.savedProgram()
 	if r.err == nil && client.Spec.Case != "" {
 		return putCase(client.Config, out, args[0], saved)
+	}
+	if r.err == nil && client.Spec.Fuzz {
+		return putFuzz(client.Config, out, args[0], saved)
 	}
 	address, err := wire.ParseAddress(args[0])
 	r.refuse(err)

@@ -25,6 +25,10 @@ func (p *process) admit(publish func(string) error) (*net.TCPConn, error) {
 	if err != nil {
 		return nil, err
 	}
+	return p.admitOn(ip, publish)
+}
+
+func (c Config) admitOn(ip netip.Addr, publish func(string) error) (*net.TCPConn, error) {
 	listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(netip.AddrPortFrom(ip, 0)))
 	if err != nil {
 		return nil, err
@@ -35,13 +39,13 @@ func (p *process) admit(publish func(string) error) (*net.TCPConn, error) {
 		return nil, err
 	}
 	admitted, failed := make(chan *net.TCPConn, 1), make(chan error, 1)
-	go func() { failed <- authenticate(listener, token, p.StallTimeout, admitted) }()
+	go func() { failed <- authenticate(listener, token, c.StallTimeout, admitted) }()
 	select {
 	case conn := <-admitted:
 		return conn, nil
 	case err := <-failed:
 		return nil, err
-	case <-lifecycle.After(p.JoinTimeout):
+	case <-lifecycle.After(c.JoinTimeout):
 		return nil, os.ErrDeadlineExceeded
 	}
 }

@@ -99,10 +99,25 @@ func gravest(failures []result.Finding, leading result.Cause) result.Finding {
 	return failures[0]
 }
 
+// Patterns lists those for steps that start with a prefix, and hold for a provider and a release.
+func (f *File) Patterns(prefix, provider, libfabric string) (all []string) {
+	for _, e := range f.entries {
+		for _, pattern := range e.steps {
+			if strings.HasPrefix(pattern, prefix) && e.holdsFor(provider, libfabric) && !slices.Contains(all, pattern) {
+				all = append(all, pattern)
+			}
+		}
+	}
+	return all
+}
+
 func (e *entry) names(step *result.Step, libfabric string) bool {
-	provider := strings.ToLower(step.Provider)
-	return anyOf(e.steps, func(pattern string) bool { return text.Glob(pattern, step.Name) }) &&
-		anyOf(e.providers, func(pattern string) bool { return text.Glob(strings.ToLower(pattern), provider) }) &&
+	return anyOf(e.steps, func(pattern string) bool { return text.Glob(pattern, step.Name) }) && e.holdsFor(step.Provider, libfabric)
+}
+
+func (e *entry) holdsFor(provider, libfabric string) bool {
+	provider = strings.ToLower(provider)
+	return anyOf(e.providers, func(pattern string) bool { return text.Glob(strings.ToLower(pattern), provider) }) &&
 		anyOf(e.versions, func(r versionRange) bool { return r.holds(libfabric) })
 }
 

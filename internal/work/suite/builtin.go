@@ -22,7 +22,7 @@ type builtin struct {
 
 var builtins = []builtin{
 	{Classic, classic}, {"sessions", sessions}, {Perf, perf}, {"conformance", conformance},
-	{"faults", faults}, {"soak", soak}, {"service", service}, {"load", load}, {"health", health},
+	{"faults", faults}, {"soak", soak}, {"service", service}, {"load", load}, {"health", health}, {"fuzz", fuzz},
 	{Sweep, func() []Step { return nil }},
 }
 

@@ -12,7 +12,7 @@ import (
 // usualMeasure is the figure that a step is judged by unless it names another.
 func (s *Step) usualMeasure() work.Measure {
 	switch spec := &s.Spec; {
-	case s.streams() || spec.Case != "" || spec.Soak:
+	case s.streams() || spec.Case != "" || spec.Soak || spec.Fuzz:
 		return ""
 	case spec.Service:
 		return s.serviceMeasure()
@@ -27,9 +27,10 @@ func (s *Step) usualMeasure() work.Measure {
 // complete fills in what follows from the keys, and refuses those that contradict
 // each other.
 func (s *Step) complete() error {
+	s.Spec.Fuzz = s.Spec.Fuzz || s.Spec.Program != ""
 	s.Measure = cmp.Or(s.Measure, s.usualMeasure())
 	spec, scenarios := &s.Spec, 0
-	for _, is := range []bool{spec.Modes.Has(work.Cancel), s.Fault != "", spec.Case != "", spec.Soak, spec.Service} {
+	for _, is := range []bool{spec.Modes.Has(work.Cancel), s.Fault != "", spec.Case != "", spec.Soak, spec.Service, spec.Fuzz} {
 		if is {
 			scenarios++
 		}
@@ -38,7 +39,7 @@ func (s *Step) complete() error {
 		c, _ := catalog.Find(spec.Case)
 		s.Reference, s.Standing = c.Reference, c.Standing()
 	}
-	if spec.Case != "" || spec.Soak {
+	if spec.Case != "" || spec.Soak || spec.Fuzz {
 		s.Clients = cmp.Or(s.Clients, 1)
 	}
 	switch {
@@ -67,5 +68,5 @@ func (s *Step) complete() error {
 	case s.Measure == work.RoundTrip && !spec.Latency && !s.Scenario.HasVictim():
 		return errors.New("measure: latency needs latency: true")
 	}
-	return cmp.Or(s.checkService(), s.completeLoad(), s.checkFloors(), spec.Check())
+	return cmp.Or(s.checkService(), s.checkFuzz(), s.completeLoad(), s.checkFloors(), spec.Check())
 }

@@ -102,7 +102,7 @@ func (r *fileReader) readSteps(node *yaml.Node) error {
 		return r.Errorf(firstOf(node, r.Root), `a suite needs "steps", a list like: - name: my/step`)
 	}
 	for _, item := range r.Items(node) {
-		keys, err := r.Fields(item, append(fieldKeys(), "name", "env", "matrix")...)
+		keys, err := r.Fields(item, append(fieldKeys(), "name", "env", "matrix", "program")...)
 		if err != nil {
 			return err
 		}
@@ -152,6 +152,9 @@ func (r *fileReader) addStep(item *yaml.Node, keys map[string]*yaml.Node, axes [
 		if err := r.setEnv(&step, node, scope); err != nil {
 			return err
 		}
+	}
+	if err := r.setProgram(&step, keys["program"], scope); err != nil {
+		return err
 	}
 	// The run's provider would override the variable, and stand in for the one that it names.
 	if name := step.Env["FI_PROVIDER"]; !strings.ContainsAny(name, ",^") {

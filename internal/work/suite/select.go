@@ -147,13 +147,13 @@ func (s *Suite) suggest(pattern string) string {
 func (s *Suite) Resize(bytes int64, duration time.Duration) {
 	for i := range s.Steps {
 		switch step := &s.Steps[i]; {
-		case step.streams() || step.Spec.Case != "":
+		case step.streams() || step.Spec.Case != "" || step.Spec.Program != "":
 		case duration > 0:
 			step.Spec.Bytes, step.Spec.Duration, step.Spec.CutAfter = 0, duration, 0
 			if step.Measure == work.Duration {
 				step.Measure = work.Bandwidth // a set time says nothing about speed
 			}
-		case bytes > 0 && !step.Spec.Soak && !step.Scenario.IsLoad():
+		case bytes > 0 && !step.Spec.Soak && !step.Spec.Fuzz && !step.Scenario.IsLoad():
 			step.Spec.Bytes, step.Spec.Duration, step.Spec.CutAfter = bytes, 0, 0
 		}
 	}

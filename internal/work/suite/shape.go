@@ -144,7 +144,9 @@ func (s *Step) takesSessions() bool {
 }
 
 // takesVerify is true of the steps whose subject is not the payload's check itself.
-func (s *Step) takesVerify() bool { return s.Spec.Case == "" && !s.Spec.Soak && !s.Spec.Service }
+func (s *Step) takesVerify() bool {
+	return s.Spec.Case == "" && !s.Spec.Soak && !s.Spec.Service && !s.Spec.Fuzz
+}
 
 // Apply gives a step the shape's sessions and verification, where it can take them.
 func (sh *Shape) Apply(step *Step) {

@@ -87,6 +87,8 @@ func (s *Step) ScenarioName() work.Scenario {
 	switch {
 	case s.Spec.Case != "":
 		return work.CaseScenario
+	case s.Spec.Fuzz:
+		return work.FuzzScenario
 	case s.Spec.Soak:
 		return work.SoakScenario
 	case s.Spec.Service:
