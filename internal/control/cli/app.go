@@ -38,6 +38,9 @@ func Main(args []string) int {
 	err := getopt.Run(App(), args)
 	if usage, ok := errors.AsType[*getopt.UsageError](err); ok {
 		reportMisuse(usage)
+		if usage.Values("bisect") != nil {
+			err = untestable(err)
+		}
 	}
 	if err != nil && !errors.Is(err, errFailed) {
 		say("%v", err)
@@ -48,6 +51,10 @@ func Main(args []string) int {
 func exitStatus(err error) int {
 	if err == nil {
 		return exitPass
+	}
+	bisecting, chosen := errors.AsType[bisectError](err)
+	if chosen {
+		return bisecting.status
 	}
 	if _, midRun := errors.AsType[midRunError](err); midRun || errors.Is(err, errFailed) {
 		return exitFail

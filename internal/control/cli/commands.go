@@ -20,8 +20,8 @@ fabtrun --launcher auto                  # across the nodes of a Slurm or PBS jo
 fabtrun COMMAND --help`,
 		Description: "The report goes to stdout and progress to stderr. The exit status is 0 for a pass,\n" +
 			"1 for a failure, and 2 when the run could not start or its input could not be read.",
-		Flags:    slices.Concat(runFlags(), launchFlags(), listenFlags()),
-		Action:   reportingRefusal(func(c *cli.Context) error { return start(c, false) }),
+		Flags:    slices.Concat(runFlags(), launchFlags(), listenFlags(), []cli.Flag{bisectFlag()}),
+		Action:   bisecting(reportingRefusal(func(c *cli.Context) error { return start(c, false) })),
 		Commands: slices.Concat(runCommands(), steeringCommands(), readingCommands()),
 	}
 }

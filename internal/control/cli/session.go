@@ -29,6 +29,8 @@ type session struct {
 	// continues is the run that goes on, with the steps to repeat; nil for a new one.
 	continues *store.Run
 	rerun     []int
+	// judged is the document that was delivered, if one was.
+	judged *result.Document
 }
 
 // claim takes the directory over and makes the machine, which has recorded nothing yet.
@@ -102,6 +104,7 @@ func (s *session) conduct(ctx context.Context) error {
 		if err := s.output.deliver(doc); err != nil && !errors.Is(err, errFailed) {
 			return midRunError{err}
 		}
+		s.judged = doc
 		return s.explainVerdict(doc)
 	})
 	switch {

@@ -43,7 +43,11 @@ func start(c *cli.Context, server bool) error {
 	if err := s.open(r.path("dir"), r.given("seed")); err != nil {
 		return err
 	}
-	return s.conduct(c.Context)
+	err := s.conduct(c.Context)
+	if c.Bool("bisect") && s.judged != nil {
+		return forBisect(s.judged, err)
+	}
+	return err
 }
 
 // beyondLastStep prints the report for the step after the last.
