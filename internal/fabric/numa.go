@@ -19,9 +19,11 @@ func (i *Info) Near() (node int, cpus []int) {
 	if online := read(sysClass, "../devices/system/node/online"); i.Device == "" || len(text.CPUList(online)) < 2 {
 		return 0, nil
 	}
-	// verbs and efa add the kind of endpoint to their domains' names.
-	stem, _, _ := strings.Cut(i.Device, "-")
-	for _, device := range []string{"net/" + i.Device, "infiniband/" + i.Device, "infiniband/" + stem, "cxi/" + i.Device} {
+	devices := []string{"net/" + i.Device, "cxi/" + i.Device}
+	for _, name := range deviceNames(i.Device) {
+		devices = append(devices, "infiniband/"+name)
+	}
+	for _, device := range devices {
 		node, err := strconv.Atoi(read(sysClass, device, "device/numa_node"))
 		if err == nil && node >= 0 {
 			return node, text.CPUList(read(sysClass, "../devices/system/node", "node"+strconv.Itoa(node), "cpulist"))

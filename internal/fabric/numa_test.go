@@ -7,16 +7,33 @@ import (
 	"testing"
 )
 
-// sysfs is a double of a machine with two sockets.
-func TestTheProcessorsNearAnAdapter(t *testing.T) {
+// fakeSysfs returns what writes a file of a double of /sys/class.
+func fakeSysfs(t *testing.T) (write func(path, content string)) {
+	t.Helper()
 	original := sysClass
 	t.Cleanup(func() { sysClass = original })
 	sysClass = filepath.Join(t.TempDir(), "class")
-	write := func(path, content string) {
+	return func(path, content string) {
 		path = filepath.Join(sysClass, path)
 		must(0, os.MkdirAll(filepath.Dir(path), 0o700))
 		must(0, os.WriteFile(path, []byte(content+"\n"), 0o600))
 	}
+}
+
+func TestSoftRoCEMovesItsDataInTheBackground(t *testing.T) {
+	write := fakeSysfs(t)
+	for _, file := range []string{"mlx5_0/device/vendor", "rxe0/parent", "rxe0/device/vendor", "siw-a/node_desc"} {
+		write("infiniband/"+file, "")
+	}
+	for domain, want := range map[string]bool{"mlx5_0": false, "mlx5_0-xrc": false, "eth0": false, "": false, "rxe0": true, "siw-a": true, "siw-a-dgram": true} {
+		if got := quirksOf("verbs;ofi_rxm", domain).Background; got != want {
+			t.Errorf("%q: %v", domain, got)
+		}
+	}
+}
+
+func TestTheProcessorsNearAnAdapter(t *testing.T) {
+	write := fakeSysfs(t)
 	write("../devices/system/node/online", "0-1")
 	write("../devices/system/node/node1/cpulist", "2-3,6")
 	write("net/virtual/device/numa_node", "-1")

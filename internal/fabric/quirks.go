@@ -11,6 +11,8 @@ import (
 type Quirks struct {
 	// Software is true where the processor moves the data.
 	Software bool
+	// Background: it does so in threads of the provider's or the kernel's, not in the caller's.
+	Background bool
 	// Local providers reach one node only, have no devices, and share memory
 	// and locks with their peers.
 	Local bool
@@ -63,7 +65,7 @@ const fewerReceives = "FI_OFI_RXM_MSG_RX_SIZE=128"
 var quirks = map[string]Quirks{
 	"tcp":     {Software: true, rank: 1, setting: fewerReceives},
 	"net":     {Software: true, rank: 2, setting: fewerReceives},
-	"sockets": {Software: true, rank: 3, WaitNeedsAutoProgress: true},
+	"sockets": {Software: true, Background: true, rank: 3, WaitNeedsAutoProgress: true},
 	"udp":     {Software: true, rank: 4, NoBackPressure: true, MostInFlight: 32},
 	"shm":     {Software: true, rank: 5, Local: true, MapsSenders: true},
 	"sm2":     {Software: true, rank: 6, Local: true},
@@ -90,6 +92,7 @@ func quirksOf(provider, domain string) Quirks {
 	if slices.Contains([]string{"psm3", "ucx", "lnx"}, core) && !slices.ContainsFunc(RDMADevices(), uses) {
 		q.Software, q.rank = true, quirks["udp"].rank
 	}
+	q.Background = q.Background || emulated(domain)
 	if provider == "efa-direct" {
 		q.NoCancel, q.NoRMAGather, q.NoInjectWriteData = "efa-direct has no fi_cancel", true, true
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fabt/internal/result"
 	"fabt/internal/work"
@@ -32,6 +33,9 @@ func blameAdapters(doc *result.Document) {
 		}
 	}
 	for _, s := range checks {
+		if len(s.Nodes) > 1 && strings.Contains(s.Detail, result.NotTheLink) {
+			continue
+		}
 		// A run that was stopped, or a limit of the process's, says nothing of an adapter.
 		if s.Result == result.Fail && !slices.Contains([]result.Cause{result.Cancelled, result.Injected, result.Limit, result.NodeLost}, s.Cause) {
 			suspects = blameStep(suspects, s)

@@ -65,6 +65,18 @@ func TestHealthBlamesNoAdapterForOtherThings(t *testing.T) {
 	}
 }
 
+func TestAFloorThatTheProcessorMissedAccusesNoLink(t *testing.T) {
+	for detail, suspects := range map[string]int{"too slow": 1, "too slow; " + result.NotTheLink: 0} {
+		doc := healthyNode()
+		s := &doc.Steps[0]
+		s.Result, s.Cause, s.Detail, s.Nodes = result.Fail, result.Slow, detail, []string{"n1", "n2"}
+		Run(doc, Criteria{})
+		if len(doc.Suspects) != suspects || doc.Verdict != result.VerdictFail {
+			t.Errorf("%s: %s, with %+v", detail, doc.Verdict, doc.Suspects)
+		}
+	}
+}
+
 func TestOfAGroupOnlyTheAdaptersThatStandOutAreShown(t *testing.T) {
 	doc := &result.Document{Suspects: []result.Suspect{{Kind: result.KindLink, Nodes: []string{"n0", "n1", "n2", "n3"}}}}
 	for i := range 9 {

@@ -230,7 +230,7 @@ func (s *Stats) add(more *Stats) {
 	s.Service.add(&more.Service)
 	s.CPUSeconds += more.CPUSeconds
 	s.PeakMemory, s.Busy = max(s.PeakMemory, more.PeakMemory), max(s.Busy, more.Busy)
-	s.Starved = max(s.Starved, more.Starved)
+	s.Starved, s.Background = max(s.Starved, more.Starved), s.Background || more.Background
 	if s.Placement.CPUs == "" {
 		s.Placement = more.Placement
 	}

@@ -16,6 +16,9 @@ const (
 	LinkLimit      Bound = "link"
 )
 
+// NotTheLink is in the detail of a floor that was missed for want of a processor.
+const NotTheLink = "the processor was the limit, not the link (see --sessions auto)"
+
 const (
 	// FullLink is the share of a link's speed from which it counts as full. Headers take much of the rest.
 	FullLink = 0.85
@@ -65,15 +68,24 @@ func (s *Sample) judgeLimit(tasks []Task) {
 	if crosses {
 		enough = busyAcrossNodes
 	}
+	get, put := &s.Get, &s.Put
+	unseen := get.Background || put.Background
+	noDevice := !slices.ContainsFunc(tasks, func(t Task) bool { return t.Outcome.Device != "" })
 	switch {
 	case s.LinkShare >= FullLink:
 		s.Limit = LinkLimit
-	case s.Get.Busy+s.Put.Busy >= enough:
+	case get.Busy+put.Busy >= enough:
 		s.Limit = ProcessorLimit
-	case s.Get.Busy > 0 && s.Put.Busy > 0:
+	case get.Busy == 0 || put.Busy == 0: // not measured
+	case !crosses && (unseen || noDevice):
+		s.Limit = ProcessorLimit
+	case !unseen && get.busyBeside(put)+put.busyBeside(get) < enough:
 		s.Limit = LinkLimit
 	}
 }
+
+// busyBeside is how busy a side may have been while its peer had a processor. To wait for one that has none shows nothing of the link.
+func (s *Stats) busyBeside(peer *Stats) float64 { return s.Busy / (1 - peer.Starved) }
 
 // linkSpeed is what the links of one server and its clients can carry between them, or zero.
 func linkSpeed(tasks []Task) float64 {

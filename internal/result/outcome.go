@@ -103,8 +103,10 @@ type Stats struct {
 	CPUSeconds float64 `json:"cpu_seconds,omitempty"`
 	PeakMemory int64   `json:"peak_memory_bytes,omitempty"`
 	// Busy is the share of its time in which the busiest worker had work, while data flowed.
-	Busy      float64   `json:"busy,omitempty"`
-	Placement Placement `json:"placement,omitzero"`
+	Busy float64 `json:"busy,omitempty"`
+	// Background means that processors also moved the data outside the workers, where Busy does not see them.
+	Background bool      `json:"background,omitempty"`
+	Placement  Placement `json:"placement,omitzero"`
 	// Starved is the largest share of a worker's time that went in waiting for a processor.
 	Starved float64 `json:"starved,omitempty"`
 	// Unchecked names each check that could not be made, and why.

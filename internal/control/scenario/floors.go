@@ -29,8 +29,8 @@ func (s floored) fastEnough(tasks []result.Task) *result.Finding {
 	running := (1 - sample.Get.Starved) * (1 - sample.Put.Starved)
 	switch {
 	case sample.BytesPerSecond < least*running && sample.Limit == result.ProcessorLimit:
-		return failure(result.Slow, "the bandwidth of %s is below the floor of %s; the processor was the limit, not the link (see --sessions auto)",
-			work.Bandwidth.Spell(sample.BytesPerSecond), work.Bandwidth.Spell(least))
+		return failure(result.Slow, "the bandwidth of %s is below the floor of %s; %s",
+			work.Bandwidth.Spell(sample.BytesPerSecond), work.Bandwidth.Spell(least), result.NotTheLink)
 	case sample.BytesPerSecond < least*running:
 		return failure(result.Slow, "the bandwidth of %s is below the floor of %s", work.Bandwidth.Spell(sample.BytesPerSecond), work.Bandwidth.Spell(least))
 	case most > 0 && sample.Latency.P50*running > most:

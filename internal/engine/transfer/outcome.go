@@ -20,6 +20,7 @@ func (p *process) outcome() result.Outcome {
 	o.Sessions.Failed += p.unfinished()
 	if p.info != nil {
 		o.Stats, o.LinkBitsPerSecond = p.tally.stats(p.info), float64(p.info.LinkSpeed)
+		o.Stats.Background = p.info.Quirks.Background
 		p.describeWorkers(&o.Stats)
 		if p.info.Quirks.NoCancel != "" {
 			o.Stats.Notes = append(o.Stats.Notes, "cancelling receives was not exercised: "+p.info.Quirks.NoCancel)
