@@ -259,6 +259,14 @@ func TestOnlyTheSameWorkIsCompared(t *testing.T) {
 		if !mustCompare(t, old, timed(same)).Regressed() {
 			t.Errorf("a baseline with the work %+v is not compared", spec)
 		}
+		for want, change := range map[string]func(*result.Step){
+			"was one way, is both ways":            func(s *result.Step) { s.Work.Bidirectional = true },
+			"was fixed sessions, is auto sessions": func(s *result.Step) { s.Samples[0].Sessions = 4 },
+		} {
+			if d := mustCompare(t, old, timed(change)).Steps[0]; d.Detail != want || d.Change != result.OtherWorkload {
+				t.Errorf("got %+v, want %q", d, want)
+			}
+		}
 	}
 }
 

@@ -19,6 +19,15 @@ func (p pair) otherWork() string {
 	} else if recorded(p.next) && p.next.Work.Modes.Has(work.Contiguous) && gathered(p.base) {
 		was, is = append(was, "gathered"), append(is, "contiguous")
 	}
+	if !recorded(p.base) && recorded(p.next) {
+		// The first release had neither.
+		if p.next.Work.Bidirectional {
+			was, is = append(was, "one way"), append(is, "both ways")
+		}
+		if searched(p.next) {
+			was, is = append(was, "fixed sessions"), append(is, "auto sessions")
+		}
+	}
 	var before, after []string
 	for i := range was {
 		if was[i] != is[i] {
@@ -45,6 +54,9 @@ func workload(s *result.Step) string {
 
 // recorded is false for the first release's steps, whose work is missing, or guessed and without a length.
 func recorded(s *result.Step) bool { return s.Work != nil && (s.Work.Bytes > 0 || s.Work.Duration > 0) }
+
+// searched is true of a step whose sessions were chosen by trials.
+func searched(s *result.Step) bool { return len(s.Samples) > 0 && s.Samples[0].Sessions > 0 }
 
 // gathered reports whether a step's own counts show operations of several segments.
 func gathered(s *result.Step) bool {
@@ -77,7 +89,7 @@ func settings(s *result.Step) []string {
 		flows = max(1, len(s.Samples[0].Flows))
 	}
 	depth, sessions := fmt.Sprint("depth ", s.Work.Depth), text.Plural(s.Work.Sessions, "session")
-	if len(s.Samples) > 0 && s.Samples[0].Sessions > 0 {
+	if searched(s) {
 		depth, sessions = "auto depth", "auto sessions" // what the trials choose is part of the result
 	}
 	if s.Work.Bidirectional {
