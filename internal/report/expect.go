@@ -39,6 +39,9 @@ func writeExpect(w *bufio.Writer, v *view) error {
 	for _, objection := range doc.Objections {
 		comment("objection: " + objection)
 	}
+	if len(v.unverified) > 0 {
+		comment("in " + text.Plural(len(v.unverified), "step") + " " + notVerified)
+	}
 	if doc.Comparison != nil {
 		for i := range doc.Comparison.Steps {
 			if d := &doc.Comparison.Steps[i]; d.Change == result.Slower {

@@ -109,10 +109,8 @@ const notVerified = "the payload was not verified (verify: none), so wrong bytes
 
 func unverifiedSteps(v *view) section {
 	var b byReason
-	for i := range v.doc.Steps {
-		if s := &v.doc.Steps[i]; unverified(s) {
-			b.add(notVerified, s)
-		}
+	for _, s := range v.unverified {
+		b.add(notVerified, s)
 	}
 	return section{Title: "Unverified", Items: b.items(v)}
 }
@@ -167,6 +165,9 @@ func remarks(s *result.Step) []string {
 	}
 	if unchecked(s) {
 		said = append(said, "not checked: "+strings.Join(s.Unchecked, "; "))
+	}
+	if line := limitLine(s); line != "" {
+		said = append(said, line)
 	}
 	if s.Retaken > 0 {
 		said = append(said, retaken(s))

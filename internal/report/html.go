@@ -64,7 +64,7 @@ func draw[T any](t *template.Template, data T) template.HTML {
 func writeHTML(w *bufio.Writer, v *view) error {
 	parts := v.orSweep(htmlParts, heatMaps)
 	if v.comparing {
-		parts = []part{withFigures(comparison, changeFigures), whatRan}
+		parts = []part{withFigures(comparison, changeFigures), unverifiedSteps, whatRan}
 	}
 	style := pageStyle
 	if v.doc.Sweep != nil {

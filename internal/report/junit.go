@@ -200,6 +200,9 @@ func (v *view) differenceCase(d *result.Difference) junitCase {
 	default:
 		c.Skipped = &junitMessage{Message: text}
 	}
+	if slices.ContainsFunc(v.unverified, func(s *result.Step) bool { return s.Name == d.Name && s.Under == d.Under }) {
+		c.Out = strings.TrimSpace(c.Out + "\n" + notVerified)
+	}
 	return c
 }
 

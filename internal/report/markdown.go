@@ -29,7 +29,7 @@ func writeMarkdown(w *bufio.Writer, v *view) error {
 	fmt.Fprint(w, top.String())
 	parts, room := v.orSweep(markdownParts, sweepMatrices), mostMarkdown
 	if v.comparing {
-		parts = []part{comparison, whatRan}
+		parts = []part{comparison, unverifiedSteps, whatRan}
 	}
 	for _, s := range v.sections(parts) {
 		var m markdown

@@ -20,11 +20,14 @@ var gaugeHelp = map[string]string{
 	"run_start_timestamp_seconds":       "When the run began.",
 	"run_duration_seconds":              "How long the run took.",
 	"run_suspects":                      "How many parts of the fabric the run blames.",
+	"run_unverified":                    "1 if nobody checked the payload of some step.",
 	"suspect_info":                      "A part of the fabric that the run blames.",
 	"step_passed":                       "1 if the step passed, and 0 if it failed or did not run.",
 	"step_unverified":                   "1 for a step whose payload nobody checked.",
 	"step_retries":                      "Attempts at the step that were followed by another.",
 	"step_bandwidth_bytes_per_second":   "Payload of all the step's flows; the median of its samples.",
+	"step_link_share_ratio":             "The share of the link's speed that the step used; the median of its samples.",
+	"step_processor_limited":            "1 if the processor limited the step's bandwidth, and 0 if the link did.",
 	"step_operations_per_second":        "The step's message rate; the median of its samples.",
 	"step_duration_seconds":             "The timed program's elapsed time; the median of the step's samples.",
 	"step_round_trip_seconds":           "A percentile of the step's round trips; the median of its samples.",
@@ -76,6 +79,7 @@ func writePrometheus(w *bufio.Writer, v *view) error {
 	passed, _ := v.verdict()
 	g.set("run_passed", oneIf(passed), run)
 	g.set("run_suspects", float64(len(doc.Suspects)), run)
+	g.setKnown("run_unverified", oneIf(len(v.unverified) > 0), run)
 	g.setKnown("run_start_timestamp_seconds", float64(doc.Started.Unix()), run)
 	g.setKnown("run_duration_seconds", doc.Seconds, run)
 	for _, s := range doc.Suspects {
@@ -121,6 +125,10 @@ func (g gauges) addStep(s *result.Step, labels []item) {
 	if s.Measure.IsRate() || s.Scenario.IsLoad() {
 		figure("step_bandwidth_bytes_per_second", result.Figure(work.Bandwidth))
 		figure("step_operations_per_second", operationRate(s))
+		if middle := s.Middle(); middle != nil && middle.Limit != "" {
+			g.set("step_processor_limited", oneIf(middle.Limit == result.ProcessorLimit), labels)
+		}
+		figure("step_link_share_ratio", func(x *result.Sample) float64 { return x.LinkShare })
 	}
 	if s.Measure == work.Duration {
 		figure("step_duration_seconds", result.Figure(work.Duration))

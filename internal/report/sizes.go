@@ -30,6 +30,12 @@ func sizeCharts(v *view) section {
 			if !slices.Contains([]string{"bandwidth", "rate", "latency"}, g.name) {
 				title += ": " + g.name
 			}
+			if s.Work != nil && s.Work.Bidirectional {
+				title += ", " + bothWays
+			}
+			if unverified(s) {
+				title += " (unverified)"
+			}
 			name := cmp.Or(s.Op, "write")
 			if under := strings.TrimSpace(s.AskedProvider + " " + s.Library); under != "" {
 				title, name = title+", "+name, under // the lines are the variants

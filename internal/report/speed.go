@@ -11,6 +11,8 @@ import (
 	"fabt/internal/work"
 )
 
+const bothWays = "both ways added up"
+
 // methods explains what each way of timing a round trip consists of.
 var methods = []item{
 	{string(result.PingPong), "a message, and an answer of the same size"},
@@ -41,7 +43,7 @@ func (g *group) sizeTable(ops []string) table {
 		t.Caption, t.Optional = "Round trip in microseconds (p50)", []string{"p99"}
 		more, figures = []column{{Title: "half", Numeric: true}, {Title: "p99", Numeric: true}, {Title: "method"}}, latencyCells
 	case first.Work != nil && first.Work.Bidirectional:
-		t.Caption += ", both ways added up"
+		t.Caption += ", " + bothWays
 	}
 	t.Caption = bracketed(marked(cell{Text: t.Caption}, g.steps...).Text, variant(g.Under))
 	for _, op := range ops {
@@ -120,6 +122,9 @@ func limitLine(s *result.Step) string {
 	}
 	var parts []string
 	middle := s.Middle()
+	if s.Work != nil && s.Work.Bidirectional {
+		parts = append(parts, bothWays)
+	}
 	if middle.Limit != "" {
 		parts = append(parts, "limited by the "+string(middle.Limit))
 	}

@@ -52,7 +52,7 @@ func writeText(out *bufio.Writer, v *view) error {
 	w := textWriter{out, v.Color, min(v.Columns, textWidth)}
 	parts := v.orSweep(textParts, sweepMatrices)
 	if v.comparing {
-		parts = []part{comparison}
+		parts = []part{comparison, unverifiedSteps}
 	}
 	h := v.headline()
 	// A plain pass opens with its tables, as fabtsuite's report does, and a sweep with its suspects.

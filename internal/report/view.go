@@ -14,6 +14,8 @@ type view struct {
 	comparing bool
 	// differences has the comparison's entry for each step, by its label there.
 	differences map[string]*result.Difference
+	// unverified lists the steps that passed although nobody looked at their payload.
+	unverified []*result.Step
 }
 
 // newView masks the secrets, so that no format can show one.
@@ -23,6 +25,11 @@ func newView(doc *result.Document, opts Options, comparing bool) *view {
 	v.History = nil
 	for _, earlier := range opts.History {
 		v.History = append(v.History, earlier.Masked())
+	}
+	for i := range doc.Steps {
+		if s := &doc.Steps[i]; unverified(s) {
+			v.unverified = append(v.unverified, s)
+		}
 	}
 	if c := doc.Comparison; c != nil {
 		v.differences = map[string]*result.Difference{}
