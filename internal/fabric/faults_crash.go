@@ -11,7 +11,7 @@ package fabric
 #include "ops.h"
 
 // A test double for a provider that crashes: it replaces one of a real endpoint's calls.
-// The three take a pointer to their message alike, which the doubles never follow.
+// The doubles never look at their arguments, so they can stand for any call that posts.
 
 static int planted_signal;
 
@@ -52,25 +52,43 @@ static void plant_call(struct fid_ep *ep, int kind, int how, int number) {
 	case FABT_SEND: REPLACE(ep->msg, sendmsg, call); break;
 	case FABT_TSEND: REPLACE(ep->tagged, sendmsg, call); break;
 	case FABT_WRITE: REPLACE(ep->rma, writemsg, call); break;
+	case FABT_READ: REPLACE(ep->rma, readmsg, call); break;
+	case FABT_INJECT_SEND: REPLACE(ep->msg, inject, call); break;
+	case FABT_TINJECT: REPLACE(ep->tagged, inject, call); break;
+	case FABT_INJECT_WRITE: REPLACE(ep->rma, inject, call); ep->rma->injectdata = call; break;
 	}
 }
 */
 import "C"
 
-import "syscall"
+import (
+	"strings"
+	"time"
 
-// Breakage is how a test double's call goes wrong.
-type Breakage int
-
-// The first two raise a signal.
-const (
-	CrashInCall   Breakage = C.IN_CALL
-	CrashOnThread Breakage = C.ON_THREAD
-	NullCall      Breakage = C.NULL_CALL
-	NoSys         Breakage = C.NO_SYS
+	"golang.org/x/sys/unix"
 )
 
-// Break turns the endpoint into a test double whose sends, tagged sends or writes go wrong.
-func (e *Endpoint) Break(kind Kind, how Breakage, signal syscall.Signal) {
-	C.plant_call(e.raw, C.int(kind), C.int(how), C.int(signal))
+// Breakdowns names the ways in which Break has a process go wrong.
+var Breakdowns = []string{
+	"stuck-call", "panic", "null-call", "enosys", "SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL", "thread-SIGSEGV", "thread-SIGABRT",
+}
+
+// Break commits one of the Breakdowns. Most turn the endpoint into a test double whose calls of that kind go wrong.
+func (e *Endpoint) Break(kind Kind, breakdown string) {
+	signal, onThread := strings.CutPrefix(breakdown, "thread-")
+	how := C.int(C.IN_CALL)
+	switch {
+	case breakdown == "stuck-call":
+		time.Sleep(time.Hour)
+	case breakdown == "panic":
+		var none *Endpoint
+		none.raw = nil
+	case breakdown == "null-call":
+		how = C.NULL_CALL
+	case breakdown == "enosys":
+		how = C.NO_SYS
+	case onThread:
+		how = C.ON_THREAD
+	}
+	C.plant_call(e.raw, C.int(kind), how, C.int(unix.SignalNum(signal)))
 }

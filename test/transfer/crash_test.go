@@ -19,13 +19,17 @@ var breakable = map[string]calling{
 	"send":    {"-w", "--op send --size 5000", "fi_sendmsg"},
 	"tagged":  {"-w", "--op tagged --size 5000", "fi_tsendmsg"},
 	"service": {"--service", "--service --op write --size 5000 --duration 1m", "fi_writemsg"},
+
+	"injected send":   {"-w", "--op send --latency --duration 1m", "fi_inject"},
+	"injected tagged": {"-w", "--op tagged -g --size 8 --duration 1m", "fi_tinject"},
+	"service read":    {"--service", "--service --op read --size 5000 --duration 1m", "fi_readmsg"},
 }
 
 // breakDown starts that work, and returns the program in which the fault is planted.
 func breakDown(t *testing.T, work, plant string) *rig.Process {
 	t.Helper()
 	flags, planted := breakable[work], faulty.With("FABT_PLANT="+plant).Under("-c 0")
-	if work == "service" {
+	if flags.get == "--service" {
 		get, address := planted.Get(t, flags.get)
 		programs.Put(t, flags.put, address)
 		return get

@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"fabt/internal/fabric"
 )
@@ -20,12 +17,11 @@ import (
 var planted = os.Getenv("FABT_PLANT")
 
 // The first line is the service's own. The others are those of a transfer.
-var plants = []string{
+var plants = append([]string{
 	"", "flip-request", "flip-reply", "flip-header", "drop-reply", "double-reply", "double-request", "hoard",
 	"flip-byte", "drop-write", "repeat-block", "overrun", "stale-buffer", "lose-completion",
-	"double-completion", "early-completion", "leak", "stuck-call", "panic", "null-call", "enosys", "no-domain",
-	"SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL", "thread-SIGSEGV", "thread-SIGABRT", "mr-endpoint", "mr-endpoint-unannounced",
-}
+	"double-completion", "early-completion", "leak", "no-domain", "mr-endpoint", "mr-endpoint-unannounced",
+}, fabric.Breakdowns...)
 
 const (
 	// plantAfter is how many of a slot's requests go well first.
@@ -69,7 +65,6 @@ func plantMessage(h *header, p part, message []byte) []byte {
 }
 
 func plantOperation(p *poller, s *slot) (skipped bool) {
-	signal := unix.SignalNum(strings.TrimPrefix(planted, "thread-"))
 	switch h := &s.header; {
 	case due(h, "overrun"):
 		s.rma[0].Overrun(1)
@@ -85,19 +80,8 @@ func plantOperation(p *poller, s *slot) (skipped bool) {
 			}
 		})
 		return true
-	case due(h, "stuck-call"):
-		time.Sleep(time.Hour)
-	case due(h, "panic"):
-		var none *slot
-		none.waiting = true
-	case due(h, "null-call"):
-		p.Break(fabric.OpWrite, fabric.NullCall, 0)
-	case due(h, "enosys"):
-		p.Break(fabric.OpWrite, fabric.NoSys, 0)
-	case due(h, "SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL"):
-		p.Break(fabric.OpWrite, fabric.CrashInCall, signal)
-	case due(h, "thread-SIGSEGV", "thread-SIGABRT"):
-		p.Break(fabric.OpWrite, fabric.CrashOnThread, signal)
+	case due(h, fabric.Breakdowns...):
+		p.Break(s.rma[0].Kind(), planted)
 	}
 	return false
 }

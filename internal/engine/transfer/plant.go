@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"fabt/internal/fabric"
 )
@@ -80,19 +77,10 @@ func (p *plant) operation(s *session, q *queue, op *fabric.Op) {
 			p.late, _ = fabric.AllocOps(1) // a test build may crash without memory
 			p.late.All[0], p.lateAt = *op, s.worker.now+lateBy
 		}
-	case "stuck-call":
-		time.Sleep(time.Hour)
-	case "panic":
-		var none *plant
-		none.done = true
-	case "null-call":
-		s.port.Break(op.Kind(), fabric.NullCall, 0)
-	case "enosys":
-		s.port.Break(op.Kind(), fabric.NoSys, 0)
-	case "SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL":
-		s.port.Break(op.Kind(), fabric.CrashInCall, unix.SignalNum(planted))
-	case "thread-SIGSEGV", "thread-SIGABRT":
-		s.port.Break(op.Kind(), fabric.CrashOnThread, unix.SignalNum(strings.TrimPrefix(planted, "thread-")))
+	default:
+		if slices.Contains(fabric.Breakdowns, planted) {
+			s.port.Break(op.Kind(), planted)
+		}
 	}
 }
 
