@@ -6,6 +6,8 @@ import (
 	"syscall"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"fabt/internal/result"
 )
 
@@ -30,6 +32,23 @@ func TestAServiceAnswersEveryRequest(t *testing.T) {
 			t.Errorf("a figure is missing from %+v or %+v", get.Stats, put.Stats)
 		}
 	})
+}
+
+func TestAServiceRecordsWhereItRan(t *testing.T) {
+	t.Parallel()
+	var allowed unix.CPUSet
+	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
+		t.Fatal(err)
+	}
+	cpu := 0
+	for !allowed.IsSet(cpu) {
+		cpu++
+	}
+	get, put := programs.On("shm").Pair(t, fmt.Sprintf("--service -p %d-%[1]d", cpu), "--service --bytes 1k")
+	pinned, free := get.MustPass(t).Stats.Placement, put.MustPass(t).Stats.Placement
+	if pinned.By != result.ByCaller || pinned.CPUs != fmt.Sprint(cpu) || len(pinned.NUMANodes) != 1 || free.CPUs == "" || len(free.NUMANodes) != 1 {
+		t.Errorf("fabtget: %+v, fabtput: %+v", pinned, free)
+	}
 }
 
 func TestAServiceOutlivesAClientThatReturns(t *testing.T) {

@@ -31,6 +31,8 @@ type process struct {
 	Config
 	threads []*thread
 	events  chan result.Event
+	// placement is settled before the second thread starts.
+	placement lifecycle.Placement
 
 	info  atomic.Pointer[fabric.Info]
 	bytes atomic.Int64
@@ -46,7 +48,7 @@ type process struct {
 func newProcess(c Config, threads int) *process {
 	p := &process{Config: c, events: make(chan result.Event, 4)}
 	for n := range threads {
-		t := &thread{cpu: -1}
+		t := &thread{cpu: -1, node: -1}
 		if len(c.CPUs) > 0 {
 			t.cpu = c.CPUs[n%len(c.CPUs)]
 		}
@@ -87,6 +89,13 @@ func (p *process) run(body func(*thread) error, account func(*result.Outcome)) r
 	o.Bytes, o.Released = p.bytes.Load(), o.Released && ended
 	if ended {
 		account(&o)
+		var nodes []int
+		for _, t := range p.threads {
+			if t.node >= 0 {
+				nodes = append(nodes, t.node)
+			}
+		}
+		o.Stats.Placement = p.placement.Describe(nodes)
 	}
 	o.Stats.CPUSeconds, o.Stats.PeakMemory = lifecycle.CPUTime().Seconds(), lifecycle.MemoryFigure("VmHWM")
 	return o

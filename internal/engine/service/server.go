@@ -114,6 +114,9 @@ type poller struct {
 }
 
 func (s *server) poll(t *thread) error {
+	if err := s.placement.Pin(t.cpu); err != nil {
+		return err
+	}
 	p := &poller{server: s, thread: t, queue: s.CQ.Share()}
 	defer p.queue.Free()
 	for checked := t.now; !s.halted.Load() && !s.over.Load(); {

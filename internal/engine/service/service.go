@@ -44,7 +44,7 @@ var needs = []struct {
 }{{fabric.Msg, "FI_MSG"}, {fabric.Tagged, "FI_TAGGED"}, {fabric.RMA, "FI_RMA"}, {fabric.Read, "FI_READ"}, {fabric.Write, "FI_WRITE"}}
 
 // choose takes the provider that a transfer would, and only then asks it for
-// multi-receive, so that no other stands in for it.
+// multi-receive, so that no other stands in for it. It runs on the first thread, and moves that to its place.
 func (p *process) choose(peer []byte) (*fabric.Info, error) {
 	infos, err := transfer.Offers(p.Options, peer)
 	if err != nil {
@@ -65,5 +65,7 @@ func (p *process) choose(peer []byte) (*fabric.Info, error) {
 	if at < 0 {
 		return nil, lifecycle.Failf(result.Unsupported, "%s lacks FI_MULTI_RECV, in which a service takes its requests", best.Provider)
 	}
-	return infos[at], nil
+	node, near := best.Near()
+	p.placement = lifecycle.Place(p.CPUs, node, near)
+	return infos[at], p.placement.Pin(p.threads[0].cpu)
 }

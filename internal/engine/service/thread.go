@@ -1,7 +1,6 @@
 package service
 
 import (
-	"fmt"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -20,8 +19,8 @@ const (
 
 // thread is a goroutine that calls the provider.
 type thread struct {
-	// cpu is -1 unless it is pinned.
-	cpu int
+	// cpu is -1 unless it is pinned, and node is the NUMA node that it ended on, or -1.
+	cpu, node int
 	// heartbeat is zero while the thread is not at work.
 	heartbeat atomic.Uint64
 	watchdog  lifecycle.Watchdog[uint64]
@@ -34,16 +33,11 @@ type thread struct {
 func (t *thread) run(body func(*thread) error) error {
 	defer lifecycle.ExplainPanic()
 	runtime.LockOSThread()
-	if t.cpu >= 0 {
-		var set unix.CPUSet
-		set.Set(t.cpu)
-		if err := unix.SchedSetaffinity(0, &set); err != nil {
-			return fmt.Errorf("pinning a thread to processor %d: %w", t.cpu, err)
-		}
-	}
 	t.beat()
 	defer t.rest()
-	return body(t)
+	err := body(t)
+	t.node = lifecycle.CurrentNode()
+	return err
 }
 
 // beat tells the watchdog that the last call returned.

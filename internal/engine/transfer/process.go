@@ -134,7 +134,7 @@ func (p *process) handle(r report, prog program) {
 	switch {
 	case r.info != nil:
 		node, near := r.info.Near()
-		p.info, p.placement = r.info, place(p.config.CPUs, node, near)
+		p.info, p.placement = r.info, placement{lifecycle.Place(p.config.CPUs, node, near)}
 		if !p.halted {
 			p.halt(prog.begin())
 			close(p.begun)

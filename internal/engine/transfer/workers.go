@@ -20,7 +20,7 @@ type workerState struct {
 
 // workersFor is one for each processor, but no more than there are sessions.
 func (p *process) workersFor(sessions int) int {
-	return min(sessions, cmp.Or(p.placement.cpus.Count(), runtime.NumCPU()))
+	return min(sessions, cmp.Or(p.placement.Count(), runtime.NumCPU()))
 }
 
 func (p *process) startWorkers(sessions int) error {

@@ -1,4 +1,4 @@
-package transfer
+package lifecycle
 
 import (
 	"runtime"
@@ -24,15 +24,15 @@ func TestWorkersAreBoundUnlessTheCallerChose(t *testing.T) {
 		}
 	}
 	first, second := cpus[:1], cpus[1:]
-	if p := place(nil, 0, []int{1 << 20}); p.by != "" || p.cpus != widest {
+	if p := Place(nil, 0, []int{1 << 20}); p.by != "" || p.cpus != widest {
 		t.Errorf("with the adapter outside the job's share, bound by %q", p.by)
 	}
-	if p := place(first, 0, second); p.by != result.ByCaller || p.cpus != only(&widest, first) {
+	if p := Place(first, 0, second); p.by != result.ByCaller || p.cpus != only(&widest, first) {
 		t.Errorf("with -p, bound by %q", p.by)
 	}
-	p := place(nil, currentNode(), second)
+	p := Place(nil, CurrentNode(), second)
 	var now unix.CPUSet
-	if err := p.bind(); err != nil || unix.SchedGetaffinity(0, &now) != nil || p.by != result.ByAdapter || now != only(&widest, second) {
+	if err := p.Bind(); err != nil || unix.SchedGetaffinity(0, &now) != nil || p.by != result.ByAdapter || now != only(&widest, second) {
 		t.Fatalf("bound by %q to %d processors: %v", p.by, now.Count(), err)
 	}
 	var policy int32
@@ -40,7 +40,7 @@ func TestWorkersAreBoundUnlessTheCallerChose(t *testing.T) {
 	if errno == 0 && policy == policyDefault {
 		t.Error("the thread's memory is not bound")
 	}
-	if p := place(nil, 0, first); p.by != result.ByCaller || p.cpus != now {
+	if p := Place(nil, 0, first); p.by != result.ByCaller || p.cpus != now {
 		t.Errorf("under taskset, bound by %q", p.by)
 	}
 }
