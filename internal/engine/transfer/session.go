@@ -90,7 +90,7 @@ func (s *session) initiates() bool { return s.source() != (s.spec().Op == work.R
 
 func (s *session) flowing() bool { return s.phase == streaming }
 
-func (s *session) mustPoll() bool { return s.spec().Size > 64<<10 || bool(s.spec().Latency) }
+func (s *session) mustPoll() bool { return s.spec().Size > 64<<10 || s.spec().Latency }
 
 func (s *session) queue() *link { return &s.link }
 
