@@ -1005,6 +1005,46 @@ failures:
     libfabric: ["2.6"]
     cause: [corrupt, crash, violation, "peer-lost"]
     reason: "Each piece of a gathered write after the first lands at twice its offset (reproducer gathered_write_misplaced)"
+  - step: ["register/local/local-mode/msg", "*register/local/local-mode/tagged"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17", "1.22", "2.6"]
+    cause: [corrupt]
+    reason: "With FI_MR_LOCAL kept, a rendezvous moves the bytes at the start of the region, not those of the buffer"
+  - step: ["other-protocol/register/local/local-mode/*"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [hang]
+    reason: "With FI_MR_LOCAL kept, a rendezvous by write never completes"
+  - step: ["other-protocol/overtake/last"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["1.17", "1.22"]
+    cause: [corrupt]
+    reason: "In a rendezvous by write, one sender's end completes another's receive"
+  - step: ["connect/ended/receive"]
+    provider: ["net", "tcp;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [hang]
+    reason: "A receive on a disconnected endpoint is taken, and never ends"
+  - step: ["connect/ended/receive"]
+    provider: ["sockets"]
+    libfabric: ["1.17", "1.22", "2.6"]
+    cause: [hang]
+    reason: "A receive on a disconnected endpoint is taken, and never ends"
+  - step: ["life/whole/completion-regions-first"]
+    provider: ["tcp"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "Under FI_THREAD_COMPLETION, a local region that is older than the endpoints leaves the fabric busy"
+  - step: ["getinfo/every/reach"]
+    provider: ["tcp;ofi_rxm", "shm", "udp;ofi_rxd"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "caps has neither FI_LOCAL_COMM nor FI_REMOTE_COMM"
+  - step: ["getinfo/every/domain-reach"]
+    provider: ["net", "tcp;ofi_rxm", "shm", "udp;ofi_rxd", "sockets"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "The domain's caps has neither FI_LOCAL_COMM nor FI_REMOTE_COMM"
   - step: ["faults/*/read"]
     provider: ["psm3"]
     libfabric: ["2.6"]

@@ -60,6 +60,13 @@ func (i *Info) SetThreadSafe() {
 	i.raw.domain_attr.threading = C.FI_THREAD_SAFE
 }
 
+// KeepMRLocal sets FI_MR_LOCAL, even if the provider has cleared it.
+func (i *Info) KeepMRLocal() {
+	defer runtime.KeepAlive(i)
+	i.MRMode |= MRLocal
+	i.raw.domain_attr.mr_mode |= C.FI_MR_LOCAL
+}
+
 // GetOption reads an endpoint option into the first size bytes of value, and
 // returns the size that the provider reports.
 func (e *Endpoint) GetOption(option int, value []byte, size int) (int, error) {

@@ -9,14 +9,16 @@ package fabric
 #include "routine_context.h"
 #include "routine_info.h"
 #include "routine_life.h"
+#include "routine_survey.h"
 #include "routine_threads.h"
+#include "routine_whole.h"
 
 #define ROUTINE(name) if (!strcmp(routine, #name)) return run_routine(routine_##name, variant, provider, device, api, patience_ms)
 
 static int run_named(const char *routine, const char *variant, const char *provider, const char *device, uint32_t api, int patience_ms) {
 	ROUTINE(av); ROUTINE(busy); ROUTINE(connect); ROUTINE(counter); ROUTINE(datagram); ROUTINE(early);
 	ROUTINE(getinfo); ROUTINE(leak); ROUTINE(order); ROUTINE(share); ROUTINE(traffic);
-	ROUTINE(identify); ROUTINE(scalable); ROUTINE(shared);
+	ROUTINE(identify); ROUTINE(scalable); ROUTINE(shared); ROUTINE(ended); ROUTINE(survey); ROUTINE(whole);
 	return strcpy(job.observed, "this build has no such routine"), LACKING;
 }
 

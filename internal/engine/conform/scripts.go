@@ -78,12 +78,15 @@ var families = map[string]family{
 	"vector/*/*":              with2(kinds, sizeClasses, vectors),
 	"vector/empty-segments/*": with(kinds, emptySegments),
 
-	"register/remap/*":      with(kinds, remap),
-	"register/closed-key/*": with(kinds, closedKey),
-	"register/key/*":        choose(keyUses),
+	"register/remap/*":              with(kinds, remap),
+	"register/closed-key/*":         with(kinds, closedKey),
+	"register/local/*/*":            with2(descriptions, kinds, described),
+	"register/local/*/whole-region": with(descriptions, describedWhole),
+	"register/key/*":                choose(keyUses),
 
 	"straddle/*":   with(kinds, straddle),
 	"halfway/*/*":  with2(kinds, interruptions, halfway),
+	"overtake/*":   with(leaders, overtake),
 	"match/*/*":    with2(matchings, addressing, matchQueued),
 	"progress/*/*": with2(kinds, roles, passive),
 
@@ -101,6 +104,7 @@ var families = map[string]family{
 	"counter/remote/*": with(kinds, countRemote),
 
 	"connect/*":          routines("connect"),
+	"connect/ended/*":    routines("ended"),
 	"datagram/*":         routines("datagram"),
 	"counter/calls/*":    routines("counter"),
 	"threads/share/*":    routines("share"),
@@ -108,6 +112,8 @@ var families = map[string]family{
 	"life/early/*":       routines("early"),
 	"life/busy/*":        routines("busy"),
 	"life/order/*":       routines("order"),
+	"life/whole/*":       routines("whole"),
+	"getinfo/every/*":    routines("survey"),
 	"life/leak/*":        routines("leak"),
 	"av/*":               routines("av"),
 	"av/user-id/*":       routines("identify"),

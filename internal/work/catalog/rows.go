@@ -115,11 +115,14 @@ var rows = []row{
 
 	{"register/remap/{msg,write,read}", `fi_mr(3), "Memory registration cache"`},
 	{"register/closed-key/{write,read}", `fi_mr(3), "fi_close"`},
+	{"register/local/{described,local-mode}/{msg,tagged,write,read}", `fi_mr(3), "FI_MR_LOCAL"`},
+	{"register/local/{described,local-mode}/whole-region", `fi_mr(3), "FI_MR_LOCAL"`},
 	{"register/key/{duplicate,reused}", `fi_mr(3), "fi_mr_reg" and "Errors"`},
 
 	{"straddle/{msg,tagged,write,read}", `fi_endpoint(3), "max_msg_size"`},
 	{"halfway/{msg,tagged}/{receive}", resources},
 	{"halfway/{tagged}/{second-sender,sender-closes}", resources},
+	{"overtake/{first,last}", cqLevels},
 	{"match/{reversed,wildcard,one-tag}/{minimal,directed}", `fi_endpoint(3), "msg_order"`},
 	{"progress/{msg,tagged,write,read}/{target}", progress},
 	{"progress/{msg,tagged}/{initiator}", progress},
@@ -130,6 +133,7 @@ var rows = []row{
 	{"peer/at-once", `fi_endpoint(3), "type"`},
 	{"peer/one-process", `fi_getinfo(3), "FI_LOCAL_COMM"`},
 	{"connect/{accept,at-once,rejected,server-gives-up,client-gives-up,no-listener,shutdown,close}", `fi_cm(3), "Description"`},
+	{"connect/ended/{receive,send}", `fi_cm(3), "fi_shutdown"`},
 	{"datagram/{exchange,full-cq}", `fi_endpoint(3), "FI_EP_DGRAM"`},
 
 	{"atomic/{write,fetch,compare}/{integer,real,complex,long-double,wide-integer}", `fi_atomic(3), "Atomic operations"`},
@@ -147,6 +151,7 @@ var rows = []row{
 	{"life/busy/{domain-cq,domain-av,domain-mr,domain-counter,domain-endpoint}", `fi_domain(3), "fi_close"`},
 	{"life/busy/{counter}", `fi_cntr(3), "fi_close"`},
 	{"life/order/{bound,enabled,used}", epClose},
+	{"life/whole/{safe,completion,domain,safe-regions-first,completion-regions-first,domain-regions-first}", `fi_domain(3) and fi_mr(3), "fi_close"`},
 	{"life/leak/{getinfo,register,queues,endpoint,traffic}", `fi_fabric(3), "fi_close"`},
 	{"av/{lookup,lookup-short,lookup-absent,straddr}", `fi_av(3), "fi_av_lookup" and "fi_av_straddr"`},
 	{"av/{insert-service}", `fi_av(3), "fi_av_insertsvc"`},
@@ -155,4 +160,5 @@ var rows = []row{
 	{"context/shared/{receive,transmit,receive-connected,transmit-connected}", `fi_endpoint(3), "Shared contexts"`},
 	{"context/scalable/{traffic,busy}", `fi_endpoint(3), "Scalable endpoints" and "fi_close"`},
 	{"getinfo/{caps-granted,caps-primary,caps-contexts,caps-open,modes,attributes,limits,own-answer,print}", `fi_getinfo(3), "Description"`},
+	{"getinfo/every/{reach,domain-reach,mode-bits,named}", `fi_getinfo(3), "Capabilities" and "Mode"`},
 }

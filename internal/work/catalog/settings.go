@@ -10,6 +10,7 @@ var settings = []struct {
 	{"other-protocol", []string{
 		"completion/peek/claim*", "completion/peek/discard", "completion/release/unexpected", "vector/*/large", "straddle/*", "halfway/*/*",
 		"match/*/minimal", "cancel/*/matched", "exhaust/unexpected/tagged/large", "endpoint/discard/sends/rich", "counter/each/tagged",
+		"overtake/*", "register/local/*/tagged", "register/local/*/whole-region",
 	}},
 	{"low-limits", []string{"completion/peek/claim*", "completion/peek/discard", "vector/*/medium", "straddle/*", "halfway/tagged/receive", "match/one-tag/minimal"}},
 }

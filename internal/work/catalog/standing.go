@@ -43,6 +43,12 @@ var beyondManual = map[string]Standing{
 	"av/lookup-absent": Quality,
 	// No page says what becomes of an endpoint whose peer dies.
 	"peer/dies/*": Quality,
+	// fi_mr(3) does not say what a mode means once the provider has cleared it.
+	"register/local/local-mode/*": Quality,
+	// fi_cm(3) speaks only of operations that were posted before the connection ended.
+	"connect/ended/*": Quality,
+	// fi_domain(3) does not demand either capability of a domain.
+	"getinfo/every/domain-reach": Quality,
 	// No page speaks of leaks, of a name that is used again, or of the text of fi_tostr.
 	"life/leak/*": Quality, "peer/returns/*/*": Quality, "getinfo/print": Quality, "getinfo/own-answer": Quality,
 }

@@ -29,7 +29,7 @@ type epState struct {
 // choices has the values of each type that is a choice of words.
 var choices = map[reflect.Type][]string{
 	reflect.TypeFor[Side]():        {string(Put), string(Get), string(Third)},
-	reflect.TypeFor[RoutineName](): {"av", "busy", "connect", "counter", "datagram", "early", "getinfo", "identify", "leak", "order", "scalable", "share", "shared", "traffic"},
+	reflect.TypeFor[RoutineName](): {"av", "busy", "connect", "counter", "datagram", "early", "ended", "getinfo", "identify", "leak", "order", "scalable", "share", "shared", "survey", "traffic", "whole"},
 	reflect.TypeFor[Wait]():        {"", string(Descriptor), string(Blocking)},
 	reflect.TypeFor[Format]():      {"", "context", "msg", "data"},
 	reflect.TypeFor[Part]():        {"", "cq", "av"},

@@ -73,6 +73,9 @@ type Open struct {
 	DefaultFlags  Flags
 	// Auto asks for FI_PROGRESS_AUTO. Counted binds a counter for what it transmits, and one for what arrives.
 	Auto, Counted bool
+	// Described registers local buffers, and passes their descriptors, although the provider needs none.
+	// LocalMode does so by keeping FI_MR_LOCAL in the fi_info from which the provider has cleared it.
+	Described, LocalMode bool
 	// Beside is an endpoint whose domain, queue and address vector this one shares.
 	Beside EP
 }

@@ -39,6 +39,8 @@ type Spec struct {
 	DefaultFlags  uint64
 	// Auto asks for automatic progress, and Counted for counters.
 	Auto, Counted bool
+	// Described registers local buffers in any mode, and LocalMode keeps FI_MR_LOCAL.
+	Described, LocalMode bool
 	// Beside is a port whose domain, queue and address vector this one shares.
 	Beside int
 }
@@ -127,6 +129,9 @@ func (h *Host) openResources(p *port, reply *Reply) error {
 	info.SetDefaultFlags(p.spec.DefaultFlags)
 	if p.spec.Wait == Blocking {
 		info.SetThreadSafe()
+	}
+	if p.spec.LocalMode {
+		info.KeepMRLocal()
 	}
 	p.domain, err = fabric.Open(info)
 	if err != nil {

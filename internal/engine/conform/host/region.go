@@ -61,7 +61,7 @@ func (r Allocate) serve(h *Host, reply *Reply) error {
 }
 
 // Register registers a region, and sets Window. One for local use is left to
-// the provider and its cache, unless FI_MR_LOCAL forbids that.
+// the provider and its cache, unless FI_MR_LOCAL or the port's spec forbids that.
 type Register struct {
 	Port, Region int
 	Access       uint64
@@ -80,7 +80,7 @@ func (r Register) serve(h *Host, reply *Reply) (err error) {
 	switch {
 	case r.Key != 0:
 		region.mr, err = p.endpoint.RegisterAs(region.inside(), r.Access, r.Key)
-	case remote, p.domain.Info.MRMode&fabric.MRLocal != 0:
+	case remote, p.spec.Described, p.domain.Info.MRMode&fabric.MRLocal != 0:
 		region.mr, err = p.endpoint.Register(region.inside(), r.Access)
 	}
 	reply.Window = Window{Local: region.memory.Address() + Guard, Remote: region.mr.RemoteAddress(region.inside()), Key: region.mr.Key}

@@ -101,6 +101,7 @@ func (r *Runner) open(s program.Open) {
 	e.limits = r.must(e.side, host.Open{Port: e.id, Spec: host.Spec{
 		Caps: uint64(s.Caps), Rich: s.Rich, Ordered: s.Ordered, CQSize: s.CQSize, Peers: s.Peers, Format: formats[s.Format],
 		Wait: waits[s.Wait], Selective: s.Selective, DefaultFlags: uint64(s.DefaultFlags), Beside: int(s.Beside), Auto: s.Auto, Counted: s.Counted,
+		Described: s.Described, LocalMode: s.LocalMode,
 	}}).Limits
 }
 

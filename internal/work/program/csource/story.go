@@ -121,6 +121,7 @@ func (s *story) open(o program.Open) string {
 		"cq_size", fmt.Sprint(o.CQSize), "peers", fmt.Sprint(o.Peers),
 		"format", labelled("FI_CQ_FORMAT_", strings.ToUpper(string(o.Format))), "wait", labelled("FI_WAIT_", strings.ToUpper(string(o.Wait))),
 		"automatic", when(o.Auto, "true"), "counted", when(o.Counted, "true"),
+		"described", when(o.Described, "true"), "local_mode", when(o.LocalMode, "true"),
 		"beside", when(o.Beside != 0, o.Beside.String())))
 }
 

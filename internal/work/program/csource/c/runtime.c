@@ -39,6 +39,8 @@ struct wish {
 	bool rich; // with rich
 	bool automatic; // with automatic
 	bool counted; // with counted
+	bool described; // with described
+	bool local_mode; // with local_mode
 	struct ep *beside; // with beside
 };
 
@@ -243,6 +245,8 @@ static void open_domain(struct ep *e, struct wish w)
 	e->info->tx_attr->op_flags = e->info->rx_attr->op_flags = 0; // without default_flags
 	if (w.wait == FI_WAIT_UNSPEC) // with FI_WAIT_UNSPEC
 		e->info->domain_attr->threading = FI_THREAD_SAFE; // with FI_WAIT_UNSPEC
+	if (w.local_mode) // with local_mode
+		e->info->domain_attr->mr_mode |= FI_MR_LOCAL; // with local_mode
 	av.type = e->info->domain_attr->av_type ? e->info->domain_attr->av_type : FI_AV_TABLE;
 	NEED(fi_fabric(e->info->fabric_attr, &e->fabric, NULL));
 	NEED(fi_domain(e->fabric, e->info, &e->domain, NULL));
@@ -404,6 +408,7 @@ static int register_as(struct buffer *b, uint64_t access, uint64_t key)
 {
 	static uint64_t last_key;
 	int mode = b->ep->info->domain_attr->mr_mode;
+	mode |= b->ep->wish.described ? FI_MR_LOCAL : 0; // with described
 	if (!key && !(access & (FI_REMOTE_READ | FI_REMOTE_WRITE)) && !(mode & FI_MR_LOCAL))
 		return 0;
 	int rc = fi_mr_reg(b->ep->domain, b->at, b->size, access, 0, key ? key : ++last_key, 0, &b->mr, NULL); // without lnx
