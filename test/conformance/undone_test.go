@@ -21,15 +21,42 @@ var undone = []struct{ commit, provider, step string }{
 	{"9d5a90d24", "tcp", "av/lookup-absent"},
 	{"6db9ee1ca", "tcp;ofi_rxm", "progress/tagged/target"},
 	{"37eb3f551", "udp;ofi_rxd", "datagram/full-cq"},
+
+	// The first sample of the manual's "Recall".
+	{"47e04dcbf", "tcp;ofi_rxm", "address/insert/unexpected-queued/msg/minimal"},
+	{"5933367e8", "tcp", "completion/source/not-requested"},
+	{"a0e431f3a", "udp;ofi_rxd", "exhaust/transmit/msg"},
+	{"f28bb8379", "tcp", "threads/share/register"},
+	{"9057c4c95", "tcp", "wait/idle/after-traffic"},
+	{"9024dab3d", "tcp", "cancel/multi-recv/flag-multi-recv"},
+	{"6e4d0a69f", "tcp", "completion/release/two-senders"},
+	{"9a969ad03", "shm", "cancel/msg/once"},
+	{"21a8d97bb", "shm", "atomic/fetch/integer"},
+	{"4443df53e", "shm", "life/early/cq-read"},
+
+	// Those of it that cases were then written for.
+	{"c7956e4cc", "tcp", "life/whole/completion"},
+	{"c48216288", "tcp", "connect/ended/receive"},
+	{"1bf7b5735", "tcp;ofi_rxm", "other-protocol/overtake/last"},
+	{"036e2dd55", "shm", "getinfo/every/mode-bits"},
+	{"a6d9043b1", "tcp", "getinfo/every/domain-reach"},
+	{"81c0b7a54", "tcp;ofi_rxm", "other-protocol/register/local/local-mode/whole-region"},
+
+	// The second sample.
+	{"f077d787d", "tcp;ofi_rxm", "completion/msg/target/flag-recv"},
+	{"2b51e426a", "shm", "cancel/multi-recv/flag-multi-recv"},
+	{"5eff15c1e", "shm", "option/set/min-multi-recv/before-enable"},
+	{"3a912d077", "tcp;ofi_rxm", "completion/msg/target/flag-msg"},
+	{"95a7e8489", "tcp;ofi_rxm", "option/set/min-multi-recv/before-enable"},
 }
 
-// FABT_UNDONE has a folder for each commit, with a libfabric 2.6.0 that lacks it, and the folder "none" with one that is whole.
+// FABT_UNDONE has COMMIT/lib for each commit, with a libfabric 2.6.0 that lacks it, and base/lib with one that is whole.
 func TestEachUndoneFixIsCaught(t *testing.T) {
 	folders := rig.PeerDir(t, "FABT_UNDONE")
-	whole := release{folder: filepath.Join(folders, "none")}
+	whole := release{folder: filepath.Join(folders, "base", "lib")}
 	for _, fix := range undone {
 		t.Run(fix.commit, func(t *testing.T) {
-			broken := release{folder: filepath.Join(folders, fix.commit)}
+			broken := release{folder: filepath.Join(folders, fix.commit, "lib")}
 			good, doc := whole.suite(t, fix.provider, "--only", fix.step).Steps[0], broken.suite(t, fix.provider, "--only", fix.step)
 			bad := doc.Steps[0]
 			t.Log(bad.Cause, bad.Detail)
