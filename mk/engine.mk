@@ -7,9 +7,10 @@ bench:
 	library=$${FABT_BENCH_LIBFABRIC-$$(scripts/libfabric-version.sh 2.6.0 || true)}; \
 	FABT_BENCH_LIBFABRIC=$$library $(WITH_LIBFABRIC) $(MUST_RUN) $(GO) test -tags bench -count 1 -timeout 30m -v -run '$(BENCH)' ./test/bench
 
-# Every mode on verbs;ofi_rxm, in a guest with a Soft-RoCE device.
+# Every mode on verbs;ofi_rxm, and the counters of a lossy link, in a guest with Soft-RoCE.
 test-verbs: build
 	test/verbs/run.sh
+	test/verbs/run.sh counters.sh
 
 # The programs of the last release, built from git's history, against today's.
 RELEASE := 11c810c

@@ -39,7 +39,7 @@ build() {
 	echo 'hosts: files' >root/etc/nsswitch.conf
 	echo 'root:x:0:0::/:/bin/bash' >root/etc/passwd
 	# rxe asks for crc32 at run time, which modules.dep does not show.
-	modprobe -d kernel -S "$release" -a --show-depends virtio_pci 9pnet_virtio 9p dummy crc32_generic rdma_rxe rdma_ucm "$@" |
+	modprobe -d kernel -S "$release" -a --show-depends virtio_pci 9pnet_virtio 9p dummy veth sch_netem crc32_generic rdma_rxe rdma_ucm "$@" |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r module; do
 		cp "$module" root/modules/
 		basename "$module"
