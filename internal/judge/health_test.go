@@ -85,6 +85,7 @@ func TestOfAGroupOnlyTheAdaptersThatStandOutAreShown(t *testing.T) {
 		}}})
 	}
 	doc.Nodes[1].Adapters[0].Counters.Loss["tcp_retransmits"] = 700
+	doc.Nodes[2].Adapters[0].Counters.Loss["tcp_retransmits"] = 5
 	doc.Nodes[3].Adapters[0].MTU = 1500
 	explain(doc)
 	var shown []string

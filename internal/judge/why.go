@@ -10,8 +10,8 @@ import (
 	"fabt/internal/result"
 )
 
-// mostShown bounds the adapters beside a suspect of many nodes.
-const mostShown = 8
+// mostShown bounds the adapters beside a suspect of many nodes. fewLosses do not make one stand out.
+const mostShown, fewLosses = 8, 5
 
 // member is an adapter that was tested, with the facts that it may differ in.
 type member struct {
@@ -123,7 +123,10 @@ func (m *member) compare(peers []*member) result.SuspectAdapter {
 func standingOut(all []result.SuspectAdapter) []result.SuspectAdapter {
 	excess := func(a *result.SuspectAdapter) (sum int64) {
 		for name, usual := range a.PeerCounters {
-			sum += max(a.Adapter.Counters.Rise(name)-usual, 0)
+			// Every adapter loses a few packets, but none should have errors.
+			if rise := a.Adapter.Counters.Rise(name); rise > 2*usual+fewLosses || a.Adapter.Counters.Errors[name] > usual {
+				sum += rise - usual
+			}
 		}
 		return sum
 	}

@@ -126,7 +126,8 @@ func TestANodeThatLosesPackets(t *testing.T) {
 		s := v.switches(t, 4, 4*rate, 4*rate)
 		s.Lose("n3", "eth0", 1)
 		doc, report := s.blames(s.sweep(s.flags), "node n3 lossy")
-		s.says(report, "eth0 of n3: link up at 10 Gb/s", "address "+s.Must("n3", "cat", "/sys/class/net/eth0/address"), "tcp_retransmits +")
+		s.says(report, "eth0 of n3: link up at 10 Gb/s", "address "+s.Must("n3", "cat", "/sys/class/net/eth0/address"), "tcp_retransmits +",
+			"of 7 partners", "its partners' counters of loss rose by")
 		if a := doc.Suspects[0].Adapters[0]; a.Adapter.Counters.Loss["tcp_retransmits"] == 0 || len(a.Differences) > 0 {
 			t.Errorf("its adapter is %+v", a)
 		}

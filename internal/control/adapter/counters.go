@@ -109,8 +109,10 @@ func (now reading) addInterface(name string) {
 		now[counter{errors, "rx_errors"}], now[counter{errors, "tx_errors"}] = line.RxErrors, line.TxErrors
 		now[counter{sent, "tx_packets"}] = line.TxPackets
 	}
-	if snmp, err := self.Snmp(); err == nil && snmp.RetransSegs != nil {
+	if snmp, err := self.Snmp(); err == nil && snmp.RetransSegs != nil && snmp.OutSegs != nil {
 		now[counter{loss, "tcp_retransmits"}] = uint64(*snmp.RetransSegs)
+		// An interface may count dozens of segments as one packet.
+		now[counter{sent, "tcp_segments"}] = uint64(*snmp.OutSegs + *snmp.RetransSegs)
 	}
 }
 

@@ -225,7 +225,10 @@ func (g *graph) witnesses(links []link) []link {
 			tried = append(tried, l)
 		}
 	}
-	return spreadOut(append(tried, links...))
+	if picked := spreadOut(append(tried, links...)); len(picked) > 1 {
+		return picked
+	}
+	return spreadOut(links) // one link may be bad by itself
 }
 
 // judgeCut blames the cut, or asks for a test of it.
@@ -273,11 +276,14 @@ func (d *diagnosis) cutEvidence(g *graph, k *cut, tried []link) []string {
 	case k.kind == result.KindUplink:
 		evidence = append(evidence, fmt.Sprintf("%d of %s tested among them are good", tested-len(bad), count(tested, "link")))
 	}
-	return append(evidence, k.ambiguity()...)
+	return append(evidence, k.ambiguity(len(d.out))...)
 }
 
 // ambiguity owns up that two switches have only one way between them.
-func (f *finding) ambiguity() []string {
+func (f *finding) ambiguity(nodes int) []string {
+	if f.kind == result.KindUplink && f.group == nil && 3*len(f.nodes) > nodes {
+		return []string{"the other nodes may be on one switch too, and then the fault may be anywhere between the two; --topology would tell"}
+	}
 	if f.kind != result.KindUplink || f.group == nil || f.group.parent.parent != nil || len(f.group.parent.children) != 2 {
 		return nil
 	}

@@ -38,7 +38,11 @@ func TestSlowLinksBetweenHalvesAreAnUplink(t *testing.T) {
 		c.always(t, c.fabric.spell("uplink", "leaf1", named, "slow"))
 		c.cfg.MinBandwidth = 8e9
 		c.always(t, c.fabric.spell("uplink", "leaf1", named, "slow"))
-		if median := c.sweep(t, 1).doc.Sweep.Matrices[0].Median; median < 0.98e10 || median > 1.02e10 {
+		doc := c.sweep(t, 1).doc
+		if evidence := doc.Suspects[0].Evidence; !strings.Contains(evidence[len(evidence)-1], "anywhere between the two") {
+			t.Errorf("the evidence is %q", evidence)
+		}
+		if median := doc.Sweep.Matrices[0].Median; median < 0.98e10 || median > 1.02e10 {
 			t.Errorf("the good links read %g", median)
 		}
 	})

@@ -87,7 +87,7 @@ func (d *diagnosis) portFinding(g *graph, e end, tried []link, symptom result.Li
 	if symptom == result.LinkCorrupt {
 		line = fmt.Sprintf("retested alone with %s, which work with other nodes", strings.Join(partners, ", "))
 	}
-	f.evidence = append(f.evidence, line)
+	f.evidence = append(append(f.evidence, line), d.rail.partnersLost(e.node)...)
 	return f
 }
 
@@ -126,7 +126,7 @@ func (g *graph) describeEnd(e end, symptom result.LinkState) string {
 	tested := 0
 	for partner := range g.nodes {
 		state := g.state(e.with(partner))
-		if state != result.LinkUntested && state != result.LinkShared {
+		if state != result.LinkUntested && (state != result.LinkShared || g.tails) {
 			tested++
 		}
 		if state == symptom {

@@ -17,7 +17,11 @@ type flow struct {
 type nodeSet uint32
 
 // model explains the rounds' readings by groups, each with an uplink that its flows share equally.
-type model struct{ phases [][]flow }
+type model struct {
+	phases [][]flow
+	// known has the misfit of each set that the present search has tried.
+	known map[nodeSet]float64
+}
 
 // fitted remembers a fit, which is slow, and holds for as long as no link is read and no node is blamed.
 type fitted struct {
@@ -137,6 +141,7 @@ func (s nodeSet) nodes() []int {
 // bestGroup climbs from the nodes that sent, or received, slowly at the same time.
 func (m *model) bestGroup(free, all nodeSet) (best nodeSet, least float64) {
 	seen := map[nodeSet]bool{}
+	m.known = map[nodeSet]float64{}
 	for _, flows := range m.phases {
 		var senders, receivers nodeSet
 		for _, f := range flows {
@@ -159,13 +164,13 @@ func (m *model) bestGroup(free, all nodeSet) (best nodeSet, least float64) {
 
 // climb moves one node in or out while that helps. It gives up on a path already taken.
 func (m *model) climb(set, free nodeSet, seen map[nodeSet]bool) (nodeSet, float64) {
-	misfit := m.misfit(set, false)
+	misfit := m.misfitOnce(set)
 	for set != 0 && !seen[set] {
 		seen[set] = true
 		best := set
 		for _, node := range free.nodes() {
 			other := set ^ 1<<node
-			otherMisfit := m.misfit(other, false)
+			otherMisfit := m.misfitOnce(other)
 			if otherMisfit < misfit-1e-9 {
 				best, misfit = other, otherMisfit
 			}
@@ -176,6 +181,15 @@ func (m *model) climb(set, free nodeSet, seen map[nodeSet]bool) (nodeSet, float6
 		set = best
 	}
 	return 0, 0
+}
+
+func (m *model) misfitOnce(set nodeSet) float64 {
+	misfit, known := m.known[set]
+	if !known {
+		misfit = m.misfit(set, false)
+		m.known[set] = misfit
+	}
+	return misfit
 }
 
 // adopt gives the set an uplink, and counts the phases in which that explains two flows or more.
@@ -203,7 +217,7 @@ func (m *model) misfit(set nodeSet, adopt bool) float64 {
 	}
 	// What the slowed flows carried together tells the uplink's capacity.
 	var sum, weight float64
-	counts := make([][4]float64, len(m.phases))
+	var counts [2 * (mostFitted + 1)][4]int
 	for i, flows := range m.phases {
 		var totals [4]float64
 		for j := range flows {
@@ -211,19 +225,20 @@ func (m *model) misfit(set nodeSet, adopt bool) float64 {
 			counts[i][w], totals[w] = counts[i][w]+1, totals[w]+flows[j].share
 		}
 		for w := 1; w <= 2; w++ {
-			if short := counts[i][w] - totals[w]; counts[i][w] > 1 {
+			if short := float64(counts[i][w]) - totals[w]; counts[i][w] > 1 {
 				sum, weight = sum+short*totals[w], weight+short
 			}
 		}
 	}
 	misfit := 0.0
 	for i, flows := range m.phases {
+		most := [4]float64{1, 1, 1, 1}
+		for w := 1; w <= 2 && weight > 0; w++ {
+			most[w] = max(sum/weight, 1) / float64(counts[i][w])
+		}
 		for j := range flows {
-			f, w := &flows[j], way(&flows[j])
-			predicted := f.predicted
-			if weight > 0 && (w == 1 || w == 2) {
-				predicted = min(predicted, max(sum/weight, 1)/counts[i][w])
-			}
+			f := &flows[j]
+			predicted := min(f.predicted, most[way(f)])
 			misfit += (f.share - predicted) * (f.share - predicted)
 			if adopt {
 				f.predicted = predicted

@@ -33,6 +33,27 @@ func (o Observation) dropped() bool {
 	return rise > 0 && rise*tripsPerLoss >= o.Sample.Latency.RoundTrips
 }
 
+// lost is what one node's counters of loss rose by.
+func (o Observation) lost(node string) (rise int64) {
+	for _, c := range o.Counters {
+		for _, n := range c.Loss {
+			if c.Node == node {
+				rise += n
+			}
+		}
+	}
+	return rise
+}
+
+// partnersLost is evidence if that stands out. What a node fails to receive is counted by the senders.
+func (r *rail) partnersLost(node int) []string {
+	own, usual := r.lostWith[node], quantile(slices.Clone(r.lostWith), 0.5)
+	if own < 2*usual+minPartners {
+		return nil
+	}
+	return []string{fmt.Sprintf("in the rounds its partners' counters of loss rose by %.0f, against a median of %.0f for the partners of any node", own, usual)}
+}
+
 func (g *graph) doubtShortTests() {
 	if !g.tails {
 		return

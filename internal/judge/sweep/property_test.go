@@ -49,6 +49,9 @@ func TestRandomFaultsAreNamedExactly(t *testing.T) {
 	}
 }
 
+// Two hiccups beside one slow link made three of the four between the halves slow.
+func TestOneLinkCannotSpeakForAnUplink(t *testing.T) { checkRandomFaults(t, 4, 1478) }
+
 // A bad switch slows a sixteenth of all links, between nodes that are all good.
 func TestManyBadLinksBlameNoNodeAndEnd(t *testing.T) {
 	r := cluster{nodes: 48, faults: []fault{where(0.5, func(t Test) bool { return !t.Latency && (t.Client+3*t.Server)%16 == 0 })}}.sweep(t, 1)

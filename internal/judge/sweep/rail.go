@@ -14,11 +14,13 @@ type rail struct {
 	// phases holds the links that ran side by side in the rounds of a small cluster.
 	phases []phase
 	fitted fitted
+	// lostWith adds up the losses that each node's partners counted in the rounds.
+	lostWith []float64
 }
 
 func newRail(index int, label string, t *tree, cfg Config, sparse bool) *rail {
 	r := &rail{
-		label: label, tree: t,
+		label: label, tree: t, lostWith: make([]float64, len(t.leaf)),
 		bandwidth: newPlane(index, t, work.Bandwidth, cfg.MinBandwidth),
 		latency:   newPlane(index, t, work.RoundTrip, cfg.MaxLatency.Seconds()),
 	}

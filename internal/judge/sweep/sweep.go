@@ -280,6 +280,10 @@ func (s *Sweep) Step(t Test) suite.Step {
 func (s *Sweep) Observe(t Test, o Observation) {
 	r := s.rails[t.Rail]
 	r.observe(t, o, s.round)
+	if t.Purpose == first {
+		r.lostWith[t.Client] += float64(o.lost(s.nodes[t.Server]))
+		r.lostWith[t.Server] += float64(o.lost(s.nodes[t.Client]))
+	}
 	if !r.leads(t) {
 		return
 	}

@@ -200,3 +200,24 @@ func TestStep(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestWhatANodeFailsToReceiveIsHeldAgainstIt(t *testing.T) {
+	c := cluster{nodes: 8, misses: 0.3, faults: []fault{badNode(2, loses)}}
+	s, random := c.plan(1), rand.New(rand.NewPCG(1, 1))
+	for stage := s.Next(nil); stage != nil; stage = s.Next(nil) {
+		_ = s.Begin(stage) // it comes from Next
+		for _, test := range stage.Tests {
+			o := c.measure(test, stage.Round, random)
+			if test.Server == 2 && !test.Latency {
+				o.Counters = []result.AdapterCounters{{Node: s.nodes[test.Client], Counters: result.Counters{Loss: map[string]int64{"tcp_retransmits": 20}}}}
+			}
+			s.Observe(test, o)
+		}
+	}
+	var doc result.Document
+	s.Fill(&doc, nil)
+	got := doc.Suspects[0].Evidence
+	if !strings.Contains(got[0], "of 7 partners") || !strings.Contains(got[len(got)-1], "loss rose by 140, against a median of 0") {
+		t.Errorf("got %q", got)
+	}
+}

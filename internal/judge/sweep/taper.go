@@ -278,7 +278,7 @@ func (t tapers) judge(level []*uplink, usable []bool) {
 		if u.name != "" {
 			f.group = u.group
 		}
-		f.evidence = append(f.evidence, f.ambiguity()...)
+		f.evidence = append(f.evidence, f.ambiguity(len(t.out))...)
 		t.cuts = append(t.cuts, f)
 		for _, node := range u.nodes {
 			usable[node] = false
