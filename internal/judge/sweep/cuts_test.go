@@ -107,6 +107,21 @@ func TestATaperIsMeasuredAndNoSuspect(t *testing.T) {
 	}
 }
 
+// On busy nodes the flows of a round seldom meet, and those that are slow may suggest other groups.
+func TestGroupsThatALoadRefutesGiveWayToTheHalves(t *testing.T) {
+	wrong := []bool{false, true, true, true, false, false, true, false}
+	c := cluster{nodes: 8, noise: 0.01, fabric: &fabric{leaves: 2, perLeaf: 4, taper: 2, staggered: true}, faults: []fault{
+		where(0.6, func(t Test) bool { return t.Purpose == first && !t.Latency && wrong[t.Client] != wrong[t.Server] }),
+	}}
+	for seed := range uint64(seeds) {
+		r := c.sweep(t, seed)
+		r.expect(t, seed)
+		if got := r.doc.Sweep.Contention; len(got) != 2 || got[0].Taper < 1.9 || !slices.Equal(got[0].Nodes, []string{"n0", "n1", "n2", "n3"}) {
+			t.Errorf("seed %d measured %+v", seed, got)
+		}
+	}
+}
+
 func TestATaperBeyondTheLimit(t *testing.T) {
 	eachView(t, fabric{leaves: 2, perLeaf: 4, taper: 4}, func(t *testing.T, c cluster, named bool) {
 		c.cfg.MaxTaper = 4

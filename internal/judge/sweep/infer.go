@@ -61,7 +61,7 @@ func (d *diagnosis) inferGroups() *group {
 	}
 	// A few slow readings may be hiccups, which fit some groups too.
 	slowed, _ := d.slowedInRounds(g)
-	if (len(parts) < 2 || len(slowed) < g.nodes) && g.nodes <= mostFitted && len(d.cuts) == 0 {
+	if (len(parts) < 2 || len(slowed) < g.nodes || d.fitRefuted(g)) && g.nodes <= mostFitted && len(d.cuts) == 0 {
 		halves := d.tryHalves(g)
 		if halves != nil {
 			parts = halves
@@ -76,6 +76,21 @@ func (d *diagnosis) inferGroups() *group {
 		root.children = nil
 	}
 	return root
+}
+
+// fitRefuted reports whether the groups that were fitted have been loaded, and held no flow back.
+func (d *diagnosis) fitRefuted(g *graph) bool {
+	loads := d.rail.loads
+	if at := slices.IndexFunc(loads, func(set load) bool { return set.brief }); at >= 0 {
+		loads = loads[:at]
+	}
+	return len(loads) > 1 && !slices.ContainsFunc(loads, func(set load) bool {
+		total := 0.0
+		for _, l := range set.links {
+			total += set.rates[l]
+		}
+		return total*result.NoticeableTaper < float64(len(set.links))*g.norm.median
+	})
 }
 
 // tryHalves has one half of the nodes send to the other, split in each usual way, since the rounds'
