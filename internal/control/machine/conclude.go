@@ -46,7 +46,6 @@ func (m *Machine) conclude(x *execution) {
 		}
 	}
 	m.record(Record{End: end})
-	m.mayStart = MaxUnits
 	for _, n := range x.nodes {
 		n.holds = slices.DeleteFunc(n.holds, func(other *execution) bool { return other == x })
 	}

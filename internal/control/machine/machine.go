@@ -41,8 +41,6 @@ type Machine struct {
 	notBefore map[*unit]time.Time
 	// changed means that something happened which may let a step start.
 	changed bool
-	// mayStart is how many more this Advance may start.
-	mayStart int
 
 	deadline time.Time
 	limit    time.Duration
@@ -141,7 +139,6 @@ func (m *Machine) notify(format string, args ...any) {
 // Advance acts on the time and on all that was received since the last call.
 func (m *Machine) Advance(now time.Time) Output {
 	m.setClock(now)
-	m.mayStart = mostOpened
 	if !m.over {
 		m.watchAgents()
 		if !m.deadline.IsZero() && !m.now.Before(m.deadline) {

@@ -43,7 +43,7 @@ func (m *Machine) schedule() {
 	if !m.replaceBy.IsZero() && !m.now.Before(m.replaceBy) {
 		m.replaceBy, m.changed = time.Time{}, true
 	}
-	for m.changed && !m.over && m.mayStart > 0 {
+	for m.changed && !m.over {
 		m.changed = false
 		if m.scheduleTrial() {
 			continue
@@ -71,8 +71,7 @@ func (m *Machine) scheduleQueue() {
 		}
 	}
 	for _, u := range m.queue {
-		if m.mayStart == 0 || free < m.Options.Topology.fewest() {
-			m.changed = m.changed || m.mayStart == 0
+		if free < m.Options.Topology.fewest() {
 			return
 		}
 		if _, resting := m.notBefore[u]; u.done || u.running != nil || resting || u.waiting() {
@@ -89,7 +88,7 @@ func (m *Machine) scheduleQueue() {
 		taken := candidates
 		if nodes := m.pick(u.step, candidates); nodes != nil {
 			m.launch(u, nodes, "")
-			taken, m.mayStart = nodes, m.mayStart-1
+			taken = nodes
 		}
 		for _, name := range taken {
 			if n := m.roster[name]; n != nil && n.free {
@@ -99,10 +98,6 @@ func (m *Machine) scheduleQueue() {
 		}
 	}
 }
-
-// mostOpened bounds the steps that an Advance starts, unless one has ended in it.
-// Hundreds that began in step would all end at once, and wait for the coordinator each time.
-const mostOpened = 32
 
 // reservedWhole is a quick way past the many placed steps none of whose nodes is free.
 func (m *Machine) reservedWhole(st *step) bool {
