@@ -528,6 +528,119 @@ failures:
     libfabric: ["1.17", "1.22", "2.6"]
     cause: [violation]
     reason: "fi_cq_signal makes fi_cq_sread return -FI_ECANCELED, not -FI_EAGAIN"
+  # The fuzzer's findings, and its programs in findings/. A campaign steers round the features in each pattern.
+  - step: ["findings/directed-beside-any/*", "fuzz/*/*/*msg*directed*"]
+    provider: ["shm", "tcp;ofi_rxm"]
+    libfabric: ["2.6"]
+    cause: [crash, hang, corrupt, violation]
+    reason: "With a directed and an undirected untagged receive posted, a message crashes or hangs its receiver"
+  - step: ["findings/cancel-directed/*"]
+    provider: ["shm", "tcp;ofi_rxm"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "Cancelling a directed untagged receive crashes"
+  - step: ["findings/other-endpoint/*", "fuzz/corrupt/bytes/*tagged*unexpected*beside*"]
+    provider: ["tcp"]
+    libfabric: ["2.6"]
+    cause: [corrupt]
+    reason: "A tagged receive takes a message that waits for another endpoint of its domain"
+  - step: ["findings/discard-segments/*", "fuzz/*/close/*medium*discard*"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["2.6"]
+    cause: [hang, crash]
+    intermittent: true
+    reason: "After FI_DISCARD of a segmented message and one more message, fi_close does not return"
+  - step: ["findings/truncate-buffered/*", "fuzz/crash/post/*unexpected*truncate*"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "Truncating a short unexpected message with FI_DELIVERY_COMPLETE crashes"
+  - step: ["findings/truncate-segments/*"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "Without CMA, a truncated receive never completes"
+  - step: ["findings/truncate-loop/*", "fuzz/hang/*/*medium*truncate*"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "Truncating a message of over 4 KiB loops for ever inside the provider"
+  - step: ["findings/truncate-olen/*", "fuzz/violation/olen/*truncate*"]
+    provider: ["shm", "tcp"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "olen of a truncated receive is 0"
+  - step: ["findings/truncate-data/*", "fuzz/violation/cq-data/*data*truncate*"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "A truncated receive loses its remote CQ data"
+  - step: ["findings/truncate-len/*", "fuzz/violation/len/*truncate*"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "len of a truncated receive counts the whole message, not the bytes placed"
+  - step: ["findings/early-option/*", "fuzz/crash/getoption/*early-option*"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "fi_getopt before fi_enable crashes"
+  - step: ["findings/early-insert/*", "fuzz/crash/insert/*early-insert*"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "fi_av_insert between fi_ep_bind and fi_enable crashes"
+  - step: ["findings/busy-av/*", "fuzz/crash/*/*busy*"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "A refused fi_close of an address vector breaks it; the next send crashes"
+  - step: ["findings/busy-cq/*", "fuzz/crash/*/*busy*"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "A refused fi_close of a queue frees part of it; the next one crashes"
+  - step: ["findings/bad-key/*", "fuzz/violation/access/*refused*"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "A write with a bad key gets no error"
+  - step: ["findings/one-process/*", "fuzz/hang/completion/*medium*one-process*", "fuzz/hang/completion/*atomic*one-process*"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "Between two endpoints of one process, a message above the inject size crashes or never completes"
+  - step: ["findings/discard-rendezvous/*", "fuzz/hang/completion/*large*discard*"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "FI_DISCARD of a long message crashes, or leaves its sender waiting"
+  - step: ["findings/discard-heap/*", "fuzz/crash/*/*medium*discard*other-protocol*"]
+    provider: ["tcp"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    intermittent: true
+    reason: "FI_DISCARD of a message that goes by rendezvous corrupts the heap"
+  - step: ["findings/close-sending/*", "fuzz/violation/close/*large*close*", "fuzz/violation/close/*medium*close*low-limits*", "fuzz/violation/close/*large*truncate*"]
+    provider: ["tcp;ofi_rxm"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "After closing an endpoint with a large send pending, the domain stays busy"
+  - step: ["findings/close-aloud/*", "fuzz/violation/silence/*close*beside*"]
+    provider: ["tcp"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_close reports pending receives as cancelled, instead of dropping them silently"
+  - step: ["findings/directed-ignored/*", "fuzz/hang/completion/*msg*directed*peers*"]
+    provider: ["tcp"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "An untagged directed receive takes any sender's message"
+  - step: ["findings/passive-peer/*", "fuzz/hang/*/*withhold*auto*"]
+    provider: ["tcp"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "With FI_PROGRESS_AUTO, a transfer waits for its peer to read a queue"
   # The later groups, and the providers that no package carries.
   - step:
       - "low-limits/completion/peek/claim"

@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"fabt/internal/engine/conform/fuzz"
 	"fabt/internal/judge/expect"
 	"fabt/internal/text"
 	"fabt/internal/work/catalog"
@@ -51,18 +52,19 @@ func TestEachKnownBugHasACaseACauseAReproducerAndARow(t *testing.T) {
 	if err := yaml.Unmarshal([]byte(readAll(t, knownBugs)), &file); err != nil || len(file.Failures) == 0 {
 		t.Fatalf("%d entries, %v", len(file.Failures), err)
 	}
-	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/conformance.md")+readAll(t, "../../docs/providers.md")+readAll(t, "../../docs/service.md")
+	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/conformance.md")+readAll(t, "../../docs/providers.md")+readAll(t, "../../docs/service.md")+readAll(t, "../../docs/fuzzing.md")
 	steps := finders(t)
 	for _, f := range file.Failures {
 		if len(f.Cause) == 0 {
 			t.Errorf("%q names no cause", f.Reason)
 		}
 		for _, pattern := range f.Step {
-			if !slices.ContainsFunc(steps, func(s suite.Step) bool { return text.Glob(pattern, s.Name) }) {
-				t.Errorf("no step matches %q", pattern)
+			if fuzz.Avoided(pattern) == 0 && !slices.ContainsFunc(steps, func(s suite.Step) bool { return text.Glob(pattern, s.Name) }) {
+				t.Errorf("%q matches no step, and names no features of a finding", pattern)
 			}
 		}
-		if !slices.ContainsFunc(catalog.Cases(), func(c catalog.Case) bool { return text.Glob(f.Step[0], c.Name) }) {
+		shipped := strings.HasPrefix(f.Step[0], "findings/")
+		if !shipped && !slices.ContainsFunc(catalog.Cases(), func(c catalog.Case) bool { return text.Glob(f.Step[0], c.Name) }) {
 			m := reproducerName.FindStringSubmatch(f.Reason)
 			if m == nil || !strings.Contains(sources, "REPRODUCER("+m[1]+")") || !strings.Contains(page, "`"+m[1]+"`") {
 				t.Errorf("%q needs a reproducer, and a row in the manual", f.Reason)
@@ -76,7 +78,7 @@ func TestEachKnownBugHasACaseACauseAReproducerAndARow(t *testing.T) {
 // finders lists the steps that find the known bugs.
 func finders(t *testing.T) []suite.Step {
 	t.Helper()
-	s, err := suite.Load([]string{"conformance", "soak", "service", "perf", "faults", "../providers/testdata/tagged.yaml"}, nil)
+	s, err := suite.Load([]string{"conformance", "soak", "service", "perf", "faults", "../providers/testdata/tagged.yaml", "../../expect/findings/suite.yaml"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
