@@ -1012,6 +1012,7 @@ failures:
       - "exhaust/transmit/write"
       - "vector/write/large"
       - "register/remap/write"
+      - "register/local/*/write"
       - "straddle/write"
     provider: ["ucx"]
     libfabric: ["2.6"]
@@ -1158,6 +1159,26 @@ failures:
     libfabric: ["1.17"]
     cause: [violation]
     reason: "The domain's caps has neither FI_LOCAL_COMM nor FI_REMOTE_COMM"
+  - step: ["getinfo/every/reach"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "caps has neither FI_LOCAL_COMM nor FI_REMOTE_COMM"
+  - step: ["register/local/*/tagged"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "A receive in several pieces, with descriptors, crashes"
+  - step: ["life/whole/domain"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "A second endpoint on a domain cannot be enabled"
+  - step: ["life/whole/domain-regions-first"]
+    provider: ["lnx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_mr_reg and fi_mr_regv are missing"
   - step: ["faults/*/read"]
     provider: ["psm3"]
     libfabric: ["2.6"]
