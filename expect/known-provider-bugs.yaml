@@ -808,7 +808,7 @@ failures:
     reason: "Calls without flags complete despite FI_SELECTIVE_COMPLETION"
   - step: ["peer/returns/exits/kept"]
     provider: ["shm"]
-    libfabric: ["1.17"]
+    libfabric: ["1.17", "1.22"]
     cause: [crash]
     reason: "A client that exits and comes back under the same name deadlocks or crashes the server"
   - step: ["peer/returns/exits/kept"]
@@ -818,7 +818,7 @@ failures:
     reason: "A client that exits and comes back under the same name deadlocks or crashes the server"
   - step: ["peer/returns/closes/kept"]
     provider: ["shm"]
-    libfabric: ["1.17", "2.6"]
+    libfabric: ["1.17", "1.22", "2.6"]
     cause: [hang]
     reason: "A client that reopens its endpoint under the same name cannot send"
   - step: ["peer/one-process"]
@@ -837,7 +837,7 @@ failures:
     cause: [violation]
     reason: "fi_av_lookup of an fi_addr_t that was never given out crashes or succeeds"
   - step: ["av/lookup-absent"]
-    provider: ["tcp;ofi_rxm"]
+    provider: ["tcp;ofi_rxm", "shm", "sockets"]
     libfabric: ["1.17", "1.22"]
     cause: [violation]
     reason: "fi_av_lookup of an fi_addr_t that was never given out crashes or succeeds"
@@ -848,7 +848,7 @@ failures:
     reason: "Reading a queue crashes while an endpoint is bound to it and not yet enabled"
   - step: ["life/early/cq-read"]
     provider: ["shm"]
-    libfabric: ["1.17"]
+    libfabric: ["1.17", "1.22"]
     cause: [crash]
     reason: "Reading a queue crashes while an endpoint is bound to it and not yet enabled"
   - step: ["life/early/cq-read"]
@@ -858,7 +858,7 @@ failures:
     reason: "Reading a queue crashes while an endpoint is bound to it and not yet enabled"
   - step: ["threads/share/endpoints"]
     provider: ["shm"]
-    libfabric: ["1.17", "2.6"]
+    libfabric: ["1.17", "1.22", "2.6"]
     cause: [crash]
     intermittent: true
     reason: "Reading a queue crashes or blocks while another thread opens or closes an endpoint on it"
@@ -876,7 +876,7 @@ failures:
     reason: "Reading a queue crashes or blocks while another thread opens or closes an endpoint on it"
   - step: ["threads/share/endpoints"]
     provider: ["udp;ofi_rxd"]
-    libfabric: ["2.6"]
+    libfabric: ["1.17", "2.6"]
     cause: [crash]
     intermittent: true
     reason: "Reading a queue crashes or blocks while another thread opens or closes an endpoint on it"
@@ -892,12 +892,12 @@ failures:
     reason: "A refused fi_close of a domain frees part of it; the next one crashes"
   - step: ["life/busy/domain-cq", "life/busy/domain-mr", "life/busy/domain-counter"]
     provider: ["udp;ofi_rxd"]
-    libfabric: ["2.6"]
+    libfabric: ["1.17", "1.22", "2.6"]
     cause: [crash]
     reason: "A refused fi_close of a domain frees part of it; the next one crashes"
   - step: ["life/busy/fabric"]
     provider: ["sockets"]
-    libfabric: ["2.6"]
+    libfabric: ["1.17", "1.22", "2.6"]
     cause: [violation]
     reason: "fi_close of a fabric succeeds while it has a domain"
   - step: ["life/leak/queues", "life/leak/endpoint", "life/leak/traffic"]
@@ -908,7 +908,7 @@ failures:
     reason: "Opening and closing leaks memory"
   - step: ["life/leak/endpoint", "life/leak/traffic"]
     provider: ["shm"]
-    libfabric: ["1.17", "2.6"]
+    libfabric: ["1.17", "1.22", "2.6"]
     cause: [leak]
     intermittent: true
     reason: "Opening and closing leaks memory"
@@ -1057,10 +1057,40 @@ failures:
     reason: "fi_enable without an address vector crashes"
   - step: ["peer/dies/posted"]
     provider: ["tcp;ofi_rxm"]
-    libfabric: ["2.6"]
+    libfabric: ["1.17", "2.6"]
     cause: [violation]
     reason: "After a sender dies in a large message, the receiver's domain stays busy"
-  - step: ["match/wildcard/*"]
+  - step: ["other-protocol/completion/peek/*"]
+    provider: ["shm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "FI_PEEK is taken for an ordinary receive"
+  - step: ["counter/flood/msg", "counter/flood/tagged"]
+    provider: ["udp;ofi_rxd"]
+    libfabric: ["1.17", "1.22"]
+    cause: [hang]
+    reason: "A full transmit queue drops sends and returns 0"
+  - step: ["datagram/full-cq"]
+    provider: ["udp;ofi_rxd"]
+    libfabric: ["1.17", "1.22"]
+    cause: [violation]
+    reason: "Once the completion queue has been full, a datagram's receive completes twice"
+  - step: ["atomic/sums/fetch"]
+    provider: ["udp;ofi_rxd"]
+    libfabric: ["1.17", "1.22"]
+    cause: [crash]
+    reason: "Fetching atomics from two initiators crash their target"
+  - step: ["av/lookup", "av/lookup-short", "av/churn"]
+    provider: ["udp;ofi_rxd"]
+    libfabric: ["1.17", "1.22"]
+    cause: [violation]
+    reason: "fi_av_lookup of the first address inserted returns -FI_ENODATA"
+  - step: ["counter/calls/wait"]
+    provider: ["sockets"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "fi_cntr_wait returns at once, with a positive ETIMEDOUT"
+  - step: ["match/wildcard/*", "other-protocol/match/wildcard/minimal"]
     provider: ["shm"]
     libfabric: ["1.17"]
     cause: [hang]

@@ -184,6 +184,8 @@ func (c *process) hear(event result.Event) bool {
 		c.status.Flowing, c.counted = true, now
 	case event.Tally != nil:
 		c.status.Tally = *event.Tally
+	case event.Advances > 0:
+		c.status.Advances = event.Advances
 	case event.Bytes > c.status.Bytes:
 		if elapsed := now.Sub(c.counted); !c.counted.IsZero() && elapsed > time.Millisecond {
 			c.status.Rate = float64(event.Bytes-c.status.Bytes) / elapsed.Seconds()

@@ -87,7 +87,8 @@ func (x *execution) update(n *node, status *protocol.Status, now time.Time) {
 			continue
 		}
 		reported := status.Tasks[i]
-		if reported.Bytes > t.status.Bytes || reported.Tally != t.status.Tally || reported.Address != t.status.Address || reported.Result != nil {
+		further := reported.Bytes > t.status.Bytes || reported.Advances > t.status.Advances || reported.Tally != t.status.Tally
+		if further || reported.Address != t.status.Address || reported.Result != nil {
 			x.progressed = now
 		}
 		t.status = reported

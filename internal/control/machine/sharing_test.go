@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"fabt/internal/control/protocol"
 	"fabt/internal/result"
@@ -72,6 +73,22 @@ func TestFreshProcessesDecideACaseThatFailedInUsedOnes(t *testing.T) {
 		}
 		if !failsFresh && (step.Result != result.OK || !strings.Contains(fmt.Sprint(step.Samples), "in a used process")) {
 			t.Errorf("the first failure decides, or is out of sight: %+v", step)
+		}
+	}
+}
+
+func TestASlowCaseIsNotHungWhileItGetsFurther(t *testing.T) {
+	for ticks, want := range map[int]result.Cause{int(3 * time.Minute / simTick): "", -1: result.Hang} {
+		settings := cases()
+		settings.Steps = settings.Steps[:1]
+		settings.Steps[0].Reuse = false
+		w := newWorld(t, 1, 1, settings)
+		w.ending = func(node string, params *protocol.Params) (result.Outcome, int) {
+			outcome, _ := passing(node, params)
+			return outcome, ticks
+		}
+		if step := w.finish().Steps[0]; step.Cause != want {
+			t.Errorf("after %d ticks: %s %s", ticks, step.Result, step.Detail)
 		}
 	}
 }

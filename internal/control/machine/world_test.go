@@ -280,6 +280,9 @@ func (a *simAgent) step() {
 			}
 			s.Result = &protocol.TaskResult{Outcome: t.outcome, Seconds: 1, Log: []byte("log of " + t.ID + "\n"), Reused: t.Params.Batch != "" && !t.Params.Fresh}
 		default:
+			if t.left > 0 && t.Params.Role.Spec.Case != "" {
+				s.Advances++
+			}
 			t.left--
 		}
 	}

@@ -138,6 +138,8 @@ type TaskStatus struct {
 	Interrupted bool    `json:"interrupted,omitempty"`
 	// Tally is how far a fuzzing campaign has come.
 	Tally result.Tally `json:"tally,omitzero"`
+	// Advances grows while a case gets further.
+	Advances int64 `json:"advances,omitempty"`
 	// Result is set once the process is reaped and its leavings are removed.
 	Result *TaskResult `json:"result,omitempty"`
 }

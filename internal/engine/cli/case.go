@@ -47,6 +47,7 @@ func getCase(flags transfer.Config, out *output) error {
 func putCase(flags transfer.Config, out *output, address string, saved []program.Statement) error {
 	return runCase(flags, out, func(ctx context.Context, config conform.Config) result.Outcome {
 		config.Program = saved
+		config.Advanced = func(count int64) { out.emit(result.Event{Advances: count}) }
 		return conform.Direct(ctx, config, address)
 	})
 }

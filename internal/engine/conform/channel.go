@@ -226,7 +226,7 @@ func (p *process) try(c *channel, hello greeting) result.Outcome {
 		},
 		Get: c.ask, Third: third.serve, Leave: third.leave,
 		Patience: p.patience(p.info.Quirks.Software, c.oneNode), FirstContact: p.StallTimeout / 4,
-		Log: p.Log, Reference: p.Case.Reference,
+		Log: p.Log, Reference: p.Case.Reference, Advances: &p.advances,
 	}))
 	t.lacks = program.Caps(p.lacks)
 	return t.run(script)

@@ -31,6 +31,8 @@ type Config struct {
 	Program []program.Statement
 	// Log gets each of fabtput's statements, or of fabtget's calls, before it is made.
 	Log io.Writer
+	// Advanced, if set, hears that the case gets further, so that a slow one is not taken for hung.
+	Advanced func(count int64)
 }
 
 // patience is how long a completion may take, after the last other one. A
@@ -51,7 +53,8 @@ func (c Config) patience(software, oneNode bool) time.Duration {
 type process struct {
 	Config
 	// current is the call into libfabric that has not returned yet.
-	current atomic.Pointer[call]
+	current  atomic.Pointer[call]
+	advances atomic.Int64
 
 	mu   sync.Mutex
 	info *fabric.Info

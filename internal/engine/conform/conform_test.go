@@ -119,3 +119,15 @@ func TestACallThatDoesNotReturnIsAHang(t *testing.T) {
 	}()
 	wantCause(t, p.watch(t.Context(), nil), result.Hang, "expected fi_recv to return; observed it ")
 }
+
+func TestACaseThatGetsFurtherSaysSo(t *testing.T) {
+	ended := make(chan result.Outcome, 1)
+	p := &process{Config: Config{Options: lifecycle.Options{StallTimeout: time.Minute}}}
+	p.Advanced = func(count int64) { ended <- result.Outcome{Bytes: count} }
+	p.advances.Store(7)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	if o := p.watch(ctx, ended); o.Bytes < 7 {
+		t.Errorf("got %+v", o)
+	}
+}

@@ -2,6 +2,7 @@ package conform
 
 import (
 	"errors"
+	"io"
 	"net/netip"
 	"os"
 	"slices"
@@ -9,8 +10,10 @@ import (
 	"testing"
 
 	"fabt/internal/engine/conform/host"
+	"fabt/internal/engine/conform/runner"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
+	"fabt/internal/work/program"
 )
 
 // cxiDomain is a double for cxi, which opens no domain with a monitor but no cache,
@@ -156,4 +159,35 @@ func TestAnEventFailsACaseThatBrokeNothing(t *testing.T) {
 func TestAFailureQuotesTheProvider(t *testing.T) {
 	spoil := eachEntry(func(e *host.Entry) { e.Code, e.Cause = fabric.ErrOther, "the provider's words" })
 	wantCause(t, play(t, "completion/msg/target/payload", spoil), result.Violation, "err the provider's words")
+}
+
+// The provider here is a double, which takes one injected message in each round.
+func TestOperationsThatAreTakenCountAsProgress(t *testing.T) {
+	taken := 0
+	trickle := func(request host.Request) (reply host.Reply, _ error) {
+		if _, posts := request.(host.Post); posts {
+			taken++
+			reply.Number, reply.Failed = 1, &fabric.Error{Code: fabric.ErrAgain}
+		}
+		reply.Limits.Order = fabric.SendAfterSend
+		return reply, nil
+	}
+	statements, err := program.Parse(`open ep1 side=put caps=FI_MSG
+bind ep1
+enable ep1
+insert ep1 peer=ep1
+alloc buf1 ep=ep1 size=8 access=FI_SEND
+post op1 ep=ep1 call=fi_inject peer=ep1 buffer=buf1 local=0+8 times=500
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := runner.New(runner.Config{Put: trickle, Get: trickle, Log: io.Discard})
+	o := r.Run(func() {
+		r.Do(statements...)
+		r.Stop(result.Unsupported, "all were taken")
+	})
+	if o.Result != result.Skip || taken != 500 {
+		t.Errorf("after %d operations: %+v", taken, o)
+	}
 }

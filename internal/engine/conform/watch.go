@@ -26,7 +26,8 @@ func (p *process) watch(ctx context.Context, ended <-chan result.Outcome) result
 	defer ticker.Stop()
 	var watchdog lifecycle.Watchdog[*call]
 	var cpuBefore time.Duration
-	for {
+	var told int64
+	for ticks := 1; ; ticks++ {
 		select {
 		case o := <-ended:
 			return o
@@ -37,6 +38,12 @@ func (p *process) watch(ctx context.Context, ended <-chan result.Outcome) result
 		c := p.current.Load()
 		if fabric.RoutineMoved() {
 			c = nil
+			p.advances.Add(1)
+		}
+		advances := p.advances.Load()
+		if ticks%int(time.Second/tick) == 0 && advances > told && p.Advanced != nil {
+			told = advances
+			p.Advanced(advances)
 		}
 		waited, spin := watchdog.Tick(c, tick), p.patience(true, true)
 		switch {

@@ -129,6 +129,8 @@ func (r *Runner) submit(o *operation, count int) (host.Post, host.Reply) {
 		r.model.Posted(o.Op)
 		o.posted++
 	}
+	r.taken += int(reply.Number)
+	r.Advances.Add(int64(reply.Number))
 	return request, reply
 }
 

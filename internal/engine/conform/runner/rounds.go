@@ -51,6 +51,7 @@ func (r *Runner) poll(e *endpoint) {
 		}
 		e.log, e.fresh = append(e.log, c), false
 		r.heard++
+		r.Advances.Add(1)
 		objection := r.model.Account(c)
 		if i < loggedEntries || objection != nil {
 			fmt.Fprintf(r.Log, "  %v reads %v %v\n", e.EP, c.Of, entry)
@@ -104,8 +105,11 @@ func (r *Runner) patience() time.Duration {
 
 // within makes rounds until done, and reports whether that came in time.
 func (r *Runner) within(done func() bool) bool {
-	since, quiet := lifecycle.Now(), 0
+	since, quiet, taken := lifecycle.Now(), 0, r.taken
 	for !done() {
+		if taken != r.taken { // injected operations have no completions
+			since, quiet, taken = lifecycle.Now(), 0, r.taken
+		}
 		if quiet > leastRounds && lifecycle.Now()-since > r.patience() {
 			return false
 		} else if quiet > spinRounds {

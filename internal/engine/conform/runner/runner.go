@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"fabt/internal/engine/conform/host"
@@ -31,6 +32,8 @@ type Config struct {
 	Patience, FirstContact time.Duration
 	// Log gets each statement before it runs, so even a crash leaves the program.
 	Log io.Writer
+	// Advances, if set, counts the statements, operations and completions.
+	Advances *atomic.Int64
 	// Reference ends the detail of a failure.
 	Reference string
 }
@@ -52,7 +55,8 @@ type Runner struct {
 	active []*endpoint
 	// contexts gives the operation that each of the hosts' numbers stands for.
 	contexts map[int]context
-	heard    int
+	// heard counts completions, and taken the operations that the provider accepted.
+	heard, taken int
 
 	// last is the reply to the last call that might fail. The variables of conditions come from it.
 	last               host.Reply
@@ -62,6 +66,9 @@ type Runner struct {
 // New returns a runner at the start of a program.
 func New(config Config) *Runner {
 	r := &Runner{Config: config}
+	if r.Advances == nil {
+		r.Advances = new(atomic.Int64)
+	}
 	r.forget()
 	return r
 }
@@ -130,6 +137,7 @@ func (r *Runner) Do(statements ...program.Statement) {
 			r.Stop(result.Setup, "the program cannot go on with %q: %v", program.Line(s), err)
 		}
 		r.record(s)
+		r.Advances.Add(1)
 		r.model.Follow(s)
 		_, r.audited = s.(program.Audit)
 		r.execute(s)

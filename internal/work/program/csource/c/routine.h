@@ -73,7 +73,7 @@ __attribute__((format(printf, 3, 4), noreturn)) static void conclude(int verdict
 
 static const char *result_of(ssize_t rc)
 {
-	return rc < 0 ? fi_strerror(-rc) : "success";
+	return rc < 0 ? fi_strerror(-rc) : rc ? "a positive number" : "success";
 }
 
 static ssize_t succeed(ssize_t rc, bool optional, const char *call)
