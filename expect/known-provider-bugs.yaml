@@ -876,7 +876,7 @@ failures:
     reason: "Reading a queue crashes or blocks while another thread opens or closes an endpoint on it"
   - step: ["threads/share/endpoints"]
     provider: ["udp;ofi_rxd"]
-    libfabric: ["1.17", "2.6"]
+    libfabric: ["1.17", "1.22", "2.6"]
     cause: [crash]
     intermittent: true
     reason: "Reading a queue crashes or blocks while another thread opens or closes an endpoint on it"

@@ -14,6 +14,7 @@ func TestOnlyWhatAProgramNeedsIsPrinted(t *testing.T) {
 		{open + "alloc buf1 ep=ep1 size=8 access=FI_RECV\n", "tcp", "struct buffer", "fi_mr_reg"},
 		{open + "alloc buf1 ep=ep1 size=8 access=FI_RECV\n", "verbs;ofi_rxm", "fi_mr_reg|fi_mr_bind", "struct op"},
 		{open + "alloc buf1 ep=ep1 size=8 access=FI_REMOTE_WRITE\n", "tcp", "fi_mr_reg", "fi_mr_bind"},
+		{open + "await until=\"count(ep1) > 1\" want=two\nsettle\nexpect that=\"strays(ep1) <= 0\" want=none\n", "tcp", "!(strays(ep1) <= 0)", "struct buffer"},
 		{"routine name=getinfo variant=limits\n", "tcp", "info_limits|run_routine(routine_getinfo", "info_modes|fork|struct node"},
 		{open + "routine name=getinfo variant=limits\n", "tcp", "info_limits|info_modes|fork", "routine_av"},
 	} {

@@ -25,6 +25,7 @@ type story struct {
 
 func tell(statements []program.Statement, provider string) *story {
 	s := &story{ops: map[program.Op]program.Post{}, sides: 1, rawKeys: provider == "ucx"}
+	statements = endAtObjection(statements)
 	for len(statements) > 0 {
 		op, succeeds := success(statements)
 		if succeeds {
@@ -42,6 +43,24 @@ func tell(statements []program.Statement, provider string) *story {
 		statements = statements[1:]
 	}
 	return s
+}
+
+// bound is a condition that stays false once it is.
+var bound = regexp.MustCompile(`^(\w+\(\w+\) <= \d+|(misplaced|events)\(\w+\) == 0)$`)
+
+// endAtObjection lets the last wait end as the runner's did, if the model objected to an entry in its midst.
+func endAtObjection(statements []program.Statement) []program.Statement {
+	at := len(statements) - 3
+	if at < 0 {
+		return statements
+	}
+	await, awaits := statements[at].(program.Await)
+	objection, _ := statements[at+2].(program.Expect)
+	if !awaits || statements[at+1] != (program.Settle{}) || !bound.MatchString(string(objection.That)) {
+		return statements
+	}
+	await.Until = "(" + await.Until + ") || !(" + objection.That + ")"
+	return slices.Concat(statements[:at], []program.Statement{await}, statements[at+1:])
 }
 
 // success finds the commonest pair of statements: a wait for a completion, which must be a good one.
