@@ -1057,7 +1057,7 @@ failures:
     reason: "fi_enable without an address vector crashes"
   - step: ["peer/dies/posted"]
     provider: ["tcp;ofi_rxm"]
-    libfabric: ["1.17", "2.6"]
+    libfabric: ["1.17", "1.22", "2.6"]
     cause: [violation]
     reason: "After a sender dies in a large message, the receiver's domain stays busy"
   - step: ["other-protocol/completion/peek/*"]
@@ -1090,6 +1090,12 @@ failures:
     libfabric: ["1.17"]
     cause: [violation]
     reason: "fi_cntr_wait returns at once, with a positive ETIMEDOUT"
+  - step: ["progress/msg/initiator", "progress/tagged/initiator"]
+    provider: ["tcp"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    intermittent: true
+    reason: "With FI_PROGRESS_AUTO, a transfer waits for its peer to read a queue"
   - step: ["match/wildcard/*", "other-protocol/match/wildcard/minimal"]
     provider: ["shm"]
     libfabric: ["1.17"]
