@@ -46,11 +46,14 @@ struct fabt_posted fabt_post(uintptr_t endpoint, uintptr_t first, size_t count)
 	return p;
 }
 
-// Reads completions, and posts the answer at once if the awaited one is among them.
-struct fabt_answered fabt_answer(uintptr_t cq, uintptr_t entries, size_t count, int tries, uintptr_t awaited, uintptr_t endpoint, uintptr_t answer)
+// Posts the receive, if there is one. Then reads completions, and posts the answer at once if the awaited one is among them.
+struct fabt_answered fabt_answer(uintptr_t cq, uintptr_t entries, size_t count, int tries, uintptr_t endpoint, uintptr_t receive, uintptr_t awaited, uintptr_t answer)
 {
-	struct fabt_answered a = {fabt_spin(cq, entries, count, tries), {0, 0}};
+	struct fabt_answered a = {.receive = fabt_post(endpoint, receive, receive != 0)};
 
+	if (a.receive.rc && a.receive.rc != -FI_EAGAIN)
+		return a;
+	a.completions = fabt_spin(cq, entries, count, tries);
 	for (ssize_t n = 0; n < a.completions; n++) {
 		if ((uintptr_t)((struct fi_cq_tagged_entry *)entries)[n].op_context == awaited) {
 			a.answer = fabt_post(endpoint, answer, 1);

@@ -97,29 +97,38 @@ func (t *Ops) Index(context uintptr) (int, bool) {
 // how many were taken. Fewer without an error means -FI_EAGAIN: read the
 // completion queue, then post the rest.
 func (e *Endpoint) Post(ops []Op) (int, error) {
-	return posted(ops, C.fabt_post(handle(e.raw), handle(unsafe.SliceData(ops)), C.size_t(len(ops))))
+	p := C.fabt_post(handle(e.raw), handle(unsafe.SliceData(ops)), C.size_t(len(ops)))
+	if failed(p) {
+		return int(p.count), postError(&ops[p.count], p)
+	}
+	return int(p.count), nil
 }
 
-// Answer is CQ.Spin, and posts the first of ops as soon as awaited has completed,
-// without a return to Go in between. It says whether it did.
-func (p *Port) Answer(tries int, awaited *Op, ops []Op) ([]Completion, bool, error) {
-	a := C.fabt_answer(handle(p.CQ.raw), handle(p.CQ.entries), batch, C.int(tries), handle(awaited), handle(p.raw), handle(&ops[0]))
-	completions, err := p.CQ.completions(a.completions)
-	if err != nil {
-		return nil, false, err
+// Answered says which of its two operations Answer posted.
+type Answered struct{ Receive, Answer bool }
+
+// Answer is one side of a round trip in one call into C. It posts receive, unless that
+// is nil, does what CQ.Spin does, and posts answer as soon as awaited has completed.
+func (p *Port) Answer(tries int, receive, awaited, answer *Op) ([]Completion, Answered, error) {
+	a := C.fabt_answer(handle(p.CQ.raw), handle(p.CQ.entries), batch, C.int(tries), handle(p.raw), handle(receive), handle(awaited), handle(answer))
+	posted := Answered{a.receive.count == 1, a.answer.count == 1}
+	switch {
+	case failed(a.receive):
+		return nil, posted, postError(receive, a.receive)
+	case failed(a.answer):
+		return nil, posted, postError(answer, a.answer)
 	}
-	count, err := posted(ops, a.answer)
-	return completions, count == 1, err
+	completions, err := p.CQ.completions(a.completions)
+	return completions, posted, err
 }
 
 // handle is the address of something in C memory.
 func handle[T any](p *T) C.uintptr_t { return C.uintptr_t(uintptr(unsafe.Pointer(p))) }
 
-func posted(ops []Op, p C.struct_fabt_posted) (int, error) {
-	if p.rc == 0 || p.rc == -C.FI_EAGAIN {
-		return int(p.count), nil
-	}
-	return int(p.count), &Error{Call: ops[p.count].Kind().String(), Code: Errno(max(p.rc, -p.rc))}
+func failed(p C.struct_fabt_posted) bool { return p.rc != 0 && p.rc != -C.FI_EAGAIN }
+
+func postError(op *Op, p C.struct_fabt_posted) error {
+	return &Error{Call: op.Kind().String(), Code: Errno(max(p.rc, -p.rc))}
 }
 
 // Cancel asks for an operation to end early. Only its completion tells whether it did.

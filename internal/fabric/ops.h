@@ -30,13 +30,13 @@ struct fabt_posted {
 
 struct fabt_posted fabt_post(uintptr_t endpoint, uintptr_t first, size_t count);
 
-// A batch of completions, or the error of reading them, and the post that answered one.
+// A batch of completions, or the error of reading them, and the posts before and after it.
 struct fabt_answered {
 	ssize_t completions;
-	struct fabt_posted answer;
+	struct fabt_posted receive, answer;
 };
 
-struct fabt_answered fabt_answer(uintptr_t cq, uintptr_t entries, size_t count, int tries, uintptr_t awaited, uintptr_t endpoint, uintptr_t answer);
+struct fabt_answered fabt_answer(uintptr_t cq, uintptr_t entries, size_t count, int tries, uintptr_t endpoint, uintptr_t receive, uintptr_t awaited, uintptr_t answer);
 
 // Handles cross as integers on the data path, which spares cgo's pointer checks.
 static inline ssize_t fabt_spin(uintptr_t cq, uintptr_t entries, size_t count, int tries)

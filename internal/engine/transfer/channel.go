@@ -49,15 +49,19 @@ type channel struct {
 	due   uint32
 }
 
-// start divides the message memory, and readies every receive.
-func (c *channel) start(l *link, initiator bool) {
+// markReceives is enough for a side that hears only marks. A provider may compare
+// each tagged message of the payload with all the receives that were posted before its own.
+const markReceives = 2
+
+// start divides the message memory, and readies the receives, of which it keeps that many posted.
+func (c *channel) start(l *link, initiator bool, receives int) {
 	c.link, c.inSlot, c.outSlot = l, progressSlot, vectorSlot
 	if initiator {
 		c.inSlot, c.outSlot = vectorSlot, progressSlot
 	}
 	c.inbox = l.messages.Bytes[2*l.helloSlot:]
 	c.outbox = c.inbox[wire.Tags*c.inSlot:]
-	c.recvs = queue{first: opRecvs, size: wire.Tags, built: wire.Tags}
+	c.recvs = queue{first: opRecvs, size: wire.Tags, built: receives}
 	c.sends = queue{first: opSends, size: wire.Tags}
 	recvKind := fabric.OpTaggedRecv
 	c.sendKind = fabric.OpTaggedSend

@@ -35,7 +35,11 @@ func (s *session) openLink() error {
 	if err := s.link.open(s.worker, opPayload+s.payloadSlots(), 2, streamBytes, 2); err != nil {
 		return err
 	}
-	s.channel.start(&s.link, s.initiates())
+	receives := wire.Tags
+	if w := s.spec(); w.Op == work.Tagged && (w.Latency || !s.source()) {
+		receives = markReceives
+	}
+	s.channel.start(&s.link, s.initiates(), receives)
 	s.handshake.send = queue{first: opHelloSend, size: 1, built: 1}
 	if s.server {
 		return s.prepareAck()

@@ -128,9 +128,10 @@ func (l *link) expect(n int) {
 }
 
 // answer is the next operation of a queue, to be posted when operation after completes.
+// A receive that has been built meanwhile is posted on the way, which saves a call into C.
 type answer struct {
-	after int
-	from  *queue
+	after          int
+	from, receives *queue
 }
 
 // await reads the completion queue up to that many times. An answer that it posts is used up.
@@ -138,10 +139,17 @@ func (l *link) await(tries int, a *answer) ([]fabric.Completion, error) {
 	if a.from == nil {
 		return l.port.CQ.Spin(tries)
 	}
-	n := a.from.first + a.from.slot(a.from.posted)
-	completions, posted, err := l.port.Answer(tries, &l.ops.All[a.after], l.ops.All[n:])
-	if posted {
-		l.expect(n)
+	var receive *fabric.Op
+	if a.receives.posted < a.receives.built {
+		receive = &l.ops.All[a.receives.next()]
+	}
+	completions, posted, err := l.port.Answer(tries, receive, &l.ops.All[a.after], &l.ops.All[a.from.next()])
+	if posted.Receive {
+		l.expect(a.receives.next())
+		a.receives.posted++
+	}
+	if posted.Answer {
+		l.expect(a.from.next())
 		a.from.posted++
 		*a = answer{}
 	}
@@ -156,6 +164,9 @@ type queue struct {
 }
 
 func (q *queue) slot(count int) int { return count & (q.size - 1) }
+
+// next is the operation of the table that is to be posted next.
+func (q *queue) next() int { return q.first + q.slot(q.posted) }
 
 // flush posts what has been built, until the provider pushes back.
 func (l *link) flush(q *queue) error {

@@ -105,15 +105,15 @@ func (r *messageRing) build(peer fabric.Addr, counts *counts) (*fabric.Op, error
 	return op, nil
 }
 
-// postReceives posts one for each free cycle of buffers.
-func (r *messageRing) postReceives() error {
+// buildReceives readies one for each free cycle of buffers.
+func (r *messageRing) buildReceives() error {
 	var uncounted counts
 	for r.room() {
 		if _, err := r.build(fabric.AnyAddr, &uncounted); err != nil {
 			return err
 		}
 	}
-	return r.link.flush(&r.queue)
+	return nil
 }
 
 // check holds the completion of operation n to what was posted, if it is one of these receives.

@@ -69,7 +69,7 @@ func (p *pingPong) advance() (bool, error) {
 		return true, err
 	}
 	p.confirm(received)
-	if err := p.in.postReceives(); err != nil {
+	if err := p.in.buildReceives(); err != nil {
 		return true, err
 	}
 	if err := p.prepareNext(); err != nil {
@@ -92,7 +92,7 @@ func (p *pingPong) timeTrip() {
 	}
 }
 
-// prepareNext fills the next message, and has it posted as soon as it is due.
+// prepareNext fills the next message, and has it posted as soon as it is due, and the receives before it.
 func (p *pingPong) prepareNext() error {
 	out := &p.out
 	if err := out.pool.release(out.collect()); err != nil {
@@ -110,9 +110,10 @@ func (p *pingPong) prepareNext() error {
 	}
 	p.answer = answer{}
 	if out.built > out.posted && out.posted == p.in.completed+p.lead && p.in.completed < p.in.posted {
-		p.answer = answer{after: p.in.first + p.in.slot(p.in.completed), from: &out.queue}
+		p.answer = answer{after: p.in.first + p.in.slot(p.in.completed), from: &out.queue, receives: &p.in.queue}
+		return nil
 	}
-	return nil
+	return p.flush(&p.in.queue)
 }
 
 // conclude ends the stream once every message has been answered.

@@ -48,7 +48,10 @@ func (e *receiver) advance() (bool, error) {
 			return e.answerEnd(e.length)
 		}
 	}
-	if err := e.in.postReceives(); err != nil {
+	if err := e.in.buildReceives(); err != nil {
+		return true, err
+	}
+	if err := e.flush(&e.in.queue); err != nil {
 		return true, err
 	}
 	return e.pool.released+int64(e.in.posted) != before, e.grant()

@@ -163,6 +163,7 @@ func (w *worker) accept() bool {
 // serve steps the tasks until none is left.
 func (w *worker) serve() {
 	for len(w.tasks) > 0 {
+		began := w.now
 		busy := w.round()
 		if w.waiting.Load() > 0 {
 			busy = w.accept()
@@ -170,7 +171,11 @@ func (w *worker) serve() {
 		polls := w.tries * len(w.tasks)
 		w.tries = 1
 		if busy {
-			w.idler.since = w.tick()
+			// A round that timed a trip has read the clock already.
+			if w.now == began {
+				w.tick()
+			}
+			w.idler.since = w.now
 		} else {
 			w.rest(polls)
 		}
