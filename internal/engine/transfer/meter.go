@@ -63,9 +63,10 @@ func (m *meter) trip(took time.Duration) {
 	_ = m.trips.RecordValue(int64(min(took, longestTrip))) // within the histogram's range
 }
 
-// measured is the part of the stream after the warm-up, or all of a short one.
+// measured is the part of the stream after the warm-up, if that has half its bytes and half its
+// time, or else all of it. Confirmations come in bursts, and the gap between two says nothing.
 func (m *meter) measured() (bytes int64, from time.Duration) {
-	if m.warmBytes == 0 || m.bytes-m.warmBytes < m.bytes/2 || m.last == m.warmAt {
+	if m.warmBytes == 0 || m.bytes-m.warmBytes < m.bytes/2 || m.last-m.warmAt <= m.warmAt-m.start {
 		return m.bytes, m.start
 	}
 	return m.bytes - m.warmBytes, m.warmAt
