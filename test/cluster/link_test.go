@@ -28,7 +28,7 @@ func TestEveryOperationFillsAShapedLink(t *testing.T) {
 	const table = "fabtrun --launcher ssh --hosts n1,n2 --provider tcp --suite perf --size 64k --only bandwidth/* --repeat 1"
 	runs := map[string]int{"--op write,read,send,tagged --duration 2": 4, "--op write --sessions auto --duration 2": 1}
 	if *bothWays {
-		runs["--op write,read,send,tagged --bidirectional --duration 4"] = 4
+		runs["--op write,read,send,tagged --bidirectional --duration 7"] = 4
 	}
 	for flags, steps := range runs {
 		for _, step := range s.passed(s.exits(s.start("head", table, flags), 0).Stdout, steps, "n1", "n2").Steps {

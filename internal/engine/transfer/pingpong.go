@@ -52,7 +52,25 @@ func (p *pingPong) receive(message []byte) (wire.Mark, error) {
 
 func (p *pingPong) steps() int { return p.out.built + p.out.posted + p.out.completed + p.in.completed }
 
+// rallyTrips is how many short trips a lone session makes before the worker's other duties.
+const rallyTrips = 16
+
 func (p *pingPong) advance() (bool, error) {
+	busy, err := p.turn()
+	if !busy || p.out.bytes >= promptSize || !p.worker.lone() {
+		return busy, err
+	}
+	for n := 1; n < rallyTrips && err == nil && p.answer.from != nil && p.said == wire.More; n++ {
+		if arrived, err := p.poll(); !arrived || err != nil {
+			return true, err
+		}
+		_, err = p.turn()
+	}
+	return true, err
+}
+
+// turn follows the arrival of a message: it answers, checks and refills.
+func (p *pingPong) turn() (bool, error) {
 	before, received := p.steps(), p.in.collect()
 	if p.source() && p.out.built == 0 {
 		p.sentAt = p.worker.tick()
