@@ -21,8 +21,10 @@ func TestEveryOperationFillsAShapedLink(t *testing.T) {
 	for _, node := range []string{"n1", "n2"} {
 		s.Must(node, "ip", "link", "set", "eth0", "mtu", "9000")
 		s.Must("head", "ip", "link", "set", "v0-"+node[1:], "mtu", "9000")
-		// BBR shrinks its window when acknowledgements queue behind data, and then leaves the link idle.
-		s.Must(node, "ip", "route", "replace", "10.77.0.0/24", "dev", "eth0", "congctl", "cubic")
+		if *bothWays {
+			// BBR shrinks its window when acknowledgements queue behind data, and then leaves the link idle.
+			s.Must(node, "ip", "route", "replace", "10.77.0.0/24", "dev", "eth0", "congctl", "cubic")
+		}
 		s.Shape(node, "eth0", bitsPerSecond/1e6)
 	}
 	const table = "fabtrun --launcher ssh --hosts n1,n2 --provider tcp --suite perf --size 64k --only bandwidth/* --repeat 1"

@@ -54,7 +54,7 @@ type process struct {
 	reports    chan report
 
 	workers   []*workerState
-	placement placement
+	placement lifecycle.Placement
 	// begun holds the workers until all exist, so that the first fabric.Open counts them.
 	begun chan struct{}
 	// live counts the sessions that have not ended, and flowing the halves that have moved payload.
@@ -134,7 +134,7 @@ func (p *process) handle(r report, prog program) {
 	switch {
 	case r.info != nil:
 		node, near := r.info.Near()
-		p.info, p.placement = r.info, placement{lifecycle.Place(p.config.CPUs, node, near)}
+		p.info, p.placement = r.info, lifecycle.Place(p.config.CPUs, node, near)
 		if !p.halted {
 			p.halt(prog.begin())
 			close(p.begun)

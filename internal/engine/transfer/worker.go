@@ -57,7 +57,7 @@ type worker struct {
 	heartbeat atomic.Int64
 	bytes     atomic.Int64
 	idler     *idler
-	placement *placement
+	placement *lifecycle.Placement
 
 	// The rest belongs to the worker's thread.
 	domain *fabric.Domain
@@ -117,7 +117,7 @@ func (w *worker) run(info *fabric.Info, begun <-chan struct{}) {
 		w.starvation.During(w.serve)
 	}
 	w.heartbeat.Store(int64(w.tick()))
-	w.node = currentNode()
+	w.node = lifecycle.CurrentNode()
 	err = w.domain.Close()
 	if err != nil {
 		err = lifecycle.Failf(result.Leak, "%w", err)
@@ -132,15 +132,7 @@ func (w *worker) prepareThread() error {
 	if unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(timerSlack), 0, 0, 0) == nil {
 		fabric.NoteChange("PR_SET_TIMERSLACK", fmt.Sprint(timerSlack.Nanoseconds()))
 	}
-	if w.cpu < 0 {
-		return w.placement.bind()
-	}
-	var set unix.CPUSet
-	set.Set(w.cpu)
-	if err := unix.SchedSetaffinity(0, &set); err != nil {
-		return fmt.Errorf("pinning to processor %d: %w", w.cpu, err)
-	}
-	return nil
+	return w.placement.Pin(w.cpu)
 }
 
 // accept waits for a task and opens it.

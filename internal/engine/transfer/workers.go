@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"fabt/internal/engine/lifecycle"
+	"fabt/internal/result"
 	"fabt/internal/work"
 )
 
@@ -83,4 +84,15 @@ func (p *process) start(s *session) {
 	best.peers[s], s.pair = s.peerAddress, s.hello.Pair
 	p.live++
 	best.assign(s)
+}
+
+// describeWorkers says how busy the workers that have gone were, and where.
+func (p *process) describeWorkers(stats *result.Stats) {
+	var nodes []int
+	for _, w := range p.workers {
+		if w.sessions && w.exited {
+			stats.Busy, nodes = max(stats.Busy, w.gauge.share), append(nodes, w.node)
+		}
+	}
+	stats.Placement = p.placement.Describe(nodes)
 }
