@@ -181,7 +181,7 @@ func (w *worker) lastWords() string {
 // stop ends the worker, which closes nothing, and removes what it leaves.
 func (w *worker) stop() {
 	w.ended.Do(func() {
-		running.Delete(w)
+		defer running.Delete(w) // so that stopWorkers waits for this
 		if w.cmd.Process != nil {
 			_, _ = w.cmd.Process.Kill(), w.cmd.Wait() // ProcessState tells all
 			fabric.RemoveSharedMemoryOf(w.cmd.Process.Pid)
