@@ -26,6 +26,7 @@ type handshake struct {
 func (s *session) open(w *worker) {
 	s.worker, s.said, s.heard = w, wire.More, wire.More
 	s.movedAt = w.now
+	s.plant.open()
 	if err := s.openLink(); err != nil {
 		s.end(nameLimit(w.domain.Info, err))
 	}
@@ -132,6 +133,7 @@ var refusalCauses = [...]result.Cause{
 }
 
 func (s *session) stepHandshake() (bool, error) {
+	defer s.worker.excuse(s, s.worker.tick())
 	g := &s.handshake
 	for _, q := range []*queue{&g.answer, &s.channel.recvs, &g.send} {
 		if err := s.flush(q); err != nil {
@@ -162,7 +164,7 @@ func (s *session) handshakeFailure(err error) error {
 // watchHandshake bounds the handshake. A C server answers nobody until all its
 // sessions have joined, which is no stall while other clients are to come.
 func (s *session) watchHandshake(delivered bool) error {
-	waited, config := s.worker.now-s.movedAt, s.worker.config
+	waited, config := s.worker.now-s.waitingSince(), s.worker.config
 	switch {
 	case delivered && s.worker.othersJoin:
 		if waited >= config.JoinTimeout {

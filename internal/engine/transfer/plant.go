@@ -19,7 +19,7 @@ var plants = []string{
 	"", "flip-byte", "drop-write", "repeat-block", "overrun", "stale-buffer", "lose-completion",
 	"double-completion", "early-completion", "leak", "stuck-call", "panic", "null-call", "enosys", "no-domain",
 	"SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL", "thread-SIGSEGV", "thread-SIGABRT", "mr-endpoint", "mr-endpoint-unannounced",
-	"efa-direct", "no-read", "no-rma", "only-tagged", "event-error",
+	"efa-direct", "no-read", "no-rma", "only-tagged", "event-error", "slow-open",
 }
 
 const (
@@ -35,6 +35,13 @@ type plant struct {
 	// late holds an operation whose completion was faked, until lateAt.
 	late   fabric.Ops
 	lateAt time.Duration
+}
+
+// open takes as long as registering a large pool does on a busy node.
+func (*plant) open() {
+	if planted == "slow-open" {
+		time.Sleep(time.Second)
+	}
 }
 
 // fill returns true if it has filled the buffer, or pretended to.

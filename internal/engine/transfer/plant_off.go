@@ -8,6 +8,8 @@ import "fabt/internal/fabric"
 // build its methods compile to nothing.
 type plant struct{}
 
+func (*plant) open() {}
+
 func (*plant) fill(*pool, *buffer) bool { return false }
 
 func (*plant) operation(*session, *queue, *fabric.Op) {}

@@ -252,7 +252,7 @@ func (s *session) applyOrder(o order) (err error) {
 // that they live, which shows a dead peer early, and tells it from a hang.
 func (s *session) watch() error {
 	now, timeout := s.worker.now, s.worker.config.StallTimeout
-	if now-s.movedAt >= beforeTimeout(timeout) {
+	if now-s.waitingSince() >= beforeTimeout(timeout) {
 		if s.hello.Extended && now-s.heardAt < timeout/2 {
 			return lifecycle.Failf(result.Hang, "no data moved for %v although the peer lives, after %d bytes, with %d operations pending",
 				timeout, s.meter.bytes, s.inFlight-s.receiving)

@@ -66,6 +66,7 @@ func (s *session) newPool(source, reverse bool) pool {
 func (s *session) startStream() {
 	now := s.worker.tick()
 	s.phase, s.movedAt, s.heardAt = streaming, now, now
+	s.worker.startedAt = now
 	s.meter.begin(*s.spec(), now)
 	s.meter.method = s.method()
 }

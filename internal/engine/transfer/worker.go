@@ -64,6 +64,8 @@ type worker struct {
 	tasks  []task
 	now    time.Duration
 	moved  int64
+	// startedAt is when a session last began to stream.
+	startedAt time.Duration
 	// tries is how often a session reads an empty queue in one step.
 	tries int
 	gauge gauge
@@ -143,7 +145,9 @@ func (w *worker) accept() bool {
 	}
 	w.waiting.Add(-1)
 	w.heartbeat.Store(int64(w.tick()))
+	began := w.now
 	t.open(w)
+	w.excuse(t, began)
 	w.tasks = append(w.tasks, t)
 	if err := w.idler.add(t.queue()); err != nil {
 		w.reports <- report{err: err}
