@@ -4,6 +4,8 @@
 #   guest.sh run VMDIR WORK SCRIPT    run WORK/SCRIPT with bash, and exit with its status
 # The guest sees the host's /usr read-only and WORK at /job. Its device is rxe0, on dummy0.
 # CPUS is its number of processors, MEMORY its megabytes, and LIMIT the seconds after which it is stopped.
+# STEADY=1 gives it one processor, and a clock that counts its instructions. A busy host then
+# trips no timeout, and the guest's timers do not eat the little time that it gets.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 vm=$(realpath -m "${2:?usage: guest.sh build|run VMDIR ...}")
@@ -51,13 +53,17 @@ run() {
 	local work
 	work=$(realpath "${1:?which folder?}")
 	rm -f "$work/.status"
-	# An emulator is slow at vector and string instructions and at setting timers, and
-	# translates a library again for each address at which it is loaded.
-	local fast='mitigations=off norandmaps init_on_alloc=0 clearcpuid=rep_good tsc=reliable highres=off'
-	timeout --foreground "${LIMIT:-600}" qemu-system-x86_64 -accel tcg -cpu Nehalem -smp "${CPUS:-2}" -m "${MEMORY:-2048}" \
+	local machine=(-cpu max -smp "${CPUS:-2}") kernel=mitigations=off
+	if [ -n "${STEADY:-}" ]; then
+		machine=(-cpu Nehalem -smp 1 -icount shift=1)
+		# An emulator is slow at vector and string instructions and at setting timers, and
+		# translates a library again for each address at which it is loaded.
+		kernel+=' norandmaps init_on_alloc=0 clearcpuid=rep_good tsc=reliable highres=off'
+	fi
+	timeout --foreground "${LIMIT:-600}" qemu-system-x86_64 -accel tcg "${machine[@]}" -m "${MEMORY:-2048}" \
 		-nodefaults -nic none -display none -serial stdio -no-reboot \
 		-kernel "$vm/vmlinuz" -initrd "$vm/initrd" \
-		-append "console=ttyS0 quiet panic=-1 $fast script=${2:?which script?}" \
+		-append "console=ttyS0 quiet panic=-1 $kernel script=${2:?which script?}" \
 		-virtfs local,path=/usr,mount_tag=usr,security_model=none,readonly=on \
 		-virtfs "local,path=${work//,/,,},mount_tag=job,security_model=none" </dev/null
 	exit "$(cat "$work/.status" 2>/dev/null || echo 125)"
