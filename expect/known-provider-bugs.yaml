@@ -1245,3 +1245,34 @@ failures:
     cause: [crash]
     intermittent: true
     reason: "A receive's pieces after the first get stray descriptors (reproducer scattered_tagged_receive)"
+  # On Soft-RoCE.
+  - step: ["address/name/short-buffer"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "fi_getname into a short buffer succeeds, with part of the address"
+  - step: ["endpoint/close/unbound"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    reason: "fi_close of an endpoint that was never bound crashes"
+  - step: ["endpoint/busy/cq"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    reason: "A refused fi_close of a queue frees part of it; the next one crashes"
+  - step: ["truncate/*/*/length"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "len of a truncated receive counts the whole message, not the bytes placed"
+  - step: ["truncate/multi-recv/flag-multi-recv"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "A multi-receive buffer that a message overruns is never released"
+  - step: ["cancel/*multi-recv/flag-multi-recv"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "A cancelled multi-receive buffer gets no FI_MULTI_RECV"

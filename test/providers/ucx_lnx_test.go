@@ -22,11 +22,12 @@ func useUcx(t *testing.T, transport string) {
 func useLnx(t *testing.T) { t.Setenv("FI_LNX_PROV_LINKS", "shm+tcp;ofi_rxm:lo") }
 
 // runSuite returns the steps of a run that expects the known bugs, and its output if it did not pass.
-func runSuite(t *testing.T, provider, suite string) (steps []result.Step, failure string) {
+func runSuite(t *testing.T, provider, suite string, flags ...string) (steps []result.Step, failure string) {
 	t.Helper()
 	report := filepath.Join(t.TempDir(), "report.json")
 	cmd := isolated(t, provider, filepath.Join(rig.PeerDir(t, "FABT_BIN"), "fabtrun"), "--provider", provider, "--suite", suite,
 		"--libfabric", rig.PeerDir(t, "FABT_FULL_LIBFABRIC"), "--expect", "known", "--dir", t.TempDir(), "--output", report)
+	cmd.Args = append(cmd.Args, flags...)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		failure = string(out)
@@ -51,6 +52,15 @@ func TestUcxFailsOnlyByItsKnownBugs(t *testing.T) {
 				mustSkipOnlyWaiting(t, steps)
 			})
 		}
+	}
+}
+
+// It leaves out the crowd.
+func TestUcxServesButForItsKnownBugs(t *testing.T) {
+	useUcx(t, "tcp")
+	_, failure := runSuite(t, "ucx", "service", "--only", "service/[rwjd]*")
+	if failure != "" {
+		t.Fatal(failure)
 	}
 }
 
@@ -91,7 +101,7 @@ func TestLnxFailsOnlyByItsKnownBugs(t *testing.T) {
 
 func TestUcxsBugsShowWithoutFabt(t *testing.T) {
 	useUcx(t, "tcp")
-	mustReproduce(t, "ucx", "send_to_dead_peer", "write_from_dead_peer")
+	mustReproduce(t, "ucx", "send_to_dead_peer", "read_from_dead_peer", "write_from_dead_peer")
 }
 
 func TestLnxsBugsShowWithoutFabt(t *testing.T) {

@@ -9,6 +9,14 @@
 
 enum { ROUNDS = 8 };
 
+// card is what each side tells the other.
+static struct {
+	char name[2048];
+	uint8_t raw[256];
+	size_t raw_size;
+	uint64_t address, key;
+} card = {.raw_size = sizeof card.raw};
+
 // outlive returns once a child, which has made that many writes to b, is dead.
 // b has not yet seen the writes.
 static void outlive(int writes)
@@ -16,7 +24,6 @@ static void outlive(int writes)
 	int sockets[2];
 	pid_t child;
 	struct fid_mr *mr;
-	struct { char name[2048]; uint8_t raw[256]; size_t raw_size; uint64_t address, key; } card = {.raw_size = sizeof card.raw};
 	size_t len = sizeof card.name;
 
 	OK(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, sockets));
@@ -28,7 +35,7 @@ static void outlive(int writes)
 	create(s, (struct wish){.caps = FI_MSG | FI_RMA});
 	enable(s);
 	int mode = s->info->domain_attr->mr_mode;
-	OK(fi_mr_reg(s->domain, in, LARGE, FI_REMOTE_WRITE, 0, 1, 0, &mr, NULL));
+	OK(fi_mr_reg(s->domain, in, LARGE, FI_REMOTE_WRITE | FI_REMOTE_READ, 0, 1, 0, &mr, NULL));
 	if (mode & FI_MR_RAW)
 		OK(fi_mr_raw_attr(mr, &card.address, card.raw, &card.raw_size, 0));
 	else
@@ -62,6 +69,15 @@ REPRODUCER(send_to_dead_peer)
 	outlive(0);
 	for (int i = 0; i < ROUNDS; i++) {
 		fi_send(b.ep, out, SMALL, NULL, b.peer, tx + 2 + i);
+		settle();
+	}
+}
+
+REPRODUCER(read_from_dead_peer)
+{
+	outlive(0);
+	for (int i = 0; i < ROUNDS; i++) {
+		fi_read(b.ep, in, SMALL, NULL, b.peer, card.address, card.key, tx + 2 + i);
 		settle();
 	}
 }

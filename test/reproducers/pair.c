@@ -32,7 +32,7 @@ static struct fi_info *find(struct wish wish)
 {
 	struct fi_info *hints = fi_allocinfo(), *info;
 	bool local = !strcmp(provider, "shm") || !strcmp(provider, "psm3") || !strcmp(provider, "ucx") ||
-		     !strcmp(provider, "lnx"); // none takes an IP address
+		     !strcmp(provider, "lnx") || !strncmp(provider, "verbs", 5); // none takes loopback's address
 
 	hints->caps = wish.caps;
 	hints->mode = FI_CONTEXT | FI_CONTEXT2;
@@ -227,12 +227,16 @@ static void give_up(int signal)
 }
 
 // watch ends a loop by the processor time that it takes, and a sleep by the clock.
+// PATIENCE gives an emulated machine more seconds.
 static void watch(void)
 {
+	int seconds = getenv("PATIENCE") ? atoi(getenv("PATIENCE")) : PATIENCE_SECONDS;
+
+	NEED(seconds > 0 && seconds <= 3600);
 	signal(SIGPROF, give_up);
 	signal(SIGALRM, give_up);
-	setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = PATIENCE_SECONDS}, NULL);
-	alarm(20 * PATIENCE_SECONDS);
+	setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
+	alarm(20 * seconds);
 }
 
 int main(int argc, char **argv)

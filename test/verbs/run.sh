@@ -13,5 +13,7 @@ work=$(mktemp -d)
 trap '[ -z "${KEEP:-}" ] || cp -r "$work/runs/." "$KEEP"; rm -rf "$work"' EXIT
 mkdir "$work/runs"
 cp -r bin "test/verbs/$script" "$work"
+# shellcheck disable=SC2046 # the flags are split on purpose
+[ "$script" != reproducers.sh ] || "${CC:-cc}" -Wall -o "$work/reproduce" test/reproducers/*.c $(pkg-config --cflags --libs libfabric) -lpthread
 printf '%q ' exec bash "$script" "${@:2}" >"$work/job.sh"
 test/verbs/guest.sh run .cache/verbs "$work" job.sh
