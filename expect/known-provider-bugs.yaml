@@ -1276,3 +1276,8 @@ failures:
     libfabric: ["1.17"]
     cause: [violation]
     reason: "A cancelled multi-receive buffer gets no FI_MULTI_RECV"
+  - step: ["recover/carry-on/*"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "After a refused access, every later operation on that connection fails"

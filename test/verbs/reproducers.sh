@@ -3,6 +3,8 @@
 cp reproduce /tmp
 # The default makes a completion queue that is too large for Soft-RoCE. Freed memory is spoilt at once.
 export FI_UNIVERSE_SIZE=16 MALLOC_PERTURB_=165 PATIENCE=60
+# These libraries would turn a crash into status 1.
+export IPATH_NO_BACKTRACE=1 HFI_NO_BACKTRACE=1
 status=0
 # ends STATUS NAME
 ends() {
