@@ -996,6 +996,7 @@ failures:
       - "address/remove/used/minimal"
       - "address/remove/used/rich"
       - "address/remove/index-reused"
+      - "threads/share/insert"
     provider: ["ucx"]
     libfabric: ["2.6"]
     cause: [hang]
