@@ -1,6 +1,7 @@
 package csource
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -53,6 +54,36 @@ func TestAVariantLosesOnlyWholeStatementsOfOthers(t *testing.T) {
 		got := specialise("void r(void)\n{\n"+c.body+"\n}", "mine")
 		if got != "void r(void)\n{\n"+c.want+"\n}" {
 			t.Errorf("%s\nbecame\n%s", c.body, got)
+		}
+	}
+}
+
+func load(t *testing.T, source string) []program.Statement {
+	t.Helper()
+	statements, err := program.Load(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return statements
+}
+
+func TestTextStaysText(t *testing.T) {
+	const hostile = "*/ leaked(); /*\nleaked(); \"leaked(); ??/\n/* CALL */ \\"
+	comments := regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|//.*|(?s:/\*.*?\*/)`)
+	report := Report{
+		Step: hostile, Detail: hostile, Reference: hostile, Provider: hostile, Device: hostile, Libfabric: hostile, Kernel: hostile,
+		Env: map[string]string{hostile: hostile},
+	}
+	story := program.Text([]program.Statement{
+		program.Note{Text: hostile}, program.Note{Text: "SETTINGS"}, program.Note{Text: "ENVIRONMENT"}, program.Expect{That: "1", Want: hostile},
+	})
+	for _, source := range []string{story, "routine name=getinfo variant=limits"} {
+		for range 8 { // gaps come in a map's order
+			code := Print(load(t, source), report)
+			if strings.Contains(comments.ReplaceAllString(code, ""), "leaked") || strings.Count(code, "#define PROVIDER") != 1 ||
+				strings.Count(code, "\tsetenv("+quote(hostile)+", "+quote(hostile)+", 1);\n") != 1 {
+				t.Fatalf("text became code:\n%s", code)
+			}
 		}
 	}
 }

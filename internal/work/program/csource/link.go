@@ -69,6 +69,12 @@ func features(fillings map[string]string, provider string) map[string]bool {
 func link(file string, fillings map[string]string, provider, variant string) string {
 	has := features(fillings, provider)
 	paragraphs := strings.Split(choose(source(file, has["ROUTINE"] || variant != ""), has), "\n\n")[1:]
+	// One pass, since a note or a variable may read like a gap.
+	var pairs []string
+	for gap, filling := range fillings {
+		pairs = append(pairs, gap, filling)
+	}
+	fill := strings.NewReplacer(pairs...)
 	wanted, called := make([]bool, len(paragraphs)), map[string]bool{}
 	// A paragraph calls only those before it.
 	for i, p := range slices.Backward(paragraphs) {
@@ -76,9 +82,7 @@ func link(file string, fillings map[string]string, provider, variant string) str
 		if variant != "" {
 			p = specialise(p, variant)
 		}
-		for gap, filling := range fillings {
-			p = strings.Replace(p, gap, filling, 1)
-		}
+		p = fill.Replace(p)
 		for _, call := range callOf.FindAllStringSubmatch(notCode.ReplaceAllString(p, ""), -1) {
 			name := call[1] + call[2] + call[3]
 			called[name] = called[name] || wanted[i]
