@@ -18,6 +18,8 @@ func (s *story) expression(n program.Node, parent string) string {
 		return s.term(*n.Term)
 	case len(n.Operands) == 0:
 		return n.Text
+	case len(n.Operands) == 1 && parent == "unary": // two minus signs would decrement
+		return "(" + s.expression(n, "") + ")"
 	case len(n.Operands) == 1:
 		return n.Operator + s.expression(n.Operands[0], "unary")
 	}
