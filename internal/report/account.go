@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"fabt/internal/result"
 	"fabt/internal/text"
@@ -49,20 +46,8 @@ func (v *view) account(s *result.Step) entry {
 	}
 	e.Items = append(e.Items, v.otherFailures(s, cause, detail)...)
 	e.Items = withText(append(e.Items, item{"log", v.logPointer(f, cut)}))
-	e.Reproduce = v.reproduceCommand(s)
+	e.Reproduce = reproduceStep(v.doc, s)
 	return e
-}
-
-// reproduceCommand prints a case as C. A number stands for a name that several variants share.
-func (v *view) reproduceCommand(s *result.Step) string {
-	if s.Work == nil || s.Work.Case+s.Work.Program == "" || v.doc.Dir == "" || s.Cause == result.Setup {
-		return ""
-	}
-	step := s.Name
-	if len(v.doc.Variants) > 1 {
-		step = strconv.Itoa(s.ID)
-	}
-	return shellescape.QuoteCommand([]string{"fabtrun", "reproduce", v.doc.Dir, step})
 }
 
 // otherFailures tells of the failures that neither decide the step nor are listed as an attempt.

@@ -104,7 +104,7 @@ func (v *view) briefly(kinds [][]*result.Step) []item {
 			b.add(reason, s)
 		}
 	}
-	return b.items(v)
+	return append(b.items(v), v.reproduceAny(slices.Concat(kinds...))...)
 }
 
 // reasons words each different failure of a step, the deciding one first.

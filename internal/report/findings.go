@@ -48,12 +48,18 @@ func (b *byReason) items(v *view) []item {
 func listed(title string, r result.Result, reason func(*result.Step) string) part {
 	return func(v *view) section {
 		var b byReason
+		var failures []*result.Step
 		for i := range v.doc.Steps {
-			if s := &v.doc.Steps[i]; s.Result == r {
-				b.add(cmp.Or(reason(s), v.doc.Reason), s)
+			s := &v.doc.Steps[i]
+			if s.Result != r {
+				continue
+			}
+			b.add(cmp.Or(reason(s), v.doc.Reason), s)
+			if r == result.XFail {
+				failures = append(failures, s)
 			}
 		}
-		return section{Title: title, Items: b.items(v)}
+		return section{Title: title, Items: append(b.items(v), v.reproduceAny(failures)...)}
 	}
 }
 

@@ -45,6 +45,10 @@ func published(doc *result.Document) *result.Document {
 	for i := range out.Steps {
 		s := &out.Steps[i]
 		s.Nodes, s.Samples, s.Detail, s.Failure = orEmpty(s.Nodes), orEmpty(s.Samples), clip(s.Detail), withLogCut(s.Failure)
+		s.Reproduce = ""
+		if s.Failure != nil {
+			s.Reproduce = reproduceStep(doc, s)
+		}
 		s.Failures, s.Earlier = slices.Clone(s.Failures), slices.Clone(s.Earlier)
 		for j := range s.Failures {
 			f := &s.Failures[j]

@@ -163,6 +163,8 @@ type Step struct {
 	Expected string `json:"expected,omitempty"`
 	// Failure locates the failure behind a fail, xfail or flaky.
 	Failure *Failure `json:"failure,omitempty"`
+	// Reproduce is a shell command that prints the failure as C. Only package report sets it.
+	Reproduce string `json:"reproduce,omitempty"`
 	// Failures lists every failure of every repetition and retry, oldest first.
 	Failures []Finding `json:"failures,omitempty"`
 	// Earlier lists the attempts that a retry or rerun replaced, oldest first.
