@@ -18,11 +18,14 @@ func caveats(doc *result.Document, tested result.Counts) []string {
 	if tested.Skipped > 0 && tested.Skipped*100 >= tested.Tests*nearlyAll {
 		found = append(found, fmt.Sprintf("little was tested: %d of %s skipped", tested.Skipped, text.Plural(tested.Tests, "step")))
 	}
-	partly, earlier, recovered := 0, 0, 0
+	partly, earlier, recovered, unrepeated := 0, 0, 0, 0
 	for i := range doc.Steps {
 		step := &doc.Steps[i]
 		if result.Passed(step.Result) && !doc.Superseded(step) && slices.ContainsFunc(step.Earlier, grave) {
 			recovered++
+		}
+		if len(step.Unrepeated) > 0 && !doc.Superseded(step) {
+			unrepeated++
 		}
 		switch {
 		case doc.Superseded(step) && objectTo(step, false) == failed:
@@ -33,6 +36,9 @@ func caveats(doc *result.Document, tested result.Counts) []string {
 	}
 	if recovered > 0 {
 		found = append(found, text.Plural(recovered, "step")+" corrupted data or crashed in an earlier attempt")
+	}
+	if unrepeated > 0 {
+		found = append(found, text.Plural(unrepeated, "case")+" failed only in shared processes")
 	}
 	if partly > 0 {
 		found = append(found, text.Plural(partly, "step")+" not fully checked")

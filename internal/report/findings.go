@@ -91,12 +91,19 @@ func notes(v *view) section {
 		if s.Retaken > 0 {
 			b.add(retaken(s), s)
 		}
+		for _, f := range s.Unrepeated {
+			b.add(bracketed(unrepeated(f), v.logPointer(&f.Failure, false)), s)
+		}
 	}
 	return section{Title: "Notes", Items: b.items(v)}
 }
 
 func retaken(s *result.Step) string {
 	return text.Plural(s.Retaken, "attempt") + " taken again after a pause"
+}
+
+func unrepeated(f result.Finding) string {
+	return "it failed only in processes that had served other cases: " + result.Because(f.Cause, f.Detail)
 }
 
 func uncheckedSteps(v *view) section {
@@ -177,6 +184,9 @@ func remarks(s *result.Step) []string {
 	}
 	if s.Retaken > 0 {
 		said = append(said, retaken(s))
+	}
+	for _, f := range s.Unrepeated {
+		said = append(said, unrepeated(f))
 	}
 	if line := flowLine(s); line != "" {
 		said = append(said, line)

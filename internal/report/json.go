@@ -49,11 +49,7 @@ func published(doc *result.Document) *result.Document {
 		if s.Failure != nil {
 			s.Reproduce = reproduceStep(doc, s)
 		}
-		s.Failures, s.Earlier = slices.Clone(s.Failures), slices.Clone(s.Earlier)
-		for j := range s.Failures {
-			f := &s.Failures[j]
-			f.Detail, f.Failure = clip(f.Detail), *withLogCut(&f.Failure)
-		}
+		s.Failures, s.Unrepeated, s.Earlier = cutFindings(s.Failures), cutFindings(s.Unrepeated), slices.Clone(s.Earlier)
 		for j := range s.Earlier {
 			a := &s.Earlier[j]
 			a.Nodes, a.Detail, a.Failure = orEmpty(a.Nodes), clip(a.Detail), withLogCut(a.Failure)
@@ -80,6 +76,15 @@ func orEmpty[T any](list []T) []T {
 		return []T{}
 	}
 	return list
+}
+
+func cutFindings(findings []result.Finding) []result.Finding {
+	findings = slices.Clone(findings)
+	for i := range findings {
+		f := &findings[i]
+		f.Detail, f.Failure = clip(f.Detail), *withLogCut(&f.Failure)
+	}
+	return findings
 }
 
 func withLogCut(f *result.Failure) *result.Failure {

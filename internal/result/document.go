@@ -142,6 +142,8 @@ type Step struct {
 	Counters []AdapterCounters `json:"counters,omitempty"`
 	// Retaken counts the attempts that were taken again because a pause fell into them.
 	Retaken int `json:"retaken,omitempty"`
+	// Unrepeated lists the failures in processes that had served other cases, which fresh ones did not repeat.
+	Unrepeated []Finding `json:"unrepeated_failures,omitempty"`
 	// Objection says why the step fails the run. Only package judge sets it.
 	Objection string `json:"objection,omitempty"`
 	// Measure says which figure of a sample tells the step's speed.

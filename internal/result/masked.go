@@ -61,16 +61,18 @@ func (s *Secrets) maskNode(n *Node) { n.Reason, n.Env = s.Mask(n.Reason), MaskEn
 func (s *Secrets) maskStep(step *Step) {
 	step.Env, step.Changed = MaskEnv(step.Env), MaskEnv(step.Changed)
 	step.Detail, step.Unchecked, step.Failure = s.Mask(step.Detail), s.maskAll(step.Unchecked), editedCopy(step.Failure, s.maskFailure)
-	step.Failures = edited(step.Failures, func(f *Finding) {
-		f.Detail = s.Mask(f.Detail)
-		s.maskFailure(&f.Failure)
-	})
+	step.Failures, step.Unrepeated = edited(step.Failures, s.maskFinding), edited(step.Unrepeated, s.maskFinding)
 	step.Earlier = edited(step.Earlier, func(a *EarlierAttempt) { a.Detail, a.Failure = s.Mask(a.Detail), editedCopy(a.Failure, s.maskFailure) })
 	step.Samples = edited(step.Samples, func(x *Sample) {
 		for _, stats := range []*Stats{&x.Get, &x.Put} {
 			stats.Notes, stats.Unchecked = s.maskAll(stats.Notes), s.maskAll(stats.Unchecked)
 		}
 	})
+}
+
+func (s *Secrets) maskFinding(f *Finding) {
+	f.Detail = s.Mask(f.Detail)
+	s.maskFailure(&f.Failure)
 }
 
 func (s *Secrets) maskFailure(f *Failure) {

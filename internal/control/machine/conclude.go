@@ -30,7 +30,6 @@ func (m *Machine) conclude(x *execution) {
 	}
 	end.Retake = m.retakes(x, end)
 	end.Afresh = !end.Retake && x.needsFreshProcesses(end)
-	x.noteDoubt(end)
 	end.Retry = !end.Retake && !end.Afresh && x.attempt.Without == "" && m.retries(u, end)
 	if x.step.placed != nil && len(end.Findings) == 0 {
 		digest := end.Digest()

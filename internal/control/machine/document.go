@@ -161,6 +161,7 @@ func (s *State) describeStep(st *step) result.Step {
 	for i := range st.units {
 		u := &st.units[i]
 		step.Retaken += u.retaken
+		step.Unrepeated = append(step.Unrepeated, u.unrepeated()...)
 		if u.last() == nil {
 			continue
 		}

@@ -157,7 +157,7 @@ func (m *Machine) exhausted() {
 // announce gives the line that fabtsuite prints as a step starts.
 func (m *Machine) announce(a *attempt) {
 	st := a.unit.step
-	if st.placed != nil || a.unit.doubted != "" && len(a.unit.ended) == 0 {
+	if st.placed != nil || a.unit.doubted != nil && len(a.unit.ended) == 0 {
 		return
 	}
 	phase, set, grouped := strings.Cut(st.Name, "/")

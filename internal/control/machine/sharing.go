@@ -37,11 +37,12 @@ func (x *execution) needsFreshProcesses(end *End) bool {
 		slices.ContainsFunc(x.tasks, func(t *task) bool { return t.ended() && t.status.Result.Reused })
 }
 
-// noteDoubt keeps a failure in sight that fresh processes did not repeat.
-func (x *execution) noteDoubt(end *End) {
-	doubted := x.attempt.unit.doubted
-	if doubted != "" && end.First().Result != result.Fail {
-		stats := &end.Tasks[0].Outcome.Stats
-		stats.Notes = append(slices.Clip(stats.Notes), "it passed in fresh processes, after it had failed in some that had served other cases: "+doubted)
+// unrepeated is the failure in used processes, if fresh ones did not fail.
+func (u *unit) unrepeated() []result.Finding {
+	if u.doubted == nil || u.last() == nil || u.last().end.Result == result.Fail {
+		return nil
 	}
+	finding := u.doubted.end.Finding
+	finding.LogTail = ""
+	return []result.Finding{finding}
 }

@@ -3,7 +3,6 @@ package machine
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -54,25 +53,25 @@ func TestOnlyParallelStepsShareANode(t *testing.T) {
 }
 
 func TestFreshProcessesDecideACaseThatFailedInUsedOnes(t *testing.T) {
-	for _, failsFresh := range []bool{false, true} {
+	for _, fresh := range []result.Outcome{
+		{Result: result.OK}, failed(result.Violation, "in a fresh process"), {Result: result.Skip, Cause: result.Unsupported},
+	} {
 		settings := cases()
 		settings.Steps = settings.Steps[:1]
 		w := newWorld(t, 1, 1, settings)
-		w.ending = func(node string, params *protocol.Params) (result.Outcome, int) {
-			switch {
-			case !params.Fresh:
+		w.ending = func(_ string, params *protocol.Params) (result.Outcome, int) {
+			if !params.Fresh {
 				return failed(result.Crash, "in a used process"), 1
-			case failsFresh:
-				return failed(result.Violation, "in a fresh process"), 1
 			}
-			return passing(node, params)
+			return fresh, 1
 		}
 		step := w.finish().Steps[0]
-		if failsFresh && (step.Result != result.Fail || step.Cause != result.Violation) {
-			t.Errorf("got %+v", step)
+		if step.Result != fresh.Result || step.Cause != fresh.Cause {
+			t.Errorf("fresh processes do not decide: %+v", step)
 		}
-		if !failsFresh && (step.Result != result.OK || !strings.Contains(fmt.Sprint(step.Samples), "in a used process")) {
-			t.Errorf("the first failure decides, or is out of sight: %+v", step)
+		inSight := len(step.Unrepeated) == 1 && step.Unrepeated[0].Detail == "in a used process"
+		if inSight == (fresh.Result == result.Fail) {
+			t.Errorf("after %s, the first failure is kept as %+v", fresh.Result, step.Unrepeated)
 		}
 	}
 }

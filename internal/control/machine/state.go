@@ -162,7 +162,7 @@ func (s *State) applyEnd(end *End, at Millis) error {
 		return nil
 	}
 	if end.Afresh {
-		u.doubted = result.Because(a.end.Cause, a.end.Detail)
+		u.doubted = a
 		return nil
 	}
 	// A resumed run's nodes may have other variables later.

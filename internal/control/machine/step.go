@@ -42,8 +42,8 @@ type unit struct {
 	done    bool
 	// retaken counts the attempts that a pause spoilt, which are not in ended.
 	retaken int
-	// doubted is how it failed in processes that had served other cases. That attempt is not in ended either.
-	doubted string
+	// doubted is the attempt that failed in processes that had served other cases. It is not in ended either.
+	doubted *attempt
 }
 
 // attempt is the record of one try at a unit.

@@ -69,7 +69,7 @@ func (m *Machine) assignTasks(x *execution) {
 		t.ID = fmt.Sprintf("%d.%d", x.attempt.Attempt, x.placed)
 		t.Params = protocol.Params{Role: role, Variant: m.variantOf(st, &role), CPUs: settings.CPUs, StallTimeout: stall, JoinTimeout: join}
 		t.Params.JobKey, t.Params.Batch = m.jobKey(t.Params.Variant.Provider), x.batch()
-		t.Params.Fresh = x.attempt.unit.doubted != "" || st.Parallel && !st.Reuse
+		t.Params.Fresh = x.attempt.unit.doubted != nil || st.Parallel && !st.Reuse
 		x.tasks, x.placed = append(x.tasks, t), x.placed+1
 	}
 	for _, t := range x.tasks {

@@ -37,3 +37,14 @@ func TestListedFailuresShareACommand(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureInSharedProcessesStaysInSight(t *testing.T) {
+	step := result.Step{Name: "cancel/msg/once", Result: result.OK, Scenario: work.CaseScenario}
+	step.Unrepeated = []result.Finding{{Result: result.Fail, Cause: result.Crash, Detail: "a wild pointer"}}
+	for _, format := range []string{"text", "markdown", "html", "junit", "json"} {
+		got := render(t, format, document("conformance", step), Options{})
+		if !strings.Contains(got, "a wild pointer") || !strings.Contains(got, "1 case failed only in shared processes") {
+			t.Errorf("%s:\n%s", format, got)
+		}
+	}
+}
