@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fabt/internal/result"
+	"fabt/internal/work"
 )
 
 func (x *execution) records() []result.Task {
@@ -27,7 +28,7 @@ func (x *execution) judge() []result.Finding {
 // from different nodes may overtake each other, so what a failure is counts for
 // more than when it came.
 func (x *execution) findings() []result.Finding {
-	found := slices.Clone(x.judge())
+	found := slices.DeleteFunc(slices.Clone(x.judge()), x.copiesVerdict)
 	slices.SortStableFunc(found, func(a, b result.Finding) int {
 		return cmp.Or(cmp.Compare(gravity(b), gravity(a)), slices.Index(x.ended, x.task(a.Role))-slices.Index(x.ended, x.task(b.Role)))
 	})
@@ -47,6 +48,12 @@ func (x *execution) findings() []result.Finding {
 	return append(found[:1], slices.DeleteFunc(found[1:], func(f result.Finding) bool {
 		return f.Result == result.Skip || f.Cause == result.PeerLost || f.Cause == result.Cancelled
 	})...)
+}
+
+// copiesVerdict is true of what a case's fabtget only repeats. fabtput's finding has the program in its log.
+func (x *execution) copiesVerdict(f result.Finding) bool {
+	original := func(o result.Finding) bool { return o.Role != f.Role && o.Cause == f.Cause && o.Detail == f.Detail }
+	return x.step.Spec.Case != "" && x.task(f.Role).Params.Role.Program == work.Get && slices.ContainsFunc(x.judge(), original)
 }
 
 func gravity(f result.Finding) int {

@@ -8,6 +8,7 @@ import (
 
 	"fabt/internal/control/protocol"
 	"fabt/internal/result"
+	"fabt/internal/work"
 	"fabt/internal/work/suite"
 )
 
@@ -72,6 +73,29 @@ func TestFreshProcessesDecideACaseThatFailedInUsedOnes(t *testing.T) {
 		inSight := len(step.Unrepeated) == 1 && step.Unrepeated[0].Detail == "in a used process"
 		if inSight == (fresh.Result == result.Fail) {
 			t.Errorf("after %s, the first failure is kept as %+v", fresh.Result, step.Unrepeated)
+		}
+	}
+}
+
+func TestACasesVerdictCountsOnce(t *testing.T) {
+	verdict := failed(result.Violation, "expected a flag")
+	for _, atGet := range []result.Outcome{verdict, failed(result.Crash, "SIGSEGV")} {
+		most := 0
+		for ticks := range 8 { // with one of these, both end at once
+			settings := cases()
+			settings.Steps = settings.Steps[:1]
+			settings.Steps[0].Reuse = false
+			w := newWorld(t, 1, 1, settings)
+			w.ending = func(_ string, params *protocol.Params) (result.Outcome, int) {
+				if params.Role.Program == work.Get {
+					return atGet, ticks
+				}
+				return verdict, 1
+			}
+			most = max(most, len(w.finish().Steps[0].Failures))
+		}
+		if want := map[result.Cause]int{result.Violation: 1, result.Crash: 2}[atGet.Cause]; most != want {
+			t.Errorf("with a %s at fabtget, there are up to %d failures", atGet.Cause, most)
 		}
 	}
 }
