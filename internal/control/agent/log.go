@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"fabt/internal/result"
+	"fabt/internal/work/program"
 )
 
 const (
@@ -13,7 +14,7 @@ const (
 	maxLog = 2 << 20
 	// commandMark starts a log's first line, which shows the command.
 	commandMark = "$ "
-	cutMark     = "\n[... fabtrun cut the middle of this log ...]\n"
+	cutMark     = "\n" + program.CutMark + "\n"
 )
 
 // logBuffer keeps the start and the end of what is written to it.

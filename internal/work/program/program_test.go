@@ -48,6 +48,13 @@ func TestABadProgramIsRefused(t *testing.T) {
 	}
 }
 
+func TestALogWithoutItsMiddleIsRefused(t *testing.T) {
+	_, err := Load(Mark + "open ep1 side=put\n" + CutMark + "\n" + Mark + "reset\n")
+	if err == nil || !strings.Contains(err.Error(), "lost its middle") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestConditionsComputeAsGoDoes(t *testing.T) {
 	for c, want := range map[Condition]uint64{
 		"value & 6 == 4": 1, "value + 1 - 2": 4, "-value == -5 && !(value < 5)": 1, "0 || value >= 6": 0, "FI_MSG | FI_RMA": 6,

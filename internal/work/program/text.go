@@ -16,6 +16,9 @@ import (
 // Mark starts each statement in a log.
 const Mark = "> "
 
+// CutMark is the line that stands for the middle of a log that was too long.
+const CutMark = "[... fabtrun cut the middle of this log ...]"
+
 // Line is a statement's text form: its verb, then each field that is set. A
 // statement's first handle stands bare, a switch by its name, and the rest as name=value.
 func Line(s Statement) string {
@@ -144,6 +147,9 @@ func Load(source string) ([]Statement, error) {
 	lines := strings.Split(source, "\n")
 	if !slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, Mark) }) {
 		return Parse(source)
+	}
+	if slices.Contains(lines, CutMark) {
+		return nil, errors.New("the log was too long and has lost its middle; run the step again with less logging, such as without FI_LOG_LEVEL")
 	}
 	for i, line := range lines {
 		statement, marked := strings.CutPrefix(line, Mark)
