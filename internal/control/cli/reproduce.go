@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"fabt/internal/control/machine"
 	"fabt/internal/result"
 	"fabt/internal/text"
 	"fabt/internal/text/getopt"
@@ -118,14 +119,10 @@ func (t *target) program(step *result.Step) ([]program.Statement, error) {
 		return nil, err
 	}
 	logs = slices.DeleteFunc(logs, func(path string) bool {
-		name := filepath.Base(path)
-		if step.Failure != nil && step.Failure.Log != "" {
-			attempt, _, _ := strings.Cut(filepath.Base(step.Failure.Log), ".")
-			if !strings.HasPrefix(name, attempt+".") {
-				return true
-			}
+		if step.Failure != nil && step.Failure.Log != "" && machine.LogAttempt(path) != machine.LogAttempt(step.Failure.Log) {
+			return true
 		}
-		return !strings.Contains(name, "-"+work.Put.Command()+"-")
+		return !strings.Contains(filepath.Base(path), "-"+work.Put.Command()+"-")
 	})
 	if len(logs) == 0 {
 		return nil, fmt.Errorf("%s has no log of its fabtput", t.dir.Path)

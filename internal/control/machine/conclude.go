@@ -116,3 +116,10 @@ func tail(log []byte) string {
 
 // LogPrefix starts the name of each of a step's logs.
 func LogPrefix(step int) string { return fmt.Sprintf("step%02d-", step) }
+
+// LogAttempt is the number of the attempt that left a log.
+func LogAttempt(log string) (attempt int) {
+	var step int
+	_, _ = fmt.Sscanf(path.Base(log), "step%d-%d.", &step, &attempt) // 0 for a file that is not ours
+	return attempt
+}

@@ -234,5 +234,6 @@ func (r *Run) Logs(step int) ([]string, error) {
 			}
 		}
 	}
+	slices.SortStableFunc(paths, func(a, b string) int { return machine.LogAttempt(a) - machine.LogAttempt(b) })
 	return paths, nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -110,6 +111,21 @@ func TestEarlierRunsStayReachable(t *testing.T) {
 	}
 	if _, err := must(Open(path)).Load("third"); !errors.Is(err, ErrNoRun) {
 		t.Errorf("an unknown id gives %v", err)
+	}
+}
+
+func TestLogsComeInTheOrderOfTheirAttempts(t *testing.T) {
+	path := t.TempDir()
+	end(t, begin(t, path, "r"))
+	var want []string
+	for _, name := range []string{"step08-9.0-fabtget-n1.log", "step08-9.1-fabtput-n1.log", "step08-10.1-fabtput-n1.log"} {
+		want = append(want, filepath.Join(path, "epoch-0001", logsName, name))
+		if err := os.WriteFile(want[len(want)-1], nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := must(must(must(Open(path)).Load("")).Logs(8)); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }
 
