@@ -54,6 +54,10 @@ func reproduce(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if step.Result == result.Skip && format == "c" {
+		// Its program ends before its checks, so the C would say that the provider behaves.
+		return fmt.Errorf("step %s was skipped, so its C would show nothing: %s", step.Name, text.Line(step.Detail))
+	}
 	statements, err := t.program(step)
 	if err != nil {
 		return fmt.Errorf("step %s left no program: %w", step.Name, err)
@@ -75,6 +79,8 @@ func targetOf(path, id string) (*target, error) {
 	doc, err := result.Read(path)
 	if err != nil {
 		return nil, err
+	} else if id != "" && id != doc.RunID {
+		return nil, fmt.Errorf("--run-id: %s is of run %q, not %q", path, doc.RunID, id)
 	} else if doc.Dir == "" {
 		return nil, fmt.Errorf("the run of %s kept no directory, which has the programs; run it again with --dir", path)
 	}
