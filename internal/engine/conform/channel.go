@@ -107,10 +107,12 @@ func receive[T any](c *channel) (message T, err error) {
 	return message, describeLoss(err)
 }
 
+var errSilent = errors.New("it stopped answering")
+
 func describeLoss(err error) error {
 	switch {
 	case errors.Is(err, unix.EAGAIN):
-		return errors.New("it stopped answering")
+		return errSilent
 	case errors.Is(err, io.EOF), errors.Is(err, unix.ECONNRESET), errors.Is(err, unix.EPIPE):
 		return errors.New("it closed the connection")
 	}

@@ -108,10 +108,7 @@ func (p *process) choose(provider string, peer []byte) error {
 
 // execute makes a request of this process's own host.
 func (p *process) execute(request host.Request) host.Reply {
-	c := call{name: "a read of the completion queue", allowance: p.info.Quirks.LongestCall}
-	if s, ok := request.(fmt.Stringer); ok {
-		c.name = s.String()
-	}
+	c := call{name: callName(request), allowance: p.info.Quirks.LongestCall}
 	switch request.(type) {
 	case host.Poll, host.Post, host.Cancel:
 		c.brief = p.info.Quirks.Software && p.info.Quirks.LongestCall == 0
@@ -119,6 +116,14 @@ func (p *process) execute(request host.Request) host.Reply {
 	defer p.current.Store(nil)
 	p.current.Store(&c)
 	return p.host.Serve(request)
+}
+
+func callName(request host.Request) string {
+	named, hasName := request.(fmt.Stringer)
+	if !hasName {
+		return "a read of the completion queue"
+	}
+	return named.String()
 }
 
 func failure(cause result.Cause, format string, args ...any) result.Outcome {

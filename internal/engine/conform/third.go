@@ -1,14 +1,20 @@
 package conform
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"fabt/internal/engine/conform/host"
+	"fabt/internal/engine/conform/runner"
+	"fabt/internal/fabric"
 	"fabt/internal/result"
 )
 
@@ -25,6 +31,8 @@ type third struct {
 	hello   greeting
 	channel *channel
 	cmd     *exec.Cmd
+	// outcome gets what it says of its own end.
+	outcome bytes.Buffer
 }
 
 func (t *third) start() error {
@@ -38,12 +46,14 @@ func (t *third) start() error {
 	if err != nil {
 		return err
 	}
-	args := []string{"--case", p.Case.Name, "--stall-timeout", p.StallTimeout.String()}
+	args := []string{"--case", p.Case.Name, "--stall-timeout", p.StallTimeout.String(), "--json", "-"}
 	if p.Iface != "" {
 		args = append(args, "--iface", p.Iface)
 	}
 	t.cmd = exec.Command("/proc/self/exe", append(args, thirdAddress)...) //nolint:noctx // it ends with its channel, or with this thread
 	t.cmd.Args[0], t.cmd.Stderr, t.cmd.ExtraFiles = os.Args[0], p.Log, []*os.File{theirs}
+	t.outcome.Reset()
+	t.cmd.Stdout, t.cmd.WaitDelay = &t.outcome, time.Second
 	t.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := t.cmd.Start(); err != nil {
 		return err
@@ -55,13 +65,33 @@ func (t *third) serve(request host.Request) (reply host.Reply, err error) {
 	if t.cmd == nil {
 		err = t.start()
 	}
-	if err == nil {
-		reply, err = t.channel.ask(request)
-	}
 	if err != nil {
-		reply.Trouble = "lost the third process: " + err.Error()
+		return host.Reply{Trouble: "cannot start the third process: " + err.Error()}, nil //nolint:nilerr // an error would be the provider's
+	}
+	reply, err = t.channel.ask(request)
+	if err != nil {
+		return reply, t.death(callName(request), err)
 	}
 	return reply, nil
+}
+
+// death ends a process that has not answered, and says what became of it.
+func (t *third) death(call string, lost error) error {
+	cmd := t.cmd
+	t.cmd = nil
+	_ = errors.Join(cmd.Process.Kill(), t.channel.Close(), cmd.Wait()) // ProcessState tells all
+	fabric.RemoveSharedMemoryOf(cmd.Process.Pid)
+	var own result.Outcome
+	unsaid := json.Unmarshal(t.outcome.Bytes(), &own)
+	if unsaid == nil && own.Result == result.Fail {
+		return &runner.Loss{Cause: own.Cause, Detail: own.Detail}
+	}
+	status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
+	cause, observed := endOf(status, "")
+	if errors.Is(lost, errSilent) {
+		cause, observed = result.Hang, "that it stopped answering"
+	}
+	return &runner.Loss{Cause: cause, Detail: fmt.Sprintf("expected %s to return in the third process; observed %s", call, observed)}
 }
 
 // leave has the process end without closing anything, and waits for that.

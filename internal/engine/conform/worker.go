@@ -1,14 +1,12 @@
 package conform
 
 import (
-	"cmp"
 	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
 	"sync"
 	"syscall"
 	"time"
@@ -133,41 +131,19 @@ func (w *worker) ask(request host.Request, limit allowance) (host.Reply, *fuzz.D
 	if err == nil {
 		return reply, nil
 	}
-	call := "a read of the completion queue"
-	named, hasName := request.(fmt.Stringer)
-	if hasName {
-		call = named.String()
-	}
-	return reply, w.death(call, err)
+	return reply, w.death(callName(request), err)
 }
 
-var (
-	// limitLine is in the report of a crash that a resource limit explains. panicLine starts that of a bug in fabt.
-	limitLine = regexp.MustCompile(`(?m)^(resource limit: |.*(pthread_create failed|failed to create new OS thread|runtime: out of memory)).*`)
-	panicLine = regexp.MustCompile(`(?m)^panic: .*`)
-)
-
 func (w *worker) death(call string, lost error) *fuzz.Death {
-	d := &fuzz.Death{Cause: result.Crash, LastWords: w.lastWords()}
+	words := w.lastWords()
 	w.stop()
 	status, _ := w.cmd.ProcessState.Sys().(syscall.WaitStatus)
-	observed := fmt.Sprint("its process end with status ", status.ExitStatus())
-	if status.Signaled() {
-		observed = unix.SignalName(status.Signal())
-	}
+	cause, observed := endOf(status, words)
 	stuck, isStuck := errors.AsType[stuckError](lost)
-	switch sig := status.Signal(); {
-	case isStuck:
-		d.Cause, observed = result.Hang, stuck.Error()
-	case sig == syscall.SIGINT || sig == syscall.SIGTERM || sig == syscall.SIGHUP:
-		d.Cause = result.Cancelled
-	case sig == syscall.SIGKILL || sig == syscall.SIGXCPU || sig == syscall.SIGXFSZ || limitLine.MatchString(d.LastWords):
-		d.Cause, observed = result.Limit, cmp.Or(limitLine.FindString(d.LastWords), observed)
-	case panicLine.MatchString(d.LastWords):
-		d.Cause, observed = result.Setup, "a bug in fabt: "+panicLine.FindString(d.LastWords)
+	if isStuck {
+		cause, observed = result.Hang, stuck.Error()
 	}
-	d.Detail = text.Line(fmt.Sprintf("expected %s to return; observed %s", call, observed))
-	return d
+	return &fuzz.Death{Cause: cause, Detail: text.Line(fmt.Sprintf("expected %s to return; observed %s", call, observed)), LastWords: words}
 }
 
 func (w *worker) lastWords() string {

@@ -5,6 +5,7 @@ package runner
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -21,6 +22,14 @@ import (
 
 // Side carries a request to one of the two processes.
 type Side func(host.Request) (host.Reply, error)
+
+// Loss is the error of a side that knows what became of its process.
+type Loss struct {
+	Cause  result.Cause
+	Detail string
+}
+
+func (l *Loss) Error() string { return l.Detail }
 
 // Config is what a program runs with.
 type Config struct {
@@ -239,7 +248,10 @@ func (r *Runner) side(s program.Side) Side {
 // ask makes a request whose call may fail.
 func (r *Runner) ask(s Side, request host.Request) host.Reply {
 	reply, err := s(request)
+	loss, explained := errors.AsType[*Loss](err)
 	switch {
+	case explained:
+		r.Stop(loss.Cause, "%s", loss.Detail)
 	case err != nil:
 		during := ""
 		if call, ok := request.(fmt.Stringer); ok {
