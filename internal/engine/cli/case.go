@@ -64,6 +64,9 @@ func (r *reader) savedProgram() (saved []program.Statement) {
 	if err == nil {
 		saved, err = program.Load(string(source))
 	}
+	if err == nil {
+		err = conform.CheckRoutines(saved)
+	}
 	if err != nil {
 		r.refuse(fmt.Errorf("--program: %w", err))
 	}

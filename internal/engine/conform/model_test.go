@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"fabt/internal/engine/conform/host"
-	"fabt/internal/engine/conform/runner"
 	"fabt/internal/fabric"
 	"fabt/internal/result"
 	"fabt/internal/work/catalog"
@@ -137,16 +136,13 @@ func TestProgramsHaveLibfabricsNumbers(t *testing.T) {
 	}
 }
 
-// routineOf is the routine that a case is, if any. It asks a runner whose processes are gone.
-func routineOf(c catalog.Case) (routine program.Routine) {
-	s, _ := scriptFor(c)
-	gone := func(request host.Request) (host.Reply, error) {
-		r, _ := request.(host.Routine)
-		routine = program.Routine{Name: program.RoutineName(r.Name), Variant: r.Variant}
-		return host.Reply{}, io.EOF
+func TestASavedProgramHasOnlyRoutinesThatCheckSomething(t *testing.T) {
+	for variant, known := range map[string]bool{"limits": true, "limit": false, "churn": false, "": false} {
+		err := CheckRoutines([]program.Statement{program.Settle{}, program.Routine{Name: "getinfo", Variant: variant}})
+		if (err == nil) != known {
+			t.Errorf("variant %q: %v", variant, err)
+		}
 	}
-	newTrial(c, runner.New(runner.Config{Put: gone, Get: gone, Third: gone, Log: io.Discard})).run(s)
-	return routine
 }
 
 func TestAtomicsComputeAsTheManualSays(t *testing.T) {
