@@ -1,11 +1,6 @@
 package conform
 
-import (
-	"fmt"
-	"slices"
-
-	"fabt/internal/work/program"
-)
+import "fabt/internal/work/program"
 
 // interruptions are what happens while a message stands half sent, with no receive for it.
 var interruptions = map[string]func(*transfer){
@@ -51,90 +46,5 @@ func halfway(t *trial, k kind, interrupt func(*transfer)) {
 		t.settle()
 		interrupt(x)
 		t.reset()
-	}
-}
-
-// straddle tries the sizes around each power of two, and those less a header, where providers change protocol.
-func straddle(t *trial, k kind) {
-	r := t.pair(program.Open{Caps: k.class, Ordered: !k.isMessage()})
-	sizes := []int{r.from.InjectSize, r.from.InjectSize + 1}
-	for size := 64; size <= 1<<18; size *= 2 {
-		sizes = append(sizes, size-40, size-1, size, size+1)
-	}
-	for i, size := range sizes {
-		p := k.of(min(max(size, 1), large))
-		p.unexpected = k.isMessage() && (i+i/4)%2 == 1
-		x := r.move(p)
-		if k.isMessage() {
-			hasLength(t, x.sample(target))
-		}
-	}
-}
-
-// passive checks that with automatic progress, one end may make no call at all.
-func passive(t *trial, k kind, idle role) {
-	r := t.pair(program.Open{Caps: k.class, Auto: true})
-	for _, size := range []int{small, medium, large, 1 << 20} {
-		x := r.prepare(k.of(size))
-		x.start()
-		t.situation += ", with FI_PROGRESS_AUTO and a peer that makes no call"
-		still, active := r.to, x.send
-		if idle == initiator {
-			still, active = r.from, x.recv
-		}
-		still.attend(program.NoProgress)
-		active.succeeds()
-		still.attend(program.Reading)
-		x.complete()
-	}
-}
-
-// matchings post receives for messages that wait already, in an order and with bits ignored.
-var matchings = map[string]func([]*transfer) []*transfer{
-	"reversed": func(all []*transfer) []*transfer {
-		slices.Reverse(all)
-		return all
-	},
-	"wildcard": func(all []*transfer) []*transfer {
-		for _, x := range all {
-			x.recv.Tag, x.recv.Ignore = 0, 0xf
-		}
-		return all
-	},
-	"one-tag": func(all []*transfer) []*transfer {
-		for _, x := range all {
-			x.send.Tag, x.recv.Tag = 1, 1
-		}
-		return all
-	},
-}
-
-// matchQueued mixes sizes, whose protocols must not change the order of matching.
-func matchQueued(t *trial, arrange func([]*transfer) []*transfer, caps program.Caps) {
-	r := t.pair(program.Open{Caps: program.Tagged | caps})
-	var all []*transfer
-	for i, size := range []int{large, tiny, medium, small, 4099, tiny} {
-		x := r.prepare(tagged.of(size))
-		x.send.Tag, x.recv.Tag = uint64(i+1), uint64(i+1)
-		if caps == program.DirectedRecv && i%2 == 0 {
-			x.direct()
-		}
-		all = append(all, x)
-	}
-	order := arrange(slices.Clone(all))
-	t.situation = fmt.Sprintf("%d tagged messages of mixed sizes that arrive before their receives", len(all))
-	for _, x := range all {
-		x.send.offer()
-		t.settle()
-	}
-	for _, x := range order {
-		r.to.post(x.recv)
-	}
-	for _, x := range all {
-		t.do(program.Offer{Op: x.send.Op, Insist: true})
-	}
-	for _, x := range all {
-		x.complete()
-		hasTag(t, x.sample(target))
 	}
 }

@@ -1,6 +1,9 @@
 package conform
 
 import (
+	"fmt"
+	"slices"
+
 	"fabt/internal/work/program"
 )
 
@@ -109,4 +112,54 @@ func (x *transfer) discarded() {
 	next.start()
 	x.situation += ", after a discarded message with that tag"
 	next.complete()
+}
+
+// matchings post receives for messages that wait already, in an order and with bits ignored.
+var matchings = map[string]func([]*transfer) []*transfer{
+	"reversed": func(all []*transfer) []*transfer {
+		slices.Reverse(all)
+		return all
+	},
+	"wildcard": func(all []*transfer) []*transfer {
+		for _, x := range all {
+			x.recv.Tag, x.recv.Ignore = 0, 0xf
+		}
+		return all
+	},
+	"one-tag": func(all []*transfer) []*transfer {
+		for _, x := range all {
+			x.send.Tag, x.recv.Tag = 1, 1
+		}
+		return all
+	},
+}
+
+// matchQueued mixes sizes, whose protocols must not change the order of matching.
+func matchQueued(t *trial, arrange func([]*transfer) []*transfer, caps program.Caps) {
+	r := t.pair(program.Open{Caps: program.Tagged | caps})
+	var all []*transfer
+	for i, size := range []int{large, tiny, medium, small, 4099, tiny} {
+		x := r.prepare(tagged.of(size))
+		x.send.Tag, x.recv.Tag = uint64(i+1), uint64(i+1)
+		if caps == program.DirectedRecv && i%2 == 0 {
+			x.direct()
+		}
+		all = append(all, x)
+	}
+	order := arrange(slices.Clone(all))
+	t.situation = fmt.Sprintf("%d tagged messages of mixed sizes that arrive before their receives", len(all))
+	for _, x := range all {
+		x.send.offer()
+		t.settle()
+	}
+	for _, x := range order {
+		r.to.post(x.recv)
+	}
+	for _, x := range all {
+		t.do(program.Offer{Op: x.send.Op, Insist: true})
+	}
+	for _, x := range all {
+		x.complete()
+		hasTag(t, x.sample(target))
+	}
 }

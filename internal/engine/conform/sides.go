@@ -1,0 +1,138 @@
+package conform
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+
+	"fabt/internal/engine/conform/host"
+	"fabt/internal/engine/conform/runner"
+	"fabt/internal/result"
+	"fabt/internal/text/version"
+	"fabt/internal/work/program"
+)
+
+func (p *process) serve(publish func(string) error) result.Outcome {
+	if err := p.choose(p.Provider, nil); err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	conn, err := p.admit(publish)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return failure(result.Timeout, "no fabtput joined within %v", p.JoinTimeout)
+	} else if err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	c, err := newChannel(conn, p.StallTimeout)
+	if err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	defer c.Close() //nolint:errcheck // the verdict does not depend on it
+	err = send(c, greeting{version.Number(), p.Case.Name, p.info.Provider, p.info.SourceAddress()})
+	if err != nil {
+		return failure(result.PeerLost, "lost fabtput: %v", err)
+	}
+	return p.obey(c)
+}
+
+// obey carries out orders, up to the verdict.
+func (p *process) obey(c *channel) result.Outcome {
+	err := c.allow(p.longestCall())
+	for err == nil {
+		var o order
+		o, err = receive[order](c)
+		switch {
+		case err != nil:
+		case o.Verdict != nil:
+			return *o.Verdict
+		case o.Request == nil:
+			err = errors.New("it sent an empty order")
+		default:
+			call, named := o.Request.(fmt.Stringer)
+			if named {
+				fmt.Fprintln(p.Log, call)
+			}
+			err = send(c, p.execute(o.Request))
+		}
+	}
+	return failure(result.PeerLost, "lost fabtput: %v", err)
+}
+
+func (p *process) direct(address string) result.Outcome {
+	if address == thirdAddress {
+		return p.serveParent()
+	}
+	where, token, err := parseAddress(address)
+	if err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	conn, err := connect(where, p.StallTimeout)
+	if err != nil {
+		return failure(result.PeerLost, "cannot reach fabtget: %v", err)
+	}
+	c, err := newChannel(conn.(*net.TCPConn), p.StallTimeout)
+	if err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	defer c.Close() //nolint:errcheck // the verdict does not depend on it
+	var hello greeting
+	_, err = io.WriteString(c, token)
+	if err == nil {
+		hello, err = receive[greeting](c)
+	}
+	if err != nil {
+		return failure(result.PeerLost, "fabtget did not answer; the address may be stale: %v", err)
+	}
+	verdict := p.try(c, hello)
+	_ = send(c, order{Verdict: &verdict}) // if fabtget is gone, it reports that itself
+	return verdict
+}
+
+// try runs the case, once both sides agree on what it is.
+func (p *process) try(c *channel, hello greeting) result.Outcome {
+	if hello.Version != version.Number() || hello.Case != p.Case.Name {
+		return failure(result.Setup, "fabtget %s runs case %q, but fabtput %s runs %q", hello.Version, hello.Case, version.Number(), p.Case.Name)
+	}
+	provider := p.Provider
+	if provider == "" {
+		provider = hello.Provider
+	}
+	if err := p.choose(provider, hello.Source); err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	if p.info.Provider != hello.Provider {
+		return failure(result.Setup, "fabtget uses provider %q, but fabtput %q", hello.Provider, p.info.Provider)
+	}
+	script, err := p.script()
+	err = errors.Join(err, c.allow(p.longestCall()))
+	if err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	if p.Case.Setting != "" && !p.info.Switches(p.Case.Setting) {
+		return failure(result.Unsupported, "%s has no setting for %s", p.info.Provider, p.Case.Setting)
+	}
+	third := &third{parent: p, hello: hello}
+	defer third.leave()
+	t := newTrial(p.Case, runner.New(runner.Config{
+		Put: func(r host.Request) (host.Reply, error) {
+			if _, long := r.(host.Routine); long {
+				defer c.keepAlive(p.StallTimeout / 2)()
+			}
+			return p.execute(r), nil
+		},
+		Get: c.ask, Third: third.serve, Leave: third.leave,
+		Patience: p.patience(p.info.Quirks.Software, c.oneNode), FirstContact: p.StallTimeout / 4,
+		Log: p.Log, Reference: p.Case.Reference, Advances: &p.advances,
+	}))
+	t.lacks = program.Caps(p.lacks)
+	return t.run(script)
+}
+
+// script is the case's, unless a saved program takes its place.
+func (p *process) script() (script, error) {
+	if p.Program == nil {
+		return scriptFor(p.Case)
+	}
+	return func(t *trial) { t.Do(p.Program...) }, nil
+}
