@@ -257,14 +257,9 @@ func (d *diagnosis) judgeCut(g *graph, k *cut) {
 }
 
 func (d *diagnosis) cutEvidence(g *graph, k *cut, tried []link) []string {
-	what, _ := g.describe(tried)
-	retests, arrows := 0, make([]string, len(tried))
-	for i, l := range tried {
-		retests, arrows[i] = retests+g.history(l).alone, d.sweep.arrow(l)
-	}
 	evidence := []string{
 		fmt.Sprintf("%d of %s tested %s are %s", len(k.bad), count(k.tested, "link"), k.way, symptoms[k.symptom]),
-		fmt.Sprintf("in %s alone, of %s: %s", count(retests, "retest"), text.Names(arrows), what),
+		d.retestEvidence(g, tried),
 	}
 	bad, tested := g.between(k.nodes, k.nodes)
 	if !g.directed() {
@@ -277,6 +272,15 @@ func (d *diagnosis) cutEvidence(g *graph, k *cut, tried []link) []string {
 		evidence = append(evidence, fmt.Sprintf("%d of %s tested among them are good", tested-len(bad), count(tested, "link")))
 	}
 	return append(evidence, k.ambiguity(len(d.out))...)
+}
+
+func (d *diagnosis) retestEvidence(g *graph, tried []link) string {
+	what, _ := g.describe(tried)
+	retests, arrows := 0, make([]string, len(tried))
+	for i, l := range tried {
+		retests, arrows[i] = retests+g.history(l).alone, d.sweep.arrow(l)
+	}
+	return fmt.Sprintf("in %s alone, of %s: %s", count(retests, "retest"), text.Names(arrows), what)
 }
 
 // ambiguity owns up that two switches have only one way between them.

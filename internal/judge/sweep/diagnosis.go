@@ -76,6 +76,7 @@ func (s *Sweep) diagnose(r *rail, absent []bool, whole bool) *diagnosis {
 		if d.enough() {
 			return d
 		}
+		d.blameRoutes(g)
 	}
 	for _, g := range d.graphs {
 		if len(d.cuts) > 0 {
@@ -88,7 +89,9 @@ func (s *Sweep) diagnose(r *rail, absent []bool, whole bool) *diagnosis {
 		}
 	}
 	for _, g := range d.graphs {
+		named := len(d.links)
 		d.judgeLinks(g)
+		d.joinLinks(g, named)
 	}
 	d.judgeRecoveries()
 	d.joinCuts()
@@ -177,7 +180,7 @@ func (d *diagnosis) judgeEnd(g *graph, e end) bool {
 	case len(links) == 1 && isBad(symptom):
 		return false
 	case lacking(weakest) <= 0:
-		d.blamePort(d.portFinding(g, e, links, symptom))
+		d.convict(g, e, links, symptom)
 		return true
 	case !g.mayRetest(weakest):
 		return false
@@ -191,6 +194,21 @@ func (d *diagnosis) judgeEnd(g *graph, e end) bool {
 	}
 	d.propose("retesting "+d.sweep.nodes[e.node], g.test(weakest, alone))
 	return true
+}
+
+// convict blames an end whose retests were bad, unless it is good on its own switch.
+func (d *diagnosis) convict(g *graph, e end, tried []link, symptom result.LinkState) {
+	works, due := d.worksAtHome(g, e, tried, symptom)
+	name := d.sweep.nodes[e.node]
+	switch {
+	case due != nil:
+		d.open = append(d.open, name)
+		d.propose("retesting "+name+" on its own switch", g.test(*due, alone))
+	case works:
+		g.acquitted = append(g.acquitted, acquittal{e, tried, symptom})
+	default:
+		d.blamePort(d.portFinding(g, e, tried, symptom))
+	}
 }
 
 // retestLinks picks the links with good partners on which to try the end.

@@ -52,6 +52,8 @@ type graph struct {
 	zones, distant zones
 	// doubted marks the nodes that lose packets so often that a short test without a loss shows nothing.
 	doubted []bool
+	// acquitted lists the ends that are bad only beyond their own switch.
+	acquitted []acquittal
 }
 
 // eachLink visits the links between nodes that have met.

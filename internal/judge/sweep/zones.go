@@ -22,6 +22,17 @@ func (z zones) add(nodes []int, symptom result.LinkState) {
 	}
 }
 
+// addAround keeps apart the zones that the nodes are in already.
+func (z zones) addAround(nodes []int, symptom result.LinkState) {
+	parts := map[int][]int{}
+	for _, node := range nodes {
+		parts[z[node].number] = append(parts[z[node].number], node)
+	}
+	for _, part := range parts {
+		z.add(part, symptom)
+	}
+}
+
 // across is the worst that the uplinks on a link's way do to it.
 func (z zones) across(l link) result.LinkState {
 	if z[l.from].number == z[l.to].number {
