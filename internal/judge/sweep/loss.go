@@ -1,13 +1,11 @@
 package sweep
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"fabt/internal/result"
-	"fabt/internal/text"
 )
 
 // A lost packet holds a round trip up until it is sent again. A tail is lossy beyond
@@ -81,43 +79,4 @@ func (g *graph) describeLoss(links []link, tail float64) string {
 		signs = append(signs, "counters showed lost packets")
 	}
 	return strings.Join(signs, ", and ")
-}
-
-// judgeRecoveries blames a node whose tests failed with several partners and then passed.
-func (d *diagnosis) judgeRecoveries() {
-	if d.rail.tails == nil || d.next != nil {
-		return
-	}
-	reasons := map[link]string{}
-	for _, g := range d.graphs {
-		for l, h := range g.histories {
-			if h.broke && g.reading(l) == result.LinkOK && d.zones.across(l) == result.LinkOK {
-				reasons[l.unordered()] = max(reasons[l.unordered()], h.reason)
-			}
-		}
-	}
-	for len(reasons) > 0 {
-		partners, total := make([][]int, len(d.out)), 0
-		for l := range reasons {
-			if !d.out[l.from] && !d.out[l.to] {
-				partners[l.from], partners[l.to], total = append(partners[l.from], l.to), append(partners[l.to], l.from), total+1
-			}
-		}
-		node := 0
-		for i := range partners {
-			if len(partners[i]) > len(partners[node]) {
-				node = i
-			}
-		}
-		// It must stand out from the others, or the failures are the whole fabric's.
-		own := partners[node]
-		if len(own) < minPartners || len(own)*len(partners) < 2*minPartners*(total-len(own)) {
-			return
-		}
-		slices.Sort(own)
-		reason := cmp.Or(reasons[link{node, own[0]}.unordered()], "see the flaky steps")
-		d.blamePort(finding{nodes: []int{node}, symptom: result.LinkLossy, evidence: []string{
-			fmt.Sprintf("tests with %s failed and later passed (%s)", text.Names(d.sweep.names(own)), reason),
-		}})
-	}
 }
