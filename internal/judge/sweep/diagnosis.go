@@ -96,6 +96,7 @@ func (s *Sweep) diagnose(r *rail, absent []bool, whole bool) *diagnosis {
 	d.judgeRecoveries()
 	d.joinCuts()
 	d.addCorruption()
+	d.addAmbiguity()
 	return d
 }
 

@@ -91,6 +91,27 @@ func (d *diagnosis) portFinding(g *graph, e end, tried []link, symptom result.Li
 	return f
 }
 
+// addAmbiguity owns up where a blamed node cannot be told from its switch.
+func (d *diagnosis) addAmbiguity() {
+	if d.rail.tails == nil {
+		return
+	}
+	t, alike := d.rail.tree, map[result.LinkState]int{}
+	for _, f := range d.ports {
+		alike[f.symptom]++
+	}
+	for i := range d.ports {
+		f := &d.ports[i]
+		switch leaf := t.leaf[f.nodes[0]]; {
+		case leaf.parent != nil && len(leaf.children) == 0 && len(d.neighbours(f.nodes[0])) == 0:
+			f.evidence = append(f.evidence, fmt.Sprintf("no good node on %s was swept, so the fault may be in that switch or its uplink", leaf.name))
+		case !t.known() && t.root.name == "" && alike[f.symptom] > 1:
+			f.evidence = append(f.evidence, fmt.Sprintf("%d nodes are %s, and if they share a switch the fault may be there; --topology would tell",
+				alike[f.symptom], symptoms[f.symptom]))
+		}
+	}
+}
+
 // addCorruption keeps a node that is blamed for something else from hiding a
 // corrupt link, unless the node at the other end explains that.
 func (d *diagnosis) addCorruption() {

@@ -53,3 +53,20 @@ func TestANodeThatSlowsLateIsNotAcquitted(t *testing.T) {
 	c.faults = []fault{badNode(4, 0.5).only(func(_ Test, round int) bool { return round >= 6 })}
 	c.always(t, "node n4 slow")
 }
+
+func TestANodeThatMayBeItsSwitchSaysSo(t *testing.T) {
+	f := fabric{leaves: 3, perLeaf: 4}
+	c := f.known()
+	c.nodes, c.faults = 9, []fault{f.badUplink("leaf2", 0.5)}
+	if r := c.sweep(t, 1); !r.says("no good node on leaf2 was swept") {
+		t.Errorf("alone on its switch: %+v", r.doc.Suspects)
+	}
+	c.faults = []fault{badNode(0, 0.5), badNode(1, 0.5)}
+	if r := c.sweep(t, 1); r.says("the fault may be") {
+		t.Errorf("beside good nodes: %+v", r.doc.Suspects)
+	}
+	c.cfg.Topology = nil
+	if r := c.sweep(t, 1); !r.says("2 nodes are slow, and if they share a switch") {
+		t.Errorf("without a topology: %+v", r.doc.Suspects)
+	}
+}
