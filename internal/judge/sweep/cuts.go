@@ -271,7 +271,29 @@ func (d *diagnosis) cutEvidence(g *graph, k *cut, tried []link) []string {
 	case k.kind == result.KindUplink:
 		evidence = append(evidence, fmt.Sprintf("%d of %s tested among them are good", tested-len(bad), count(tested, "link")))
 	}
-	return append(evidence, k.ambiguity(len(d.out))...)
+	return slices.Concat(evidence, d.worseBelow(g, k), k.ambiguity(len(d.out)))
+}
+
+// worseBelow tells of graver faults than a switch's own, since its nodes are judged no further.
+func (d *diagnosis) worseBelow(g *graph, k *cut) []string {
+	if k.kind != result.KindSwitch {
+		return nil
+	}
+	var worse []link
+	atNode := make([]int, g.nodes)
+	g.eachLink(func(l link) {
+		state := g.reading(l)
+		if (k.group.has(l.from) || k.group.has(l.to)) && !gradual(state) && worst(state, k.symptom) != k.symptom {
+			worse, atNode[l.from], atNode[l.to] = append(worse, l), atNode[l.from]+1, atNode[l.to]+1
+		}
+	})
+	node := slices.Index(atNode, slices.Max(atNode))
+	if worse == nil || !k.group.has(node) && atNode[node] == len(worse) && len(worse) > 2 {
+		return nil // a node of another switch is judged by itself
+	}
+	what, _ := g.describe(worse)
+	return []string{fmt.Sprintf("it may hide another fault: on %s, %d of them with %s, %s",
+		count(len(worse), "link"), atNode[node], d.sweep.nodes[node], what)}
 }
 
 func (d *diagnosis) retestEvidence(g *graph, tried []link) string {

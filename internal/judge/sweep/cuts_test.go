@@ -237,3 +237,18 @@ func TestLatencyThatRisesEverywhereBlamesNobody(t *testing.T) {
 	late := where(0.05, func(t Test) bool { return t.Latency }).only(func(_ Test, round int) bool { return round >= 6 })
 	cluster{nodes: 8, faults: []fault{late}}.always(t)
 }
+
+func TestASlowSwitchTellsOfWorseBelowIt(t *testing.T) {
+	f := fabric{leaves: 3, perLeaf: 4}
+	c := f.known()
+	for text, e := range map[string]effect{"with n5, transfers failed": dead, "with n5, data was corrupted": corrupts} {
+		c.faults = []fault{f.badSwitch("leaf1", 0.5), badNode(5, e)}
+		if r := c.sweep(t, 1); !r.says(text) {
+			t.Errorf("no %q in %+v", text, r.doc.Suspects)
+		}
+		c.faults[1] = badNode(0, e)
+		if r := c.sweep(t, 1); len(r.doc.Suspects) != 2 || r.says("may hide") {
+			t.Errorf("with a bad node elsewhere: %+v", r.doc.Suspects)
+		}
+	}
+}
