@@ -14,7 +14,7 @@ import (
 // confKeys has those of topology.conf, and those that `scontrol show topology` adds.
 var confKeys = []string{
 	"SwitchName", "Nodes", "Switches", "LinkSpeed", "Level",
-	"BlockName", "BlockSizes", "BlockSize", "BlockIndex",
+	"BlockName", "BlockSizes", "BlockSize", "BlockIndex", "AggregatedBlock",
 }
 
 var (
@@ -53,9 +53,10 @@ func parseLine(line string) (definition, error) {
 	switch {
 	case err != nil:
 		return d, err
+	case values["AggregatedBlock"] != "": // scontrol repeats the blocks that a larger job may span
 	case d.name == "" && len(values) > 0 && values["BlockSizes"] == "":
 		return d, errors.New("the line lacks SwitchName=; end the line before with \\ if this one continues it")
-	case values["SwitchName"] != "" && d.nodes == "" && d.children == "":
+	case values["SwitchName"] != "" && d.nodes == "" && d.children == "" && values["Level"] == "": // scontrol shows empty ones too
 		return d, fmt.Errorf("%.80s has neither Nodes= nor Switches=", d.name)
 	case d.children != "":
 		d.nodes = "" // scontrol repeats the nodes of the switches below

@@ -78,6 +78,19 @@ func TestBlocksAreLeaves(t *testing.T) {
 	}
 }
 
+func TestScontrolShowsMoreThanAFileHas(t *testing.T) {
+	for _, content := range []string{
+		"BlockName=b1 BlockIndex=0 Nodes=n[1-2] BlockSize=2\nBlockName=b2 BlockIndex=1 BlockSize=2\n" +
+			"AggregatedBlock=b[1-2] BlockIndex=2 Nodes=n[1-2] BlockSize=4\n",
+		"SwitchName=b1 Level=0 LinkSpeed=1 Nodes=n[1-2]\nSwitchName=b2 Level=0 LinkSpeed=1 Nodes=\n",
+	} {
+		leaves, err := load(t, "shown", content)
+		if got := fmt.Sprint(leaves); err != nil || got != "[{[b1] n[1-2]}]" {
+			t.Errorf("%q gave %s, %v", content, got, err)
+		}
+	}
+}
+
 func TestBadFilesSayWhereAndWhy(t *testing.T) {
 	for content, want := range map[string]string{
 		"":                        "puts no node on any switch",
