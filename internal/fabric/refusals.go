@@ -17,6 +17,9 @@ import (
 // Refusal says which requirement ruled out a core provider.
 type Refusal struct{ Provider, Reason string }
 
+// UnknownProviderError means that the library has no provider of the name, whatever the hardware.
+type UnknownProviderError struct{ error }
+
 // explain says why nothing fits the query.
 func (q Query) explain() error {
 	if err := q.deviceProblem(); err != nil {
@@ -32,11 +35,11 @@ func (q Query) explain() error {
 	case reasons != nil:
 		return fmt.Errorf("no provider of libfabric %s fits: %s", Version(), strings.Join(reasons, "; "))
 	case q.Provider == "":
-		return fmt.Errorf("libfabric %s has no provider that matches FI_PROVIDER=%q", Version(), os.Getenv("FI_PROVIDER"))
+		return UnknownProviderError{fmt.Errorf("libfabric %s has no provider that matches FI_PROVIDER=%q", Version(), os.Getenv("FI_PROVIDER"))}
 	}
 	known := coreProviders("")
-	return fmt.Errorf("libfabric %s has no provider %q, only %s%s", Version(), q.Provider,
-		strings.Join(known, ", "), text.Suggest(coreName(q.Provider), known))
+	return UnknownProviderError{fmt.Errorf("libfabric %s has no provider %q, only %s%s", Version(), q.Provider,
+		strings.Join(known, ", "), text.Suggest(coreName(q.Provider), known))}
 }
 
 // deviceProblem says if the named device is down, or is nowhere to be found.

@@ -13,6 +13,8 @@ type Probe struct {
 	Refusals []Refusal `json:"refusals,omitempty"`
 	// Problem is the one-line reason when there is no offer.
 	Problem string `json:"problem,omitempty"`
+	// UnknownProvider means that the problem is a provider's name which the library does not know.
+	UnknownProvider bool `json:"unknown_provider,omitempty"`
 	// RDMADevices lists the node's RDMA hardware, whether or not it is offered.
 	RDMADevices []string `json:"rdma_devices,omitempty"`
 }

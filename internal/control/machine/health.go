@@ -39,11 +39,12 @@ func (v *vetting) healthRails(p *Provider, fellBack bool) []string {
 
 // FailsHealth reports whether the run could not start for the very reason that a
 // health check looks for: the programs ran on its one node, and found no fabric.
+// A mistyped provider is no such reason, and would drain every node.
 func (m *Machine) FailsHealth() bool {
 	if m.err == nil || !m.Plan.Settings.ChecksHealth() || !m.Options.Topology.single() {
 		return false
 	}
 	return slices.ContainsFunc(m.Surveys(), func(s Surveyed) bool {
-		return s.Survey.Problem == "" && slices.ContainsFunc(s.Survey.Probes, func(p result.Probe) bool { return len(p.Offers) == 0 })
+		return s.Survey.Problem == "" && slices.ContainsFunc(s.Survey.Probes, func(p result.Probe) bool { return len(p.Offers) == 0 && !p.UnknownProvider })
 	})
 }

@@ -24,7 +24,7 @@ func Probe(provider, iface string) result.Probe {
 	}
 	infos, err := Offers(lifecycle.Options{Provider: provider, Iface: iface}, nil)
 	if err != nil {
-		probe.Problem = err.Error()
+		probe.Problem, probe.UnknownProvider = err.Error(), errors.As(err, new(fabric.UnknownProviderError))
 	}
 	for _, info := range infos {
 		lacks, err := lacking(info)
