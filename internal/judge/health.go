@@ -37,7 +37,8 @@ func blameAdapters(doc *result.Document) {
 			continue
 		}
 		// A run that was stopped, or a limit of the process's, says nothing of an adapter.
-		if s.Result == result.Fail && !slices.Contains([]result.Cause{result.Cancelled, result.Injected, result.Limit, result.NodeLost}, s.Cause) {
+		stopped := s.Cause == result.Timeout && s.Detail == doc.Reason && len(s.Earlier) == 0
+		if s.Result == result.Fail && !stopped && !slices.Contains([]result.Cause{result.Cancelled, result.Injected, result.Limit, result.NodeLost}, s.Cause) {
 			suspects = blameStep(suspects, s)
 		}
 	}

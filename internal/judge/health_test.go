@@ -65,6 +65,20 @@ func TestHealthBlamesNoAdapterForOtherThings(t *testing.T) {
 	}
 }
 
+// Dead adapters may use up the time, which then ends in a good one's test.
+func TestTheRunsTimeLimitAccusesNoAdapter(t *testing.T) {
+	for detail, suspects := range map[string]int{"the run's time limit of 45s passed": 0, "the step's time limit of 5s passed": 1} {
+		doc := healthyNode()
+		doc.State, doc.Reason = result.RunTimedOut, "the run's time limit of 45s passed"
+		s := &doc.Steps[1]
+		s.Result, s.Cause, s.Detail = result.Fail, result.Timeout, detail
+		Run(doc, Criteria{})
+		if len(doc.Suspects) != suspects || doc.Verdict != result.VerdictFail {
+			t.Errorf("%s: %s, with %+v", detail, doc.Verdict, doc.Suspects)
+		}
+	}
+}
+
 func TestAFloorThatTheProcessorMissedAccusesNoLink(t *testing.T) {
 	for detail, suspects := range map[string]int{"too slow": 1, "too slow; " + result.NotTheLink: 0} {
 		doc := healthyNode()
