@@ -45,10 +45,10 @@ if [ $status != 1 ] || [ ! -s "$work/report.txt" ]; then
 	exit 0
 fi
 
-# The first suspect with its first evidence, or else the headline.
+# The first suspect with its first evidence, or else the headline. The run is deleted, so it cannot be resumed.
 reason=$(awk '
 	/^ +evidence: / && !why { sub(/^ +evidence: +/, ""); sub(/^ +/, "", last); why = last ": " $0 }
-	/^FAIL: / && !headline { headline = substr($0, 7); getline; sub(/^ +/, ""); headline = headline " " $0 }
+	/^FAIL: / && !headline { headline = substr($0, 7); getline; if (sub(/^ +/, "") && !/^unfinished: /) headline = headline " " $0 }
 	{ last = $0 }
 	END { print "fabt: " substr(why ? why : headline, 1, 250) }' "$work/report.txt")
 say "$reason"

@@ -63,6 +63,10 @@ func build() error {
 }
 
 func TestScripts(t *testing.T) {
+	batch, err := filepath.Abs("../../batch")
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
@@ -71,6 +75,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("LD_LIBRARY_PATH", os.Getenv("LD_LIBRARY_PATH"))
 			env.Setenv("BIN", bin)
 			env.Setenv("PLANTED", planted)
+			env.Setenv("BATCH", batch)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
