@@ -965,6 +965,36 @@ failures:
     libfabric: ["2.6"]
     cause: [corrupt, hang, violation]
     reason: "With two multi-receive buffers posted, messages alternate between them or never complete"
+  - step: ["peer/leaves/closes/*"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "Once an endpoint of a process has closed, a first send to another of its endpoints blocks until that makes progress, and aborts after 10 s"
+  - step: ["atomic/fetch/real", "atomic/fetch/complex", "atomic/fetch/long-double"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "Fetching logical atomics are advertised for floating types, and then refused by the target"
+  - step: ["life/busy/fabric"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_close of a fabric succeeds while it has a domain"
+  - step: ["life/busy/domain-*", "life/busy/counter", "context/scalable/busy"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_close of a domain, counter or scalable endpoint that is in use succeeds"
+  - step: ["life/leak/traffic"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [leak]
+    reason: "Opening and closing leaks memory"
+  - step: ["context/shared/transmit"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "A queue does not poll a shared transmit context that was bound after it"
   - step: ["endpoint/busy/*"]
     provider: ["psm3"]
     libfabric: ["2.6"]
