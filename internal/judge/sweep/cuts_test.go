@@ -232,6 +232,12 @@ func TestFaultsInFabrics(t *testing.T) {
 	t.Run("auto", func(t *testing.T) { checkFabrics(t, 64, 21, true) })
 }
 
+func TestTapersAtTwoLevelsHideNoSlowNode(t *testing.T) {
+	const seed = 20
+	c, want := plantInFabric(1024, seed, true)
+	c.sweep(t, seed).expect(t, seed, want...)
+}
+
 // Idle nodes set the median, and then the processors got busy.
 func TestLatencyThatRisesEverywhereBlamesNobody(t *testing.T) {
 	late := where(0.05, func(t Test) bool { return t.Latency }).only(func(_ Test, round int) bool { return round >= 6 })

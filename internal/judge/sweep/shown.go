@@ -37,20 +37,30 @@ func (p *plane) shown() (median, limit float64) {
 		median, all = lone, append(all, lone)
 	}
 	slices.Sort(all)
-	limit = median / firstWindow
-	for range 8 { // it settles in three or four
-		start, _ := slices.BinarySearch(all, limit)
-		good := all[min(start, len(all)-1):]
-		median = good[len(good)/2]
-		// Each reading is there twice, for its two nodes.
-		readings := float64(len(good)) / 2
-		ratio := 1 + shownDeviations*madToDeviation*spread(good)/median*(1+4/readings)
-		if readings < fewReadings {
-			ratio = max(ratio, leastBandwidthRatio)
-		}
-		limit = median / min(max(ratio, leastShownRatio), mostBandwidthRatio)
+	narrowMedian, narrowLimit := clusterAbove(all, median/firstWindow)
+	limit = narrowLimit
+	for range 7 { // it settles in three or four
+		median, limit = clusterAbove(all, limit)
+	}
+	// Tapers at several levels spread the loaded readings with no gap, and the cluster slides down among them.
+	if lone > median*firstWindow {
+		return narrowMedian, narrowLimit
 	}
 	return median, limit
+}
+
+// clusterAbove gives the median of the sorted readings from a floor up, and the limit that their noise allows.
+func clusterAbove(sorted []float64, floor float64) (median, limit float64) {
+	start, _ := slices.BinarySearch(sorted, floor)
+	good := sorted[min(start, len(sorted)-1):]
+	median = good[len(good)/2]
+	// Each reading is there twice, for its two nodes.
+	readings := float64(len(good)) / 2
+	ratio := 1 + shownDeviations*madToDeviation*spread(good)/median*(1+4/readings)
+	if readings < fewReadings {
+		ratio = max(ratio, leastBandwidthRatio)
+	}
+	return median, median / min(max(ratio, leastShownRatio), mostBandwidthRatio)
 }
 
 // nearlyBest is the second best of four or more, since one may be a burst.
