@@ -43,6 +43,7 @@ const (
 	RoutineHung     RoutineVerdict = C.HUNG
 	RoutineLeaked   RoutineVerdict = C.LEAKED
 	RoutineLacking  RoutineVerdict = C.LACKING
+	RoutineLimited  RoutineVerdict = C.LIMITED
 )
 
 // RoutineResult is a verdict, with its words.

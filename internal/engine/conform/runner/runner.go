@@ -207,9 +207,13 @@ var routineCauses = map[fabric.RoutineVerdict]result.Cause{
 
 func (r *Runner) routine(s program.Routine) {
 	end := r.must(r.Put, host.Routine{Name: string(s.Name), Variant: s.Variant, Patience: max(r.Patience, r.FirstContact)}).Routine
-	if end.Verdict == fabric.RoutineLacking {
+	switch end.Verdict {
+	case fabric.RoutineFine:
+	case fabric.RoutineLacking:
 		r.Stop(result.Unsupported, "%s", end.Observed)
-	} else if end.Verdict != fabric.RoutineFine {
+	case fabric.RoutineLimited:
+		r.Stop(result.Limit, "%s", end.Observed)
+	default:
 		r.fail(routineCauses[end.Verdict], end.Expected, end.Observed)
 	}
 }

@@ -33,7 +33,7 @@ int main(void)
 		printf("expected %s; observed %s\n", job.expected, job.observed);
 	else
 		puts("the provider behaves");
-	status = verdict == FINE ? BEHAVES : verdict == LACKING ? CANNOT_RUN : BROKEN;
+	status = verdict == FINE ? BEHAVES : verdict >= LACKING ? CANNOT_RUN : BROKEN;
 	fflush(stdout), raise(SIGTERM);
 	return status;
 }

@@ -18,7 +18,7 @@
 #include <rdma/fi_errno.h>
 #include <rdma/fi_tagged.h>
 
-enum { FINE, VIOLATED, HUNG, LEAKED, LACKING, NODE_BYTES = 1 << 18 };
+enum { FINE, VIOLATED, HUNG, LEAKED, LACKING, LIMITED, NODE_BYTES = 1 << 18 };
 static struct {
 	const char *provider, *device, *variant;
 	uint32_t api;
@@ -85,6 +85,8 @@ static ssize_t succeed(ssize_t rc, bool optional, const char *call)
 	snprintf(expected, sizeof expected, "%.*s to succeed", (int)strcspn(call, "("), call);
 	if (optional && (rc == -FI_ENOSYS || rc == -FI_EOPNOTSUPP))
 		conclude(LACKING, expected, "%.*s: %s", (int)strcspn(call, "("), call, result_of(rc));
+	if (rc == -FI_ENOMEM || rc == -FI_EMFILE)
+		conclude(LIMITED, expected, "%.*s: %s", (int)strcspn(call, "("), call, result_of(rc));
 	conclude(VIOLATED, expected, "%s", result_of(rc));
 }
 

@@ -54,6 +54,27 @@ static void take_request(struct node *server, struct node *listener, int which)
 	node_open(server);
 }
 
+// send_from_each finds out which server each client has reached, since nothing else says so.
+static void send_from_each(struct node *nodes, int count)
+{
+	struct node *clients = nodes + 1, *servers = nodes + 5;
+	static struct request r[8];
+	unsigned heard = 0;
+	memset(r, 0, sizeof r);
+	for (int i = 0; i < count; i++) {
+		ssize_t rc;
+		*clients[i].memory = 1 << i;
+		MUST(fi_recv(servers[i].ep, servers[i].memory, 1, servers[i].desc, 0, r + i));
+		PUMP((rc = fi_send(clients[i].ep, clients[i].memory, 1, clients[i].desc, 0, r + 4 + i)) != -FI_EAGAIN, "a send to be taken");
+		succeed(rc, false, "fi_send");
+	}
+	for (int i = 0; i < count; i++) {
+		PUMP(r[i].completions && r[4 + i].completions, "a completion of each send and receive");
+		heard += r[i].err || r[4 + i].err ? 0 : *servers[i].memory;
+	}
+	DEMAND(heard == (1u << count) - 1, "one message from each client", "the clients of mask %#x", heard);
+}
+
 // connect_pairs makes connections at once, and uses each.
 static void connect_pairs(struct node *nodes, int count)
 {
@@ -71,8 +92,10 @@ static void connect_pairs(struct node *nodes, int count)
 		DEMAND(!clients[i].error, "FI_CONNECTED", "%s", fi_strerror(clients[i].error));
 		DEMAND(!strcmp(clients[i].cm_data, "welcome"), "fi_accept's data in the FI_CONNECTED", "other bytes");
 	}
-	if (count == 1) // of several, nothing says which two are joined
+	if (count == 1)
 		node_send(clients, servers, 0, 8, 0, r), node_send(servers, clients, 0, NODE_BYTES, 0, r);
+	else
+		send_from_each(nodes, count);
 }
 
 // spoil_handshake lets one end give up, and checks that the other is told or unharmed.
@@ -105,6 +128,9 @@ static void routine_connect(void)
 {
 	struct node nodes[9] = {{.info = info_for(FI_EP_MSG, FI_MSG, FI_THREAD_DOMAIN)}}, *listener = nodes, *client = nodes + 1, *server = nodes + 5;
 	struct fid_pep *pep = node_listen(listener);
+	size_t room = sizeof listener->cm_data;
+	if (!fi_getopt(&pep->fid, FI_OPT_ENDPOINT, FI_OPT_CM_DATA_SIZE, &room, &(size_t){sizeof room}) && room < sizeof listener->cm_data)
+		conclude(LACKING, "connection data", "%s carries only %zu bytes of connection data", job.provider, room);
 	if (IS("no-listener")) {
 		SHUT(pep), connect_client(client, listener);
 		PUMP(client->error, "an error event for a connection to nobody");

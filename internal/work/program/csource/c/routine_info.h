@@ -6,10 +6,12 @@ static void info_caps(void)
 		FI_MSG, FI_TAGGED, FI_RMA, FI_ATOMIC, FI_MSG | FI_SEND, FI_MSG | FI_RECV, FI_RMA | FI_WRITE, FI_RMA | FI_REMOTE_READ,
 		FI_MSG | FI_MULTI_RECV, FI_MSG | FI_SOURCE, FI_TAGGED | FI_DIRECTED_RECV, FI_RMA | FI_RMA_EVENT, FI_MSG | FI_FENCE,
 	};
+	int answers = 0;
 	for (size_t i = 0; i < sizeof asked / sizeof *asked; i++) {
 		struct node n = {.info = answer(hints_for(FI_EP_RDM, asked[i]))};
 		if (!n.info)
 			continue;
+		answers++;
 		uint64_t lost = asked[i] & ~n.info->caps, extra = n.info->caps & primary & ~asked[i];
 		uint64_t beyond = (n.info->tx_attr->caps | n.info->rx_attr->caps) & primary & ~n.info->caps;
 		if (IS("caps-granted"))
@@ -22,21 +24,27 @@ static void info_caps(void)
 			node_open(&n), node_close(&n);
 		fi_freeinfo(n.info);
 	}
+	if (!answers)
+		conclude(LACKING, "an answer", "%s answers none of these hints", job.provider);
 }
 
-static void info_modes(void)
+static void info_modes(struct fi_info *usual)
 {
+	int answers = 0;
 	const int mr_modes[] = {0, FI_MR_LOCAL, FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY, FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY};
 	for (int i = 0; i < 8; i++) {
-		struct fi_info *hints = hints_for(FI_EP_RDM, FI_TAGGED | FI_RMA);
+		struct fi_info *hints = hints_for(FI_EP_RDM, usual->caps & (FI_TAGGED | FI_RMA));
 		uint64_t mode = hints->mode = i % 2 ? FI_CONTEXT : 0;
 		int mr_mode = hints->domain_attr->mr_mode = mr_modes[i / 2];
 		struct fi_info *info = answer(hints);
 		DEMAND(!info || !(info->mode & ~mode), "no mode that the hints do not offer", "%s", fi_tostr(&info->mode, FI_TYPE_MODE));
 		DEMAND(!info || !(info->domain_attr->mr_mode & ~mr_mode), "no mr_mode that the hints do not offer", "%s",
 		       fi_tostr(&info->domain_attr->mr_mode, FI_TYPE_MR_MODE));
+		answers += info != NULL;
 		fi_freeinfo(info);
 	}
+	if (!answers)
+		conclude(LACKING, "an answer", "%s needs modes that none of these hints offer", job.provider);
 }
 
 // HONOURS sets one field of the hints. If there is an answer, the test must hold of the field there, which it calls got.
@@ -96,7 +104,7 @@ static void routine_getinfo(void)
 	struct fi_info *usual = answer(hints_for(FI_EP_RDM, FI_MSG | FI_TAGGED | FI_RMA));
 	usual = usual ? usual : info_for(FI_EP_RDM, FI_TAGGED, FI_THREAD_UNSPEC);
 	if (IS("modes"))
-		info_modes();
+		info_modes(usual);
 	if (IS("attributes"))
 		info_attributes(usual);
 	if (IS("limits"))

@@ -714,7 +714,7 @@ static void cancel(struct op *o)
 // ROUTINE runs a check that opens objects of its own.
 #define ROUTINE(name, variant) ON(&(struct ep){.side = PUT}) \
 	if (alarm(60), run_routine(name, variant, PROVIDER, DEVICE, API, PATIENCE_MS)) \
-		END(job.verdict == LACKING ? CANNOT_RUN : BROKEN, "expected %s; observed %s", job.expected, job.observed)
+		END(job.verdict >= LACKING ? CANNOT_RUN : BROKEN, "expected %s; observed %s", job.expected, job.observed)
 
 /* STORY */
 
