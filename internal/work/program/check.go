@@ -29,7 +29,7 @@ type epState struct {
 // choices has the values of each type that is a choice of words.
 var choices = map[reflect.Type][]string{
 	reflect.TypeFor[Side]():        {string(Put), string(Get), string(Third)},
-	reflect.TypeFor[RoutineName](): {"av", "busy", "connect", "counter", "datagram", "early", "ended", "getinfo", "identify", "leak", "order", "scalable", "share", "shared", "survey", "traffic", "whole"},
+	reflect.TypeFor[RoutineName](): {"av", "busy", "connect", "counter", "datagram", "early", "ended", "getinfo", "identify", "leak", "order", "range", "scalable", "service", "several", "share", "shared", "survey", "taken", "traffic", "whole"},
 	reflect.TypeFor[Wait]():        {"", string(Descriptor), string(Blocking)},
 	reflect.TypeFor[Format]():      {"", "context", "msg", "data"},
 	reflect.TypeFor[Part]():        {"", "cq", "av"},
@@ -161,11 +161,13 @@ func (c *Checker) follow(statement Statement) error {
 			c.eps[s.EP].av, c.eps[s.EP].Wait = c.eps[s.Beside].av, c.eps[s.Beside].Wait
 			return need(c.eps[s.Beside].Side == s.Side, "%v is on the other side", s.Beside)
 		}
-		return errors.Join(c.open(s.EP), need(max(s.CQSize, s.Peers) <= MaxHandle, "cqsize and peers are at most %d", MaxHandle))
+		return errors.Join(c.open(s.EP), need(max(s.CQSize, s.Peers, s.QueueSize) <= MaxHandle, "cqsize, peers and queuesize are at most %d", MaxHandle))
 	case Leave:
 		c.left = true
 	case SetName:
 		return errors.Join(c.open(s.EP), need(s.Like != 0 && c.eps[s.Like].enabled, "like has no address until it is enabled"))
+	case Census:
+		return errors.Join(c.open(s.EP), need(s.Times > 0, "times is at least 1"))
 	case Valid:
 		return errors.Join(c.open(s.EP), atomic(s.Call, s.Datatype, s.Operation), need(s.Datatype != "", "it is about an atomic"))
 	case Bind:

@@ -65,8 +65,9 @@ type Open struct {
 	Caps Caps
 	// Rich adds whichever other capabilities the provider has, and Ordered FI_ORDER_SAW if it has that.
 	Rich, Ordered bool
-	// CQSize and Peers default to ample.
+	// CQSize and Peers default to ample, and so does QueueSize, which shortens the transmit and receive queues.
 	CQSize, Peers int
+	QueueSize     int
 	Format        Format
 	Wait          Wait
 	Selective     bool
@@ -116,6 +117,13 @@ type GetName struct {
 
 // SetName tries fi_setname with the address that another endpoint has, or had.
 type SetName struct{ EP, Like EP }
+
+// Census counts the descriptors and shared mappings of an endpoint's process. It fails
+// the program as a leak once either has grown from one census to the next Times in a row.
+type Census struct {
+	EP    EP
+	Times int
+}
 
 // Leave ends the third side's process, which closes nothing.
 type Leave struct{}

@@ -32,6 +32,7 @@ func (Expect) statement()     {}
 func (Assume) statement()     {}
 func (Valid) statement()      {}
 func (SetName) statement()    {}
+func (Census) statement()     {}
 func (Leave) statement()      {}
 func (Routine) statement()    {}
 func (Note) statement()       {}
@@ -42,5 +43,5 @@ var statements = []Statement{
 	Alloc{}, Register{}, Deregister{}, Remap{}, Store{}, Verify{},
 	Post{}, Offer{}, Cancel{}, Attend{}, Poll{}, Block{}, Signal{},
 	Settle{}, Await{}, Expect{}, Assume{}, Note{},
-	Valid{}, SetName{}, Leave{}, Routine{}, Strict{}, Setenv{},
+	Valid{}, SetName{}, Census{}, Leave{}, Routine{}, Strict{}, Setenv{},
 }

@@ -25,7 +25,7 @@ func init() {
 		Open{}, Bind{}, Enable{}, Close{}, CloseAll{}, Insert{}, Remove{}, ReadName{},
 		GetOption{}, SetOption{}, GetDefaultFlags{}, SetDefaultFlags{},
 		Allocate{}, Register{}, Deregister{}, Remap{}, Store{}, Load{},
-		Post{}, Cancel{}, Poll{}, Block{}, Signal{}, AtomicLimit{}, SetName{}, Routine{}, Nothing{},
+		Post{}, Cancel{}, Poll{}, Block{}, Signal{}, AtomicLimit{}, SetName{}, Census{}, Routine{}, Nothing{},
 	} {
 		// The names travel between the programs, so they do not follow the package's path.
 		gob.RegisterName("fabt/internal/conform/host."+reflect.TypeOf(r).Name(), r)
@@ -54,6 +54,7 @@ type Reply struct {
 	// Counts are a port's transmits, their errors, its arrivals and theirs.
 	Counts  [4]uint64
 	Routine fabric.RoutineResult
+	Held    Held
 }
 
 // Returned reports whether a call failed with one of the codes.

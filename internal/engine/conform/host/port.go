@@ -31,8 +31,9 @@ type Spec struct {
 	// Rich adds whichever other capabilities the provider has, and Ordered
 	// FI_ORDER_SAW if it has that.
 	Rich, Ordered bool
-	// CQSize and Peers default to ample.
+	// CQSize and Peers default to ample, and QueueSize to QueueDepth.
 	CQSize, Peers int
+	QueueSize     int
 	Format        fabric.Format
 	Wait          Wait
 	Selective     bool
@@ -124,7 +125,7 @@ func (h *Host) openResources(p *port, reply *Reply) error {
 	if err != nil {
 		return err
 	}
-	info.LimitQueues(QueueDepth)
+	info.LimitQueues(min(cmp.Or(p.spec.QueueSize, QueueDepth), QueueDepth))
 	reply.Limits = limitsOf(info) // they say which of the next calls may be missing
 	info.SetDefaultFlags(p.spec.DefaultFlags)
 	if p.spec.Wait == Blocking {

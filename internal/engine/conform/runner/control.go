@@ -34,6 +34,8 @@ type endpoint struct {
 	// blocked is the longest that fi_cq_sread has taken.
 	blocked time.Duration
 	counts  [4]uint64
+
+	descriptors, mappings growth
 }
 
 var (
@@ -72,6 +74,8 @@ func (r *Runner) executeControl(statement program.Statement) bool {
 		r.output(s.Size, r.try(true, r.eps[s.EP].side, host.ReadName{Port: int(s.EP), Size: s.Size, Addr: fabric.AnyAddr}))
 	case program.SetName:
 		r.try(true, r.eps[s.EP].side, host.SetName{Port: int(s.EP), Name: r.eps[s.Like].name})
+	case program.Census:
+		r.census(s)
 	case program.Valid:
 		kind := s.Call.Kind()
 		atomic := fabric.Atomic{Name: string(kind.Through(program.FormPlain)), Datatype: s.Datatype.Number(), Operation: s.Operation.Number()}
@@ -101,7 +105,7 @@ func (r *Runner) open(s program.Open) {
 	e.limits = r.must(e.side, host.Open{Port: e.id, Spec: host.Spec{
 		Caps: uint64(s.Caps), Rich: s.Rich, Ordered: s.Ordered, CQSize: s.CQSize, Peers: s.Peers, Format: formats[s.Format],
 		Wait: waits[s.Wait], Selective: s.Selective, DefaultFlags: uint64(s.DefaultFlags), Beside: int(s.Beside), Auto: s.Auto, Counted: s.Counted,
-		Described: s.Described, LocalMode: s.LocalMode,
+		Described: s.Described, LocalMode: s.LocalMode, QueueSize: s.QueueSize,
 	}}).Limits
 }
 

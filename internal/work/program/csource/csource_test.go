@@ -17,6 +17,8 @@ func TestOnlyWhatAProgramNeedsIsPrinted(t *testing.T) {
 		{open + "alloc buf1 ep=ep1 size=8 access=FI_REMOTE_WRITE\n", "tcp", "fi_mr_reg", "fi_mr_bind"},
 		{open + "await until=\"count(ep1) > 1\" want=two\nsettle\nexpect that=\"strays(ep1) <= 0\" want=none\n", "tcp", "!(strays(ep1) <= 0)", "struct buffer"},
 		{open + "expect that=\"-(-value) == 1\" want=one\n", "tcp", "-(-all->value)", "--all"},
+		{open + "census ep1 times=3\n", "tcp", "census(ep1, 3)|dirent.h|rises[2]", "queue_size"},
+		{"open ep1 side=put caps=FI_MSG queuesize=4\n", "tcp", ".queue_size = 4|size = w.queue_size", "dirent.h|rises"},
 		{"routine name=getinfo variant=limits\n", "tcp", "info_limits|run_routine(routine_getinfo", "info_modes|fork|struct node"},
 		{open + "routine name=getinfo variant=limits\n", "tcp", "info_limits|info_modes|fork", "routine_av"},
 	} {

@@ -137,7 +137,7 @@ func (s *story) open(o program.Open) string {
 	return fmt.Sprintf("endpoint(%s, (struct wish){%s})", strings.ToUpper(string(o.Side)), designators(
 		"caps", bits(o.Caps), "rich", when(o.Rich, "true"), "order", when(o.Ordered, "FI_ORDER_SAW"),
 		"default_flags", bits(o.DefaultFlags), "bind_flags", when(o.Selective, "FI_SELECTIVE_COMPLETION"),
-		"cq_size", fmt.Sprint(o.CQSize), "peers", fmt.Sprint(o.Peers),
+		"cq_size", fmt.Sprint(o.CQSize), "peers", fmt.Sprint(o.Peers), "queue_size", fmt.Sprint(o.QueueSize),
 		"format", labelled("FI_CQ_FORMAT_", strings.ToUpper(string(o.Format))), "wait", labelled("FI_WAIT_", strings.ToUpper(string(o.Wait))),
 		"automatic", when(o.Auto, "true"), "counted", when(o.Counted, "true"),
 		"described", when(o.Described, "true"), "local_mode", when(o.LocalMode, "true"),
@@ -168,6 +168,8 @@ func (s *story) control(statement program.Statement) bool {
 		s.call(c.EP, true, "fi_setname(&%v->ep->fid, %[2]v->name, %[2]v->namelen)", c.EP, c.Like)
 	case program.Valid:
 		s.call(c.EP, true, "%svalid(%v->ep, %s, %s, &all->size)", c.Call.Kind().Through(program.FormPlain), c.EP, c.Datatype, c.Operation)
+	case program.Census:
+		s.add("ON(%[1]v) census(%[1]v, %[2]d);", c.EP, c.Times)
 	case program.Leave:
 		s.sides = sides[program.Third]
 		s.add("leave();")

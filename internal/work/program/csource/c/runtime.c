@@ -2,6 +2,7 @@
 // and each line that ends in "with NAME" only if the program has NAME.
 
 #define _GNU_SOURCE
+#include <dirent.h> // with census
 #include <malloc.h>
 #include <poll.h> // with SLEEPING
 #include <pthread.h>
@@ -33,6 +34,7 @@ struct wish {
 	uint64_t default_flags;
 	uint64_t bind_flags;
 	size_t cq_size, peers;
+	size_t queue_size; // with queue_size
 	enum fi_cq_format format;
 	enum fi_wait_obj wait;
 	bool unordered; // with efa
@@ -63,6 +65,7 @@ struct ep {
 	struct fid_cntr *counters[2]; // with counted
 	uint64_t sent, senterrors, received, receivederrors; // with counted sent senterrors received receivederrors
 	uint64_t events; // with events
+	long censuses, held[2], rises[2]; // with census
 	struct fi_cq_tagged_entry batch[BATCH];
 	bool armed, waiting; // with SLEEPING block waiting
 	long since, slept; // with SLEEPING
@@ -241,6 +244,10 @@ static void open_domain(struct ep *e, struct wish w)
 		END(CANNOT_RUN, "fi_getinfo offers no such endpoint of %s on device \"%s\"", PROVIDER, DEVICE);
 	e->info->tx_attr->size = e->info->tx_attr->size < 1024 ? e->info->tx_attr->size : 1024;
 	e->info->rx_attr->size = e->info->rx_attr->size < 1024 ? e->info->rx_attr->size : 1024;
+	if (w.queue_size && w.queue_size < e->info->tx_attr->size) // with queue_size
+		e->info->tx_attr->size = w.queue_size; // with queue_size
+	if (w.queue_size && w.queue_size < e->info->rx_attr->size) // with queue_size
+		e->info->rx_attr->size = w.queue_size; // with queue_size
 	e->info->tx_attr->op_flags = e->info->rx_attr->op_flags = w.default_flags; // with default_flags
 	e->info->tx_attr->op_flags = e->info->rx_attr->op_flags = 0; // without default_flags
 	if (w.wait == FI_WAIT_UNSPEC) // with FI_WAIT_UNSPEC
@@ -312,6 +319,28 @@ static void insert(struct ep *e, struct ep *peer)
 {
 	if (OK(fi_av_insert(e->av, peer->name, 1, &addr(e, peer), 0, NULL)) != 1)
 		END(BROKEN, "fi_av_insert inserts nothing");
+}
+
+// census objects to descriptors or shared mappings that have grown so many times in a row. /dev/zero is anonymous memory.
+static void census(struct ep *e, int times)
+{
+	long held[2] = {0};
+	char line[4352], rights[5];
+	DIR *descriptors = opendir("/proc/self/fd");
+	FILE *maps = fopen("/proc/self/maps", "r");
+	if (!descriptors || !maps)
+		END(CANNOT_RUN, "/proc/self cannot be read");
+	while (readdir(descriptors))
+		held[0]++;
+	while (fgets(line, sizeof line, maps))
+		held[1] += sscanf(line, "%*s %4s", rights) == 1 && rights[3] == 's' && !strstr(line, "/dev/zero");
+	closedir(descriptors), fclose(maps);
+	for (int i = 0; i < 2; i++) {
+		e->rises[i] = e->censuses && held[i] > e->held[i] ? e->rises[i] + 1 : 0, e->held[i] = held[i];
+		if (e->rises[i] >= times)
+			END(BROKEN, "line %d: more %s, %d times in a row", all->line, i ? "shared mappings" : "descriptors", times);
+	}
+	e->censuses++;
 }
 
 static void deregister(struct buffer *b)
