@@ -776,6 +776,74 @@ failures:
     libfabric: ["2.6"]
     cause: [violation]
     reason: "fi_av_remove of a peer never spoken to returns -FI_EINVAL"
+  - step: ["exhaust/short/*"]
+    provider: ["udp;ofi_rxd"]
+    libfabric: ["1.17", "1.22"]
+    cause: [hang]
+    reason: "A full transmit queue drops sends and returns 0"
+  - step: ["exhaust/mixed/fetch", "exhaust/mixed/read"]
+    provider: ["udp;ofi_rxd"]
+    libfabric: ["1.17", "1.22"]
+    cause: [crash, violation]
+    reason: "Fetching atomics among other traffic crash, or complete twice"
+  - step: ["exhaust/mixed/write", "exhaust/mixed/send"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    intermittent: true
+    reason: "An injecting call blocks on a full queue until the peer makes progress"
+  - step: ["peer/churn/*"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [leak]
+    intermittent: true
+    reason: "Over shared memory, a client that has closed and been removed stays mapped"
+  - step: ["peer/churn/removed-first"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [leak]
+    intermittent: true
+    reason: "Over shared memory, a client that has closed and been removed stays mapped"
+  - step: ["peer/churn/closed-first"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "Once a process has closed its first endpoint, a first send to another of them blocks, and then aborts"
+  - step: ["life/taken/setname"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "fi_enable crashes if the name from fi_setname is taken"
+  - step: ["av/several/statuses"]
+    provider: ["shm"]
+    libfabric: ["1.17", "1.22", "2.6"]
+    cause: [violation]
+    reason: "fi_av_insert takes FI_SYNC_ERR, and writes no status"
+  - step: ["av/several/statuses"]
+    provider: ["ucx", "lnx"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "fi_av_insert takes FI_SYNC_ERR, and writes no status"
+  - step: ["av/several/no-output"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "fi_av_insert into a table crashes without an array for the results"
+  - step: ["av/range/*"]
+    provider: ["sockets"]
+    libfabric: ["1.17", "1.22", "2.6"]
+    cause: [violation]
+    reason: "fi_av_insertsym writes every result to the first element of its array"
+  - step: ["av/range/completion"]
+    provider: ["tcp"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "Under FI_THREAD_COMPLETION, fi_av_insertsym serves only one endpoint, and a send from another crashes"
+  - step: ["av/service/completion"]
+    provider: ["tcp"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "Under FI_THREAD_COMPLETION, fi_av_insertsvc deadlocks"
   - step: ["cancel/*multi-recv/flag-multi-recv"]
     provider: ["psm3"]
     libfabric: ["2.6"]

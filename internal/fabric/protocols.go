@@ -17,6 +17,9 @@ var protocols = map[string]map[string][]string{
 		"ofi_rxm": {"FI_OFI_RXM_BUFFER_SIZE=2048", "FI_OFI_RXM_SAR_LIMIT=32768"},
 		"tcp":     {"FI_TCP_STAGING_SBUF_SIZE=0", "FI_TCP_PREFETCH_RBUF_SIZE=0"},
 	},
+	"short-queues": {
+		"ofi_rxm": {"FI_OFI_RXM_MSG_RX_SIZE=16", "FI_OFI_RXM_MSG_TX_SIZE=16"}, // those of its core provider
+	},
 }
 
 // SwitchProtocols must precede the process's first Find. It sets every provider's

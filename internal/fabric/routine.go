@@ -9,6 +9,7 @@ package fabric
 #include "routine_context.h"
 #include "routine_info.h"
 #include "routine_life.h"
+#include "routine_names.h"
 #include "routine_survey.h"
 #include "routine_threads.h"
 #include "routine_whole.h"
@@ -19,6 +20,7 @@ static int run_named(const char *routine, const char *variant, const char *provi
 	ROUTINE(av); ROUTINE(busy); ROUTINE(connect); ROUTINE(counter); ROUTINE(datagram); ROUTINE(early);
 	ROUTINE(getinfo); ROUTINE(leak); ROUTINE(order); ROUTINE(share); ROUTINE(traffic);
 	ROUTINE(identify); ROUTINE(scalable); ROUTINE(shared); ROUTINE(ended); ROUTINE(survey); ROUTINE(whole);
+	ROUTINE(range); ROUTINE(service); ROUTINE(several); ROUTINE(taken);
 	return strcpy(job.observed, "this build has no such routine"), LACKING;
 }
 

@@ -48,6 +48,13 @@ var undone = []struct{ commit, provider, step string }{
 	{"5eff15c1e", "shm", "option/set/min-multi-recv/before-enable"},
 	{"3a912d077", "tcp;ofi_rxm", "completion/msg/target/flag-msg"},
 	{"95a7e8489", "tcp;ofi_rxm", "option/set/min-multi-recv/before-enable"},
+
+	// Those of it that cases were then written for.
+	{"0a89e1c9b", "tcp;ofi_rxm", "short-queues/match/behind"},
+	{"f58b7b3aa", "tcp", "av/several/completion"},
+	{"0fb02def3", "shm", "life/taken/default"}, // without its retry; an error from fi_enable would pass
+	{"fff996a3e", "shm", "exhaust/mixed/fetch"},
+	{"442fa8991", "shm", "peer/churn/closed-first"},
 }
 
 // FABT_UNDONE has COMMIT/lib for each commit, with a libfabric 2.6.0 that lacks it, and base/lib with one that is whole.

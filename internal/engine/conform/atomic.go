@@ -115,12 +115,11 @@ func atomicSums(t *trial, k program.Kind) {
 	if first.atomicLimit(p) == 0 {
 		t.skip("the provider has no FI_SUM of FI_UINT64")
 	}
-	one := func(n int64) program.Piece { return program.Exactly(0, encode("FI_UINT64", number{n, 0})) }
-	sum := first.to.allocate(8, program.RemoteRead|program.RemoteWrite, one(0))
+	sum := first.to.allocate(8, program.RemoteRead|program.RemoteWrite, uint64At0(0))
 	p.Window, p.Remote = sum.id, []program.Segment{{Size: 8}}
 	var ops []program.Op
 	for i, r := range []route{first, first.second(first.from.spec)} {
-		mine := r.from.allocate(16, program.Read|program.Write, one(int64(1+i*times)))
+		mine := r.from.allocate(16, program.Read|program.Write, uint64At0(int64(1+i*times)))
 		o := r.from.newOp(p, mine, []program.Segment{{Size: 8}, {Offset: 8, Size: 8}}[:k.Operands()]...)
 		o.postBy(program.Later)
 		ops = append(ops, o.Op)
@@ -128,5 +127,5 @@ func atomicSums(t *trial, k program.Kind) {
 	t.situation = fmt.Sprintf("%d times %s(FI_SUM) from each of two endpoints", times, p.Call)
 	t.do(program.Await{Until: program.If("count(%v) + count(%v) == %d", ops[0], ops[1], 2*times), Want: "each to complete", Offering: ops})
 	t.expect("each to succeed", "failures(%v) + failures(%v) == 0", ops[0], ops[1])
-	t.do(program.Verify{Buffer: sum.id, Content: []program.Piece{one(times * (times + 2))}, Eventually: true})
+	t.do(program.Verify{Buffer: sum.id, Content: []program.Piece{uint64At0(times * (times + 2))}, Eventually: true})
 }

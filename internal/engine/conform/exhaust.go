@@ -80,6 +80,42 @@ func (f *flood) fillQueue(most int) {
 func (f *flood) drain() {
 	f.from.attend(program.Reading)
 	f.to.attend(program.Reading)
+	f.drainAll(f)
+	f.fence()
+}
+
+// stream is one or two series of operations, which may run beside others.
+type stream interface {
+	// end says when it is over, and what must be offered until then.
+	end() (program.Condition, []*op)
+	// verify checks what it has moved.
+	verify()
+}
+
+// drainAll offers every stream until all are over.
+func (t *trial) drainAll(streams ...stream) {
+	await := program.Await{Want: "each call to return -FI_EAGAIN for a while, or else to complete"}
+	var all []*op
+	for _, s := range streams {
+		until, series := s.end()
+		if await.Until != "" {
+			await.Until += " && "
+		}
+		await.Until, all = await.Until+until, append(all, series...)
+	}
+	for _, o := range all {
+		await.Offering = append(await.Offering, o.Op)
+	}
+	t.do(await, program.Settle{})
+	for _, o := range all {
+		t.expect("each "+o.String()+" to succeed", "failures(%v) == 0", o.Op)
+	}
+	for _, s := range streams {
+		s.verify()
+	}
+}
+
+func (f *flood) end() (program.Condition, []*op) {
 	until, series := program.If("count(%v) == %d", f.sends.Op, f.count), []*op{f.sends}
 	if f.injects() {
 		until = program.If("posted(%v) == %d", f.sends.Op, f.count)
@@ -89,20 +125,15 @@ func (f *flood) drain() {
 	} else if f.data {
 		until += program.If(" && strays(%v) >= %d", f.to.id, f.strays+f.count)
 	}
-	await := program.Await{Until: until, Want: "each call to return -FI_EAGAIN for a while, or else to complete"}
-	for _, o := range series {
-		await.Offering = append(await.Offering, o.Op)
-	}
-	f.do(await, program.Settle{})
-	for _, o := range series {
-		f.expect("each "+o.String()+" to succeed", "failures(%v) == 0", o.Op)
-	}
+	return until, series
+}
+
+func (f *flood) verify() {
 	if f.data {
 		f.expect("each write's data once at the target", "reported(%v, %v) == %d", f.sends.Op, f.to.id, f.count)
 	}
 	// Nothing tells when an injected write has landed.
 	f.do(program.Verify{Buffer: f.sink.id, Content: f.sink.content, Eventually: f.injects() && !f.isMessage()})
-	f.fence()
 }
 
 // neverFull notes that a queue took all that it was offered.
@@ -193,4 +224,50 @@ func exhaustUnexpected(t *trial, k kind, size int) {
 	// A few at a time, so that the transmit queue fills only if the target pushes back.
 	f.fillQueue(100)
 	f.drain()
+}
+
+// exhaustShort floods an endpoint whose queues are short, by each protocol, before it posts a receive.
+func exhaustShort(t *trial, k kind) {
+	const queueSize = 16
+	r := t.pair(program.Open{Caps: k.class, QueueSize: queueSize})
+	for _, size := range protocolSizes {
+		f := r.flood(k.of(size), min(4*queueSize, floodBytes/size))
+		t.situation += fmt.Sprintf(", before any receive is posted, with transmit and receive queues of %d", queueSize)
+		f.fillQueue(0)
+		f.drain()
+	}
+}
+
+// matchBehind sends a message whose receive is posted after a few that have none, as MPI programs do.
+// A provider may hold it up. One that lets it pass short messages is expected to let it pass long ones.
+func matchBehind(t *trial) {
+	const waiting = 8
+	r := t.pair(program.Open{Caps: program.Tagged})
+	for i, size := range protocolSizes {
+		f, x := r.flood(tagged.of(size), waiting), r.prepare(tagged.of(small))
+		x.send.Tag, x.recv.Tag = f.sends.Tag+waiting, f.sends.Tag+waiting
+		t.situation += ", which wait for their receives while a later message has one"
+		f.fillQueue(0)
+		r.to.post(x.recv)
+		x.send.offer()
+		passes := t.branch("posted(%v) == 1", x.send.Op) && (i > 0 || x.recv.endsSoon())
+		if passes {
+			x.recv.succeeds()
+		}
+		f.drain()
+		t.do(program.Offer{Op: x.send.Op, Insist: true})
+		x.complete()
+		if !passes {
+			t.cannotCheck(fmt.Sprintf("a message behind waiting ones of %d bytes or more", size), "the provider holds it up")
+			return
+		}
+	}
+}
+
+// endsSoon gives the operation a few dozen rounds to complete.
+func (o *op) endsSoon() bool {
+	for i := 0; i < 10 && o.count() == 0; i++ {
+		o.port.t.settle()
+	}
+	return o.port.t.branch("count(%v) > 0", o.Op)
 }

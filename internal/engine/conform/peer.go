@@ -1,6 +1,10 @@
 package conform
 
-import "fabt/internal/work/program"
+import (
+	"slices"
+
+	"fabt/internal/work/program"
+)
 
 // departures say whether a client's process ends, or only closes its endpoint.
 var departures = map[string]bool{"closes": false, "exits": true}
@@ -82,6 +86,43 @@ func peerReturns(t *trial, exits, removed bool) {
 	again.from.enable()
 	again.from.insert(r.to)
 	again.carryOn(t.carrier(tagged))
+}
+
+// farewells say whether the server removes a client's address before the client closes, or after.
+var farewells = map[string]bool{"closed-first": false, "removed-first": true}
+
+// peersComeAndGo has a server keep nothing of clients that have closed and been removed.
+func peersComeAndGo(t *trial, removedFirst bool) {
+	const clients = 8
+	k := t.carrier(tagged)
+	server := t.open(far, program.Open{Caps: k.class})
+	// All open at the start, so that none gets the address of one that has gone.
+	var routes []route
+	for range clients {
+		routes = append(routes, route{t, t.open(near, server.spec), server})
+	}
+	if removedFirst { // a process's first endpoint may serve the others, so one case closes it last
+		slices.Reverse(routes)
+	}
+	census := program.Census{EP: server.id, Times: clients}
+	t.do(census)
+	for _, r := range routes {
+		r.from.insert(server)
+		server.insert(r.from)
+		r.greet()
+		r.back().move(k.of(medium))
+		t.situation = "a server's clients, which one by one have spoken, closed and been removed"
+		t.settle()
+		if removedFirst {
+			server.remove(r.from)
+		}
+		r.depart(false)
+		if !removedFirst {
+			server.remove(r.from)
+		}
+		t.settle()
+		t.do(census)
+	}
 }
 
 // peersAtOnce makes first contacts that cross: every endpoint sends before any has made progress.

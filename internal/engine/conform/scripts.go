@@ -64,6 +64,8 @@ var families = map[string]family{
 	"exhaust/cq/*":           with(kinds, exhaustCQ),
 	"exhaust/cq/cancelled":   plain(exhaustCQWithErrors),
 	"exhaust/unexpected/*/*": with2(kinds, sizeClasses, exhaustUnexpected),
+	"exhaust/short/*":        with(kinds, exhaustShort),
+	"exhaust/mixed/*":        with(mixtures, exhaustMixed),
 
 	"recover/truncation/*/*/*": with3(kinds, sizeClasses, arrivals, afterTruncation),
 	"recover/refused/*/*/*":    with3(invalidAccesses, kinds, orderings, refused),
@@ -88,11 +90,13 @@ var families = map[string]family{
 	"halfway/*/*":  with2(kinds, interruptions, halfway),
 	"overtake/*":   with(leaders, overtake),
 	"match/*/*":    with2(matchings, addressing, matchQueued),
+	"match/behind": plain(matchBehind),
 	"progress/*/*": with2(kinds, roles, passive),
 
 	"peer/leaves/*/*":  with2(departures, forgettings, peerLeaves),
 	"peer/returns/*/*": with2(departures, forgettings, peerReturns),
 	"peer/dies/*":      with(arrivals, peerDies),
+	"peer/churn/*":     with(farewells, peersComeAndGo),
 	"peer/at-once":     plain(peersAtOnce),
 	"peer/one-process": plain(peersInOneProcess),
 
@@ -117,6 +121,10 @@ var families = map[string]family{
 	"life/leak/*":        routines("leak"),
 	"av/*":               routines("av"),
 	"av/user-id/*":       routines("identify"),
+	"av/several/*":       routines("several"),
+	"av/service/*":       routines("service"),
+	"av/range/*":         routines("range"),
+	"life/taken/*":       routines("taken"),
 	"context/shared/*":   routines("shared"),
 	"context/scalable/*": routines("scalable"),
 	"getinfo/*":          routines("getinfo"),

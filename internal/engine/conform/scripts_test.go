@@ -85,6 +85,17 @@ func doubleEntries(_ host.Request, reply *host.Reply) {
 	reply.Entries = append(reply.Entries, reply.Entries...)
 }
 
+// growing has each census find so much more than the last.
+func growing(step host.Held) tamper {
+	var held host.Held
+	return func(request host.Request, reply *host.Reply) {
+		if _, counts := request.(host.Census); counts {
+			held.Descriptors, held.Mappings = held.Descriptors+step.Descriptors, held.Mappings+step.Mappings
+			reply.Held = held
+		}
+	}
+}
+
 func neverSleep(_ host.Request, reply *host.Reply) { reply.Waiting = false }
 
 // neverWake withholds a sleeper's entries until it reads the queue unprompted.
@@ -166,6 +177,9 @@ func TestEachCheckCanFail(t *testing.T) {
 		{"exhaust/transmit/write-data", loseEntry(700), result.Hang, "1500 calls of fi_writemsg return 0 and 1500 complete"},
 		{"cancel/tagged/once", eachEntry(func(e *host.Entry) { e.Code = 0 }), result.Violation, "expected an FI_ECANCELED"},
 		{"completion/release/posted", eachEntry(func(e *host.Entry) { e.Flags &^= fabric.MultiRecv }), result.Violation, "expected FI_MULTI_RECV"},
+		{"peer/churn/closed-first", growing(host.Held{Descriptors: 1}), result.Leak, "more descriptors each time"},
+		{"peer/churn/removed-first", growing(host.Held{Mappings: 1}), result.Leak, "more shared mappings each time"},
+		{"exhaust/mixed/write", loseEntry(300), result.Hang, "700 calls of fi_writemsg return 0"},
 		{"wait/idle/fresh", neverSleep, result.Violation, "kept awake"},
 		{"wait/wake/tagged/target", neverWake(), result.Violation, "it stayed silent"},
 	} {

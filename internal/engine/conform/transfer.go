@@ -21,7 +21,9 @@ const (
 var (
 	sizeClasses = map[string]int{"small": small, "medium": medium, "large": large}
 	allSizes    = []int{1, 1021, medium, large}
-	arrivals    = map[string]bool{"posted": false, "unexpected": true}
+	// protocolSizes has one more of each kind of copy: too long to go inline, and in many segments.
+	protocolSizes = []int{small, 4001, medium, 100_003, large}
+	arrivals      = map[string]bool{"posted": false, "unexpected": true}
 )
 
 // kind is a kind of transfer.

@@ -64,7 +64,7 @@ func TestStandingsAndCachelessCasesAreAsDocumented(t *testing.T) {
 			cacheless++
 		}
 	}
-	diff := cmp.Diff(map[Standing]int{Required: 427, Robustness: 8, Quality: 34}, counts)
+	diff := cmp.Diff(map[Standing]int{Required: 446, Robustness: 8, Quality: 40}, counts)
 	if diff != "" || cacheless != 12 {
 		t.Errorf("%d cases are cacheless; standings: %s", cacheless, diff)
 	}

@@ -18,7 +18,10 @@ func (c Case) Variables() string {
 
 // isolated has the cases that fail only by chance, count what a process holds, depend on
 // its first fi_getinfo, or make a call whose harm may not show at once.
-var isolated = []string{"threads/*/*", "life/leak/*", "getinfo/*", "getinfo/*/*", "life/early/*", "life/busy/*", "av/lookup-absent", "endpoint/busy/*", "peer/returns/*/*"}
+var isolated = []string{
+	"threads/*/*", "life/leak/*", "getinfo/*", "getinfo/*/*", "life/early/*", "life/busy/*", "av/lookup-absent", "endpoint/busy/*", "peer/returns/*/*",
+	"peer/churn/*", "life/taken/*", "av/several/*", "av/range/*", "av/service/*",
+}
 
 // Isolated is true for a case that needs processes of its own.
 func (c Case) Isolated() bool {

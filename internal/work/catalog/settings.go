@@ -13,6 +13,7 @@ var settings = []struct {
 		"overtake/*", "register/local/*/tagged", "register/local/*/whole-region",
 	}},
 	{"low-limits", []string{"completion/peek/claim*", "completion/peek/discard", "vector/*/medium", "straddle/*", "halfway/tagged/receive", "match/one-tag/minimal"}},
+	{"short-queues", []string{"exhaust/short/tagged", "exhaust/mixed/fetch", "match/behind"}},
 }
 
 // underSettings repeats cases, each with a setting before its name.

@@ -49,6 +49,12 @@ var beyondManual = map[string]Standing{
 	"connect/ended/*": Quality,
 	// fi_domain(3) does not demand either capability of a domain.
 	"getinfo/every/domain-reach": Quality,
+	// fi_domain(3) lets a provider retry a message that has no receive, and so hold up those behind it.
+	"match/behind": Quality,
+	// fi_av(3) does not say when the resources of a removed address are released.
+	"peer/churn/*": Quality,
+	// fi_cm(3) speaks only of a name that comes through fi_setname.
+	"life/taken/source": Quality, "life/taken/default": Quality,
 	// No page speaks of leaks, of a name that is used again, or of the text of fi_tostr.
 	"life/leak/*": Quality, "peer/returns/*/*": Quality, "getinfo/print": Quality, "getinfo/own-answer": Quality,
 }

@@ -1,0 +1,1 @@
+../work/program/csource/c/routine_names.h
