@@ -804,7 +804,7 @@ failures:
     cause: [leak]
     intermittent: true
     reason: "Over shared memory, a client that has closed and been removed stays mapped"
-  - step: ["peer/churn/closed-first"]
+  - step: ["peer/churn/closed-first", "peer/leaves/closes/*"]
     provider: ["psm3"]
     libfabric: ["2.6"]
     cause: [crash]
@@ -1033,11 +1033,6 @@ failures:
     libfabric: ["2.6"]
     cause: [corrupt, hang, violation]
     reason: "With two multi-receive buffers posted, messages alternate between them or never complete"
-  - step: ["peer/leaves/closes/*"]
-    provider: ["psm3"]
-    libfabric: ["2.6"]
-    cause: [crash]
-    reason: "Once an endpoint of a process has closed, a first send to another of its endpoints blocks until that makes progress, and aborts after 10 s"
   - step: ["atomic/fetch/real", "atomic/fetch/complex", "atomic/fetch/long-double"]
     provider: ["psm3"]
     libfabric: ["2.6"]
@@ -1142,6 +1137,11 @@ failures:
   - step: ["connect/server-gives-up"]
     provider: ["tcp"]
     libfabric: ["1.22"]
+    cause: [hang]
+    reason: "fi_connect never ends if the peer closes its endpoint without accepting"
+  - step: ["connect/server-gives-up"]
+    provider: ["net"]
+    libfabric: ["1.17"]
     cause: [hang]
     reason: "fi_connect never ends if the peer closes its endpoint without accepting"
   - step: ["connect/server-gives-up"]
