@@ -1380,3 +1380,79 @@ failures:
     libfabric: ["1.17"]
     cause: [violation]
     reason: "After a refused access, every later operation on that connection fails"
+  - step: ["completion/source/not-requested"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "Without FI_SOURCE, fi_cq_readfrom leaves the source unwritten"
+  - step: ["*completion/peek/claim"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "A claimed message is found again, or cannot be received"
+  - step: ["*completion/peek/*discard"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    reason: "FI_DISCARD of a long message crashes, or leaves its sender waiting"
+  - step: ["recover/truncation/*/medium/*"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    reason: "Truncating a segmented message crashes, or spoils the next receive"
+  - step: ["progress/msg/target", "progress/tagged/target"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [hang]
+    reason: "With FI_PROGRESS_AUTO, a transfer waits for its peer to read a queue"
+  - step: ["life/early/cq-read", "threads/share/endpoints"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    reason: "Reading a queue crashes while an endpoint is bound to it and not yet enabled"
+  - step: ["life/early/enable-without-av"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    reason: "fi_enable without an address vector crashes"
+  - step: ["life/busy/domain-*"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    reason: "A refused fi_close of a domain frees part of it; the next one crashes"
+  - step: ["av/lookup-absent"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "fi_av_lookup of an fi_addr_t that was never given out crashes or succeeds"
+  - step: ["getinfo/limits"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "A hint for more than the device's max_msg_size gets an answer with less"
+  - step: ["getinfo/print"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "fi_tostr_r overruns a short buffer"
+  - step: ["getinfo/every/reach"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "caps has neither FI_LOCAL_COMM nor FI_REMOTE_COMM"
+  - step: ["getinfo/every/domain-reach"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "The domain's caps has neither FI_LOCAL_COMM nor FI_REMOTE_COMM"
+  - step: ["endpoint/discard/mid-message/rich"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    intermittent: true
+    reason: "Closing an endpoint with a message unread crashes"
+  - step: ["other-protocol/cancel/*/matched", "other-protocol/exhaust/unexpected/tagged/large", "other-protocol/vector/*/large", "other-protocol/register/local/*", "other-protocol/straddle/*", "other-protocol/halfway/*", "other-protocol/overtake/*", "other-protocol/match/*", "other-protocol/counter/each/tagged"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [corrupt]
+    reason: "A rendezvous by write moves no bytes, and completes"

@@ -36,13 +36,23 @@ static struct fid_pep *node_listen(struct node *n)
 	MUST(fi_eq_open(n->fabric, &(struct fi_eq_attr){.size = 64}, &n->eq, NULL));
 	MUST(fi_passive_ep(n->fabric, n->info, &pep, NULL));
 	MUST(fi_pep_bind(pep, &n->eq->fid, 0)), MUST(fi_listen(pep));
-	MUST(fi_getname(&pep->fid, n->name, &(size_t){sizeof n->name}));
+	n->namelen = sizeof n->name;
+	MUST(fi_getname(&pep->fid, n->name, &n->namelen));
 	return pep;
+}
+
+// aimed_at names the listener in a copy of the info, since verbs finds its route as the endpoint opens.
+static struct fi_info *aimed_at(struct node *listener, struct fi_info *info)
+{
+	info = fi_dupinfo(info);
+	info->dest_addr = memcpy(malloc(listener->namelen), listener->name, listener->namelen);
+	info->dest_addrlen = listener->namelen;
+	return info;
 }
 
 static void connect_client(struct node *client, struct node *listener)
 {
-	*client = (struct node){.info = listener->info};
+	*client = (struct node){.info = aimed_at(listener, listener->info)};
 	node_open(client);
 	int rc = fi_connect(client->ep, listener->name, "request", 8);
 	client->error = rc == -FI_ECONNREFUSED ? -rc : succeed(rc, false, "fi_connect");

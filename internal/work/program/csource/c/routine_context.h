@@ -15,7 +15,7 @@ static struct fi_info *counted_info(enum fi_ep_type type, uint64_t caps, size_t 
 static void join_listener(struct node *nodes, int i, struct fid *context)
 {
 	struct node *listener = nodes, *client = nodes + 1 + i, *server = nodes + 5 + i;
-	*client = (struct node){.info = info_for(FI_EP_MSG, FI_MSG, FI_THREAD_DOMAIN)};
+	*client = (struct node){.info = aimed_at(listener, info_for(FI_EP_MSG, FI_MSG, FI_THREAD_DOMAIN))};
 	node_open(client);
 	MUST(fi_connect(client->ep, listener->name, NULL, 0));
 	PUMP(listener->requested > i, "an FI_CONNREQ");
