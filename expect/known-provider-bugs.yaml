@@ -1139,6 +1139,42 @@ failures:
     libfabric: ["1.22"]
     cause: [hang]
     reason: "fi_connect never ends if the peer closes its endpoint without accepting"
+  - step: ["progress/write/target", "progress/read/target"]
+    provider: ["net"]
+    libfabric: ["1.17"]
+    cause: [hang]
+    reason: "With FI_PROGRESS_AUTO, a transfer waits for its peer to read a queue"
+  - step: ["counter/each/tagged", "counter/flood/tagged"]
+    provider: ["net"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    reason: "With a counter bound, receiving a tagged message that has waited crashes"
+  - step: ["counter/remote/*"]
+    provider: ["net"]
+    libfabric: ["1.17"]
+    cause: [hang]
+    reason: "FI_RMA_EVENT is granted, and remote accesses are not counted"
+  - step: ["threads/share/register"]
+    provider: ["net"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    intermittent: true
+    reason: "fi_close of a region fails while other threads register"
+  - step: ["life/early/enable-without-av"]
+    provider: ["net"]
+    libfabric: ["1.17"]
+    cause: [crash]
+    reason: "fi_enable without an address vector crashes"
+  - step: ["life/leak/endpoint", "life/leak/traffic"]
+    provider: ["net"]
+    libfabric: ["1.17"]
+    cause: [leak]
+    reason: "Opening and closing leaks memory"
+  - step: ["av/lookup-absent"]
+    provider: ["net"]
+    libfabric: ["1.17"]
+    cause: [violation]
+    reason: "fi_av_lookup of an fi_addr_t that was never given out crashes or succeeds"
   - step: ["connect/server-gives-up"]
     provider: ["net"]
     libfabric: ["1.17"]
