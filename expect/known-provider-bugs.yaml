@@ -1492,3 +1492,8 @@ failures:
     libfabric: ["1.17"]
     cause: [corrupt]
     reason: "A rendezvous by write moves no bytes, and completes"
+  - step: ["connect/ended/*"]
+    provider: ["verbs;ofi_rxm"]
+    libfabric: ["1.17"]
+    cause: [hang]
+    reason: "An operation on a disconnected endpoint is taken, and never ends"

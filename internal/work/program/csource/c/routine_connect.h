@@ -123,8 +123,11 @@ static void spoil_handshake(struct node *nodes, struct fid_pep *pep)
 		take_request(server, listener, 0), node_close_endpoint(server);
 		PUMP(client->error || client->shut_down, "an event that ends fi_connect, once the peer has closed its endpoint");
 	} else {
-		node_close(client), take_request(server, listener, 0);
-		fi_accept(server->ep, NULL, 0);
+		node_close(client);
+		*server = (struct node){.info = listener->requests[0], .fabric = listener->fabric};
+		node_bind(server);
+		if (!fi_enable(server->ep)) // verbs learns here that the client has gone
+			fi_accept(server->ep, NULL, 0);
 		for (int i = 0; i < 20; i++)
 			node_events(server), usleep(1000);
 	}

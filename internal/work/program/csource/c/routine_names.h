@@ -173,6 +173,7 @@ static void name_twice(void)
 	if (IS("default"))
 		take_next_name(&squatter, &holder);
 	if (IS("source")) {
+		node_domain(&second); // first, since rxm over verbs refuses the address as early as this
 		free(second.info->src_addr);
 		second.info->src_addr = memcpy(malloc(holder.namelen), holder.name, holder.namelen), second.info->src_addrlen = holder.namelen;
 	}
