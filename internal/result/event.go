@@ -13,7 +13,8 @@ type Event struct {
 	Bytes int64 `json:"bytes,omitempty"`
 	// Tally comes from fabtput --fuzz, a few times a second.
 	Tally *Tally `json:"tally,omitempty"`
-	// Advances comes from fabtput --case. It comes once a second, while the case gets further.
+	// Advances grows with work that moves no payload: once a second while a case gets further,
+	// and with each session that was slow to open.
 	Advances int64 `json:"advances,omitempty"`
 	// Outcome is the last event.
 	Outcome *Outcome `json:"outcome,omitempty"`

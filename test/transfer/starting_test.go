@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"fabt/test/transfer/rig"
 )
 
 // Each session takes a second to open, and one worker opens them all.
@@ -25,7 +27,9 @@ func TestSessionsThatStartSlowlyAreNoStall(t *testing.T) {
 			server, client = slow, programs
 		}
 		get, address := server.Get(t, flags)
-		client.Put(t, flags+" --bytes 100000", address).Wait().MustPass(t)
+		put := client.Put(t, flags+" --bytes 100000", address)
+		map[bool]*rig.Process{true: get, false: put}[inGet].AwaitAdvances(6)
+		put.Wait().MustPass(t)
 		get.Wait().MustPass(t)
 	})
 }

@@ -138,7 +138,7 @@ type TaskStatus struct {
 	Interrupted bool    `json:"interrupted,omitempty"`
 	// Tally is how far a fuzzing campaign has come.
 	Tally result.Tally `json:"tally,omitzero"`
-	// Advances grows while a case gets further.
+	// Advances grows while a case gets further, or sessions start slowly.
 	Advances int64 `json:"advances,omitempty"`
 	// Result is set once the process is reaped and its leavings are removed.
 	Result *TaskResult `json:"result,omitempty"`

@@ -25,6 +25,8 @@ type report struct {
 	domainOpen, barrierReleased bool
 	// flowing counts the halves of a session that have begun to move payload.
 	flowing int
+	// slowStart tells of a session that took long to open, which fabtrun must not take for a hang.
+	slowStart bool
 	// failing is the error of a session that has yet to close.
 	failing        error
 	ended          *ending
@@ -60,6 +62,7 @@ type process struct {
 	// live counts the sessions that have not ended, and flowing the halves that have moved payload.
 	live, flowing int
 	announced     int64
+	slowStarts    int64
 	tally         tally
 	growth        growth
 
@@ -144,6 +147,9 @@ func (p *process) handle(r report, prog program) {
 		if p.flowing == 2*p.expected {
 			p.notify(result.Event{Flowing: true})
 		}
+	case r.slowStart:
+		p.slowStarts++
+		p.notify(result.Event{Advances: p.slowStarts})
 	case r.ended != nil:
 		p.live--
 		delete(from.peers, r.ended.session)

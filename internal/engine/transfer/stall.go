@@ -14,6 +14,9 @@ func (w *worker) excuse(starting task, began time.Duration) {
 		return
 	}
 	w.heartbeat.Store(int64(w.now))
+	if _, ok := starting.(*session); ok {
+		w.reports <- report{slowStart: true}
+	}
 	for _, t := range w.tasks {
 		if s, ok := t.(*session); ok && t != starting {
 			s.movedAt, s.heardAt = s.movedAt+held, s.heardAt+held

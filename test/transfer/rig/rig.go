@@ -172,6 +172,12 @@ func (p *Process) AwaitReady() {
 	p.await(func(e result.Event) bool { return e.Ready })
 }
 
+// AwaitAdvances waits until the program has told of so many slow starts.
+func (p *Process) AwaitAdvances(count int64) {
+	p.t.Helper()
+	p.await(func(e result.Event) bool { return e.Advances >= count })
+}
+
 // Signal sends a signal.
 func (p *Process) Signal(signal syscall.Signal) {
 	p.t.Helper()
