@@ -6,7 +6,7 @@ test-providers: build
 	FABT_BIN="$(CURDIR)/bin" $(WITH_LIBFABRIC) $(GO) test -tags slow -count 1 -timeout 60m -v $(ARGS) ./test/providers
 
 test-verbs-suites: build
-	CPUS=1 MEMORY=6144 LIMIT=3600 test/verbs/run.sh suites.sh $(ARGS)
+	STEADY=1 MEMORY=6144 LIMIT=3600 test/verbs/run.sh suites.sh $(ARGS)
 
 test-verbs-conformance: build
 	STEADY=1 test/verbs/run.sh reproducers.sh
