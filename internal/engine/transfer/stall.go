@@ -10,11 +10,15 @@ const slowStart = 100 * time.Millisecond
 // psm3's first send waits for its connection.
 func (w *worker) excuse(starting task, began time.Duration) {
 	held := w.tick() - began
+	_, isSession := starting.(*session)
+	if isSession {
+		w.startedAt = w.now
+	}
 	if held < slowStart {
 		return
 	}
 	w.heartbeat.Store(int64(w.now))
-	if _, ok := starting.(*session); ok {
+	if isSession {
 		w.reports <- report{slowStart: true}
 	}
 	for _, t := range w.tasks {

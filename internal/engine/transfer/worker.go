@@ -64,7 +64,7 @@ type worker struct {
 	tasks  []task
 	now    time.Duration
 	moved  int64
-	// startedAt is when a session last began to stream.
+	// startedAt is when a session last opened, or began to stream.
 	startedAt time.Duration
 	// tries is how often a session reads an empty queue in one step.
 	tries int
