@@ -1368,6 +1368,12 @@ failures:
     cause: [crash]
     intermittent: true
     reason: "fi_close frees its table of handlers, and then runs one for a request that arrives (reproducer close_with_request_arriving)"
+  - step: ["*/*reregister*"]
+    provider: ["psm3"]
+    libfabric: ["2.6"]
+    cause: [crash, violation]
+    intermittent: true
+    reason: "Its receive thread looks up keys without a lock while regions come and go (reproducer write_beside_registration)"
   - step: ["faults/kill-*/*", "faults/restart-*/*"]
     provider: ["ucx"]
     libfabric: ["2.6"]

@@ -78,7 +78,7 @@ func TestEachKnownBugHasACaseACauseAReproducerAndARow(t *testing.T) {
 // finders lists the steps that find the known bugs.
 func finders(t *testing.T) []suite.Step {
 	t.Helper()
-	s, err := suite.Load([]string{"conformance", "soak", "service", "perf", "faults", "../providers/testdata/tagged.yaml", "../../expect/findings/suite.yaml"}, nil)
+	s, err := suite.Load([]string{"conformance", "sessions", "soak", "service", "perf", "faults", "../providers/testdata/tagged.yaml", "../../expect/findings/suite.yaml"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

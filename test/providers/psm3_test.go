@@ -31,7 +31,8 @@ func TestPsm3FailsOnlyByItsKnownBugs(t *testing.T) {
 }
 
 func TestPsm3sBugsShowWithoutFabt(t *testing.T) {
-	mustReproduce(t, "psm3", "gathered_write_misplaced", "read_of_absent_peer_blocks", "late_read_has_holes", "close_with_request_arriving")
+	mustReproduce(t, "psm3", "gathered_write_misplaced", "read_of_absent_peer_blocks", "late_read_has_holes", "close_with_request_arriving",
+		"write_beside_registration")
 }
 
 // mustReproduce checks that each reproducer fails on that provider, and passes on tcp.

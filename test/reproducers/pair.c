@@ -42,7 +42,7 @@ static struct fi_info *find(struct wish wish)
 	if (!strcmp(provider, "ucx"))
 		hints->domain_attr->mr_mode |= FI_MR_RAW;
 	hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
-	hints->domain_attr->threading = FI_THREAD_SAFE;
+	hints->domain_attr->threading = wish.serial ? FI_THREAD_DOMAIN : FI_THREAD_SAFE;
 	// Only its progress thread signals the wait objects of sockets.
 	hints->domain_attr->data_progress = wish.wait && !strcmp(provider, "sockets") ? FI_PROGRESS_AUTO : FI_PROGRESS_MANUAL;
 	hints->fabric_attr->prov_name = strdup(provider);

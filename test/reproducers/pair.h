@@ -23,6 +23,8 @@ struct wish {
 	uint64_t caps, order, bind_flags;
 	size_t cq_size;
 	enum fi_wait_obj wait;
+	// serial asks for FI_THREAD_DOMAIN.
+	bool serial;
 };
 
 // A completion, good or bad. The padding is for a library newer than the headers.
