@@ -1374,7 +1374,7 @@ failures:
     cause: [crash, violation]
     intermittent: true
     reason: "Its receive thread looks up keys without a lock while regions come and go (reproducer write_beside_registration)"
-  - step: ["faults/kill-*/*", "faults/restart-*/*"]
+  - step: ["faults/kill-*/*", "faults/restart-*/*", "service/die", "service/return"]
     provider: ["ucx"]
     libfabric: ["2.6"]
     cause: [crash]
