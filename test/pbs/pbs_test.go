@@ -42,6 +42,9 @@ func TestPBS(t *testing.T) {
 	if iff, err := os.Stat(filepath.Join(prefix, "sbin/pbs_iff")); err != nil || iff.Mode()&os.ModeSetuid == 0 {
 		t.Fatalf("FABT_PBS_PREFIX=%s must hold sbin/pbs_iff, setuid root", prefix)
 	}
+	if _, err := os.Stat("/etc/profile.d/pbs.sh"); err == nil {
+		t.Fatal("remove /etc/profile.d/pbs.sh, which OpenPBS installs: one case needs a job without PBS's commands on PATH")
+	}
 	l := lab.Up(t, lab.Options{Nodes: len(nodes), SSH: true, PBS: prefix})
 	l.Install(filepath.Join(lab.Root(), "batch/fabtrun.pbs")) // the user may not reach the checkout
 	for _, c := range []struct {
@@ -74,8 +77,7 @@ func throughTmrsh(s site) {
 	s.passed(s.awaitJob(s.submit(brief+" FABTSUITE_LISTEN=:0"), "0"), 1, 2)
 }
 
-// Without PBS's commands on PATH, the job falls back on mpiexec. So the
-// /etc/profile.d/pbs.sh that OpenPBS installs must not be there to add them.
+// Without PBS's commands on PATH, the job falls back on mpiexec.
 func throughMPICH(s site) {
 	path := "PATH=" + s.Bin + ":/usr/bin:/bin"
 	s.passed(s.awaitJob(s.submit(brief+" "+path, "-l", "select=3:ncpus=2"), "0"), 1, 3)
