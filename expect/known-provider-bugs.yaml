@@ -824,6 +824,18 @@ failures:
     libfabric: ["2.6"]
     cause: [violation]
     reason: "fi_av_insert takes FI_SYNC_ERR, and writes no status"
+  - step: ["av/several/completion"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    intermittent: true
+    reason: "An address vector sends through its last endpoint only, so over tcp the first one waits for ever"
+  - step: ["threads/share/insert"]
+    provider: ["ucx"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    intermittent: true
+    reason: "Insertions by several threads share a slot, and removing it twice crashes"
   - step: ["av/several/no-output"]
     provider: ["ucx"]
     libfabric: ["2.6"]
@@ -1090,6 +1102,9 @@ failures:
       - "address/remove/used/rich"
       - "address/remove/index-reused"
       - "threads/share/insert"
+      - "peer/churn/removed-first"
+      - "av/several/safe"
+      - "av/several/domain"
     provider: ["ucx"]
     libfabric: ["2.6"]
     cause: [hang]

@@ -77,11 +77,12 @@ func targetOf(path, id string) (*target, error) {
 		return openTarget(path, id)
 	}
 	doc, err := result.Read(path)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if id != "" && id != doc.RunID {
+	case id != "" && id != doc.RunID:
 		return nil, fmt.Errorf("--run-id: %s is of run %q, not %q", path, doc.RunID, id)
-	} else if doc.Dir == "" {
+	case doc.Dir == "":
 		return nil, fmt.Errorf("the run of %s kept no directory, which has the programs; run it again with --dir", path)
 	}
 	return openTarget(doc.Dir, doc.RunID)
