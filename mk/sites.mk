@@ -4,7 +4,7 @@
 # The directory rendezvous, status, report and resume on real NFS, in a guest.
 NFS_VERSIONS ?= 3 4.2
 test-nfs: build
-	test/nfs/run.sh $(NFS_VERSIONS)
+	STEADY=1 test/nfs/run.sh $(NFS_VERSIONS)
 
 # batch/fabtrun.pbs under the OpenPBS that is installed at FABT_PBS_PREFIX.
 test-pbs: build lab-packages
