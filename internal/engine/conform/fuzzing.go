@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"runtime"
 	"sync/atomic"
@@ -113,27 +111,11 @@ func (s *supervisor) serve(publish func(string) error) result.Outcome {
 }
 
 func (s *supervisor) direct(address string) result.Outcome {
-	where, token, err := parseAddress(address)
+	c, hello, err := join(address, s.StallTimeout, s.silenceLimit())
 	if err != nil {
-		return failure(result.Setup, "%v", err)
-	}
-	conn, err := connect(where, s.StallTimeout)
-	if err != nil {
-		return failure(result.PeerLost, "cannot reach fabtget: %v", err)
-	}
-	c, err := newChannel(conn.(*net.TCPConn), s.silenceLimit())
-	if err != nil {
-		return failure(result.Setup, "%v", err)
+		return lifecycle.Outcome(err)
 	}
 	defer c.Close() //nolint:errcheck // the verdict does not depend on it
-	var hello greeting
-	_, err = io.WriteString(c, token)
-	if err == nil {
-		hello, err = receive[greeting](c)
-	}
-	if err != nil {
-		return failure(result.PeerLost, "fabtget did not answer; the address may be stale: %v", err)
-	}
 	verdict := s.conduct(c, hello)
 	_ = send(c, workerOrder{Verdict: &verdict}) // if fabtget is gone, it reports that itself
 	return verdict

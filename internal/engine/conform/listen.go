@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"fabt/internal/engine/lifecycle"
+	"fabt/internal/result"
 )
 
 // addressPrefix starts an address of the form case/IP:PORT/TOKEN.
@@ -84,6 +85,31 @@ func afterFunc(d time.Duration, f func()) (stop func() bool) {
 }
 
 // connect dials fabtget, and gives up by that clock.
+// join reaches the fabtget at a published address, and hears its greeting.
+func join(address string, timeout, silence time.Duration) (c *channel, hello greeting, err error) {
+	where, token, err := parseAddress(address)
+	if err != nil {
+		return nil, hello, lifecycle.Failf(result.Setup, "%v", err)
+	}
+	conn, err := connect(where, timeout)
+	if err != nil {
+		return nil, hello, lifecycle.Failf(result.PeerLost, "cannot reach fabtget: %v", err)
+	}
+	c, err = newChannel(conn.(*net.TCPConn), silence)
+	if err != nil {
+		return nil, hello, lifecycle.Failf(result.Setup, "%v", err)
+	}
+	_, err = io.WriteString(c, token)
+	if err == nil {
+		hello, err = receive[greeting](c)
+	}
+	if err != nil {
+		_ = c.Close() // it has failed already
+		return nil, hello, lifecycle.Failf(result.PeerLost, "fabtget did not answer; the address may be stale: %v", err)
+	}
+	return c, hello, nil
+}
+
 func connect(where netip.AddrPort, timeout time.Duration) (net.Conn, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()

@@ -3,12 +3,11 @@ package conform
 import (
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
 
 	"fabt/internal/engine/conform/host"
 	"fabt/internal/engine/conform/runner"
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/result"
 	"fabt/internal/text/version"
 	"fabt/internal/work/program"
@@ -63,27 +62,11 @@ func (p *process) direct(address string) result.Outcome {
 	if address == thirdAddress {
 		return p.serveParent()
 	}
-	where, token, err := parseAddress(address)
+	c, hello, err := join(address, p.StallTimeout, p.StallTimeout)
 	if err != nil {
-		return failure(result.Setup, "%v", err)
-	}
-	conn, err := connect(where, p.StallTimeout)
-	if err != nil {
-		return failure(result.PeerLost, "cannot reach fabtget: %v", err)
-	}
-	c, err := newChannel(conn.(*net.TCPConn), p.StallTimeout)
-	if err != nil {
-		return failure(result.Setup, "%v", err)
+		return lifecycle.Outcome(err)
 	}
 	defer c.Close() //nolint:errcheck // the verdict does not depend on it
-	var hello greeting
-	_, err = io.WriteString(c, token)
-	if err == nil {
-		hello, err = receive[greeting](c)
-	}
-	if err != nil {
-		return failure(result.PeerLost, "fabtget did not answer; the address may be stale: %v", err)
-	}
 	verdict := p.try(c, hello)
 	_ = send(c, order{Verdict: &verdict}) // if fabtget is gone, it reports that itself
 	return verdict
