@@ -10,21 +10,26 @@ const slowStart = 100 * time.Millisecond
 // psm3's first send waits for its connection.
 func (w *worker) excuse(starting task, began time.Duration) {
 	held := w.tick() - began
-	_, isSession := starting.(*session)
-	if isSession {
-		w.startedAt = w.now
-	}
 	if held < slowStart {
 		return
 	}
 	w.heartbeat.Store(int64(w.now))
-	if isSession {
-		w.reports <- report{slowStart: true}
-	}
 	for _, t := range w.tasks {
 		if s, ok := t.(*session); ok && t != starting {
 			s.movedAt, s.heardAt = s.movedAt+held, s.heardAt+held
 		}
+	}
+}
+
+// opened counts a new session as progress, for the others and for fabtrun.
+func (w *worker) opened(t task, began time.Duration) {
+	w.excuse(t, began)
+	if _, ok := t.(*session); !ok {
+		return
+	}
+	w.startedAt = w.now
+	if w.now-began >= slowStart {
+		w.reports <- report{slowStart: true}
 	}
 }
 

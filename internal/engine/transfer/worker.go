@@ -147,7 +147,7 @@ func (w *worker) accept() bool {
 	w.heartbeat.Store(int64(w.tick()))
 	began := w.now
 	t.open(w)
-	w.excuse(t, began)
+	w.opened(t, began)
 	w.tasks = append(w.tasks, t)
 	if err := w.idler.add(t.queue()); err != nil {
 		w.reports <- report{err: err}
