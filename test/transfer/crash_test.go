@@ -40,7 +40,7 @@ func breakDown(t *testing.T, work, plant string) *rig.Process {
 
 func TestACrashShowsTheLastCallsAndTheCFrames(t *testing.T) {
 	const (
-		calls    = `newest first:\n  CALL has not returned\n  fi_\w+ = .*\nbacktrace:\n.*`
+		calls    = `newest first:\n  CALL has not returned( \(the last of \d+\))?\n  fi_\w+ = .*\nbacktrace:\n.*`
 		inCall   = ` in CALL\n.*` + calls + `planted_crash.* planted_post `
 		onThread = ` on a background thread\n.*` + calls + `planted_crash.*libc\.so`
 	)

@@ -50,10 +50,10 @@ func (x *execution) findings() []result.Finding {
 	})...)
 }
 
-// copiesVerdict is true of what a case's fabtget only repeats. fabtput's finding has the program in its log.
+// copiesVerdict is true of what the fabtget of a case or a program only repeats. fabtput's finding has the program in its log.
 func (x *execution) copiesVerdict(f result.Finding) bool {
 	original := func(o result.Finding) bool { return o.Role != f.Role && o.Cause == f.Cause && o.Detail == f.Detail }
-	return x.step.Spec.Case != "" && x.task(f.Role).Params.Role.Program == work.Get && slices.ContainsFunc(x.judge(), original)
+	return (x.step.Spec.Case != "" || x.step.Spec.Fuzz) && x.task(f.Role).Params.Role.Program == work.Get && slices.ContainsFunc(x.judge(), original)
 }
 
 func gravity(f result.Finding) int {
