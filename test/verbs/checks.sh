@@ -54,7 +54,9 @@ for op in write read send tagged; do
 	moves 600002 '-n 2 -r' "--op $op --bytes 300001 --size 5000 -n 2 -r"
 	moves 1600 '' "--op $op --bytes 1600 --latency"
 
-	start -c "--op $op -c --size 4k --depth 8"
+	# A cancel leaves messages unread, on which rxm crashes unless its receive queue is shared (peer_leaves_message_unread).
+	case $op in send | tagged) shared=1 ;; *) shared=0 ;; esac
+	FI_OFI_RXM_USE_SRX=$shared start -c "--op $op -c --size 4k --depth 8"
 	grep -q -m 1 flowing <&4 && kill -INT "$put" "$get"
 	both "$passed.*\"cancelled\":1"
 	verdict $? "fabtget -c | fabtput --op $op -c"
