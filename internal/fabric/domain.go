@@ -25,6 +25,9 @@ func Open(info *Info) (domain *Domain, err error) {
 	firstOpen.Do(func() {
 		// Any goroutine may come to need a thread of its own meanwhile.
 		reserveThreads(runtime.NumGoroutine())
+		if !info.Quirks.Software {
+			capArenas() // the runtime may start one more all the same
+		}
 		first = true
 		domain, err = open(info)
 	})

@@ -41,6 +41,14 @@ static int perturb_heap(int byte) {
 #endif
 }
 
+static int cap_arenas(void) {
+#ifdef __GLIBC__
+	return mallopt(M_ARENA_MAX, 1);
+#else
+	return 0;
+#endif
+}
+
 static void trim_heap(void) {
 #ifdef __GLIBC__
 	malloc_trim(0);
@@ -53,6 +61,13 @@ import (
 	"strconv"
 	"sync/atomic"
 )
+
+// capArenas has later threads share the arenas that exist, so that none calls munmap as it starts.
+func capArenas() {
+	if C.cap_arenas() != 0 {
+		NoteChange("M_ARENA_MAX", "1")
+	}
+}
 
 var heapKept atomic.Bool
 
