@@ -6,8 +6,6 @@ import (
 	"syscall"
 	"testing"
 
-	"golang.org/x/sys/unix"
-
 	"fabt/internal/result"
 )
 
@@ -36,14 +34,7 @@ func TestAServiceAnswersEveryRequest(t *testing.T) {
 
 func TestAServiceRecordsWhereItRan(t *testing.T) {
 	t.Parallel()
-	var allowed unix.CPUSet
-	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
-		t.Fatal(err)
-	}
-	cpu := 0
-	for !allowed.IsSet(cpu) {
-		cpu++
-	}
+	cpu := firstAllowedCPU(t)
 	get, put := programs.On("shm").Pair(t, fmt.Sprintf("--service -p %d-%[1]d", cpu), "--service --bytes 1k")
 	pinned, free := get.MustPass(t).Stats.Placement, put.MustPass(t).Stats.Placement
 	if pinned.By != result.ByCaller || pinned.CPUs != fmt.Sprint(cpu) || len(pinned.NUMANodes) != 1 || free.CPUs == "" || len(free.NUMANodes) != 1 {

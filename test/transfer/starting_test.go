@@ -11,14 +11,7 @@ import (
 
 // Each session takes a second to open, and one worker opens them all.
 func TestSessionsThatStartSlowlyAreNoStall(t *testing.T) {
-	var allowed unix.CPUSet
-	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
-		t.Fatal(err)
-	}
-	cpu := 0
-	for !allowed.IsSet(cpu) {
-		cpu++
-	}
+	cpu := firstAllowedCPU(t)
 	flags := fmt.Sprintf("-n 6 -w -p %d-%[1]d --stall-timeout 4", cpu)
 	slow := faulty.With("FABT_PLANT=slow-open")
 	each(t, map[string]bool{"in fabtget": true, "in fabtput": false}, func(t *testing.T, _ string, inGet bool) {
@@ -32,4 +25,17 @@ func TestSessionsThatStartSlowlyAreNoStall(t *testing.T) {
 		put.Wait().MustPass(t)
 		get.Wait().MustPass(t)
 	})
+}
+
+func firstAllowedCPU(t *testing.T) int {
+	t.Helper()
+	var allowed unix.CPUSet
+	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
+		t.Fatal(err)
+	}
+	cpu := 0
+	for !allowed.IsSet(cpu) {
+		cpu++
+	}
+	return cpu
 }
