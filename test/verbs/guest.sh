@@ -3,7 +3,7 @@
 #   guest.sh build VMDIR [MODULE...]  unpack Debian's kernel there, and make an initramfs
 #   guest.sh run VMDIR WORK SCRIPT    run WORK/SCRIPT with bash, and exit with its status
 # The guest sees the host's /usr read-only and WORK at /job. Its device is rxe0, on dummy0.
-# CPUS is its number of processors, MEMORY its megabytes, and LIMIT the seconds after which it is stopped.
+# It has two processors. MEMORY is its megabytes, and LIMIT the seconds after which it is stopped.
 # STEADY=1 gives it one processor, and a clock that counts its instructions. A busy host then
 # trips no timeout, and the guest's timers do not eat the little time that it gets.
 set -euo pipefail
@@ -53,7 +53,7 @@ run() {
 	local work
 	work=$(realpath "${1:?which folder?}")
 	rm -f "$work/.status"
-	local machine=(-cpu max -smp "${CPUS:-2}") kernel=mitigations=off
+	local machine=(-cpu max -smp 2) kernel=mitigations=off
 	if [ -n "${STEADY:-}" ]; then
 		machine=(-cpu Nehalem -smp 1 -icount shift=1)
 		# An emulator is slow at vector and string instructions and at setting timers, and
