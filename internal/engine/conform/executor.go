@@ -22,6 +22,10 @@ type executor struct {
 	ran func()
 }
 
+func newExecutor(config Config, told workerConfig, get *channel) *executor {
+	return &executor{Config: config, put: newWorkers(told), third: newWorkers(told), get: get, records: map[string]record{}, ran: func() {}}
+}
+
 // record counts the programs that some workers have run, and says whether one has failed.
 type record struct {
 	programs int

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"runtime"
 	"sync/atomic"
@@ -13,7 +14,6 @@ import (
 	"fabt/internal/engine/conform/fuzz"
 	"fabt/internal/engine/lifecycle"
 	"fabt/internal/result"
-	"fabt/internal/text"
 	"fabt/internal/text/version"
 )
 
@@ -86,18 +86,44 @@ func (s *supervisor) serve(publish func(string) error) result.Outcome {
 		return failure(result.Setup, "%s", first.NoIP)
 	}
 	s.loaded.Store(&first.Outcome)
-	conn, err := s.admitOn(first.IP, publish)
+	l, err := s.listenOn(first.IP, publish)
+	if err != nil {
+		return failure(result.Setup, "%v", err)
+	}
+	defer l.Close() //nolint:errcheck // nothing is written to a listener
+	conn, err := l.next(s.JoinTimeout)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return failure(result.Timeout, "no fabtput joined within %v", s.JoinTimeout)
 	} else if err != nil {
 		return failure(result.Setup, "%v", err)
 	}
+	hello := greeting{version.Number(), fuzzName, first.Outcome.Provider, first.Source}
+	go s.admitLanes(l, hello)
+	return s.obey(conn, hello, own)
+}
+
+// admitLanes serves the further connections of a campaign. The verdict comes on the first.
+func (s *supervisor) admitLanes(l *listener, hello greeting) {
+	for range mostLanes - 1 {
+		conn, err := l.next(s.JoinTimeout)
+		if err != nil {
+			return
+		}
+		go func() {
+			runtime.LockOSThread()
+			s.obey(conn, hello, newWorkers(workerConfig{Options: s.Options}))
+		}()
+	}
+}
+
+// obey has workers carry out the orders that come on a connection.
+func (s *supervisor) obey(conn *net.TCPConn, hello greeting, own *workers) result.Outcome {
 	c, err := newChannel(conn, s.silenceLimit())
 	if err != nil {
 		return failure(result.Setup, "%v", err)
 	}
 	defer c.Close() //nolint:errcheck // the verdict does not depend on it
-	err = send(c, greeting{version.Number(), fuzzName, first.Outcome.Provider, first.Source})
+	err = send(c, hello)
 	for err == nil {
 		var e workerOrder
 		e, err = receive[workerOrder](c)
@@ -116,18 +142,18 @@ func (s *supervisor) direct(address string) result.Outcome {
 		return lifecycle.Outcome(err)
 	}
 	defer c.Close() //nolint:errcheck // the verdict does not depend on it
-	verdict := s.conduct(c, hello)
+	verdict := s.conduct(address, c, hello)
 	_ = send(c, workerOrder{Verdict: &verdict}) // if fabtget is gone, it reports that itself
 	return verdict
 }
 
-func (s *supervisor) conduct(c *channel, hello greeting) result.Outcome {
+func (s *supervisor) conduct(address string, c *channel, hello greeting) result.Outcome {
 	if hello.Version != version.Number() || hello.Case != fuzzName {
 		return failure(result.Setup, "fabtget %s runs %q, but fabtput %s runs %s", hello.Version, hello.Case, version.Number(), fuzzName)
 	}
 	told := workerConfig{s.Options, hello.Source}
 	told.Provider = cmp.Or(told.Provider, hello.Provider)
-	x := &executor{Config: s.Config, put: newWorkers(told), third: newWorkers(told), get: c, records: map[string]record{}, ran: func() {}}
+	x := newExecutor(s.Config, told, c)
 	first, err := x.put.with(nil)
 	if err != nil {
 		return failure(result.Setup, "%v", err)
@@ -138,64 +164,9 @@ func (s *supervisor) conduct(c *channel, hello greeting) result.Outcome {
 		return failure(result.Setup, "fabtget uses provider %q, but fabtput %q", hello.Provider, first.Outcome.Provider)
 	}
 	if s.Program == nil {
-		return s.campaign(x)
+		return s.campaign(address, x)
 	}
 	trial := x.run(s.Program, fuzz.Patient)
 	fmt.Fprint(s.Log, trial.Log)
 	return trial.Outcome
-}
-
-const (
-	// shrinkingGrace is how long the last failure may shrink after the campaign's time is up.
-	shrinkingGrace = 20 * time.Second
-	tellEvery      = 200 * time.Millisecond
-	// mostUnjudged programs in a row may fail for a reason that is not the provider's.
-	mostUnjudged = 10
-)
-
-func (s *supervisor) campaign(x *executor) result.Outcome {
-	c := &fuzz.Campaign{Seed: s.Seed, Run: x.run, Log: s.Log}
-	for _, name := range s.Avoid {
-		c.Avoid = append(c.Avoid, fuzz.Avoided(name))
-	}
-	var told time.Duration
-	x.ran = func() {
-		c.Runs++
-		if lifecycle.Now()-told > tellEvery {
-			told = lifecycle.Now()
-			s.summary.Store(c.Summary())
-			s.Tell(s.summary.Load().Tally)
-		}
-	}
-	c.Offer = x.survey()
-	if !c.Offer.CanTransfer() {
-		return failure(result.Setup, "no endpoint of %s opens on both sides", x.own.Outcome.Provider)
-	}
-	fmt.Fprintf(s.Log, "fuzzing with --seed %d for %v\n", s.Seed, s.Duration)
-	began := lifecycle.Now()
-	c.Runs, c.Overdue = 0, func() bool { return lifecycle.Now()-began > s.Duration+shrinkingGrace }
-	defer func() { s.summary.Store(c.Summary()) }()
-	var unjudged []string
-	for inARow, count := 0, 0; lifecycle.Now()-began < s.Duration || c.Programs == 0; {
-		unable := c.Step()
-		if unable == nil {
-			inARow = 0
-			continue
-		}
-		inARow, count = inARow+1, count+1
-		if inARow >= mostUnjudged || unable.Cause == result.PeerLost || unable.Cause == result.Cancelled {
-			return *unable
-		}
-		fmt.Fprintln(s.Log, "a program could not be judged:", result.Because(unable.Cause, unable.Detail))
-		unjudged = []string{text.Plural(count, "program") + ": could not be judged, the last for " + result.Because(unable.Cause, unable.Detail)}
-	}
-	if c.Passed+c.Failed == 0 {
-		return failure(result.Unsupported, "none of %s ran to its end", text.Plural(int(c.Programs), "program"))
-	}
-	if c.Unlisted > 0 {
-		unjudged = append(unjudged, text.Plural(int(c.Unlisted), "failure")+": not listed, since there is no room for more findings")
-	}
-	return result.Outcome{
-		Result: result.OK, TransferSeconds: (lifecycle.Now() - began).Seconds(), Stats: result.Stats{Operations: c.Calls, Unchecked: unjudged},
-	}
 }

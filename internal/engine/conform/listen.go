@@ -26,27 +26,42 @@ func (p *process) admit(publish func(string) error) (*net.TCPConn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.admitOn(ip, publish)
-}
-
-func (c Config) admitOn(ip netip.Addr, publish func(string) error) (*net.TCPConn, error) {
-	listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(netip.AddrPortFrom(ip, 0)))
+	l, err := p.listenOn(ip, publish)
 	if err != nil {
 		return nil, err
 	}
-	defer listener.Close() //nolint:errcheck // nothing is written to a listener
-	token := rand.Text()
-	if err := publish(addressPrefix + listener.Addr().String() + "/" + token); err != nil {
+	defer l.Close() //nolint:errcheck // nothing is written to a listener
+	return l.next(p.JoinTimeout)
+}
+
+// listener admits the connections that show its token, one at a time.
+type listener struct {
+	*net.TCPListener
+	admitted chan *net.TCPConn
+	failed   chan error
+}
+
+func (c Config) listenOn(ip netip.Addr, publish func(string) error) (*listener, error) {
+	socket, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(netip.AddrPortFrom(ip, 0)))
+	if err != nil {
 		return nil, err
 	}
-	admitted, failed := make(chan *net.TCPConn, 1), make(chan error, 1)
-	go func() { failed <- authenticate(listener, token, c.StallTimeout, admitted) }()
+	token := rand.Text()
+	if err := publish(addressPrefix + socket.Addr().String() + "/" + token); err != nil {
+		return nil, errors.Join(err, socket.Close())
+	}
+	l := &listener{socket, make(chan *net.TCPConn, 1), make(chan error, 1)}
+	go func() { l.failed <- authenticate(socket, token, c.StallTimeout, l.admitted) }()
+	return l, nil
+}
+
+func (l *listener) next(timeout time.Duration) (*net.TCPConn, error) {
 	select {
-	case conn := <-admitted:
+	case conn := <-l.admitted:
 		return conn, nil
-	case err := <-failed:
+	case err := <-l.failed:
 		return nil, err
-	case <-lifecycle.After(c.JoinTimeout):
+	case <-lifecycle.After(timeout):
 		return nil, os.ErrDeadlineExceeded
 	}
 }
@@ -84,7 +99,6 @@ func afterFunc(d time.Duration, f func()) (stop func() bool) {
 	return context.AfterFunc(due, f)
 }
 
-// connect dials fabtget, and gives up by that clock.
 // join reaches the fabtget at a published address, and hears its greeting.
 func join(address string, timeout, silence time.Duration) (c *channel, hello greeting, err error) {
 	where, token, err := parseAddress(address)
@@ -110,6 +124,7 @@ func join(address string, timeout, silence time.Duration) (c *channel, hello gre
 	return c, hello, nil
 }
 
+// connect dials fabtget, and gives up by the clock that leaves pauses out.
 func connect(where netip.AddrPort, timeout time.Duration) (net.Conn, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()

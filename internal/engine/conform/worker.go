@@ -122,7 +122,7 @@ func (w *worker) cpuTime() (used time.Duration) {
 func (w *worker) ask(request host.Request, limit allowance) (host.Reply, *fuzz.Death) {
 	w.limit, w.waited = allowance{Block: limit.Block + w.LongestCall}, 0
 	switch request.(type) {
-	case host.Poll, host.Post, host.Cancel:
+	case host.Poll, host.Post, host.Cancel, host.Close, host.CloseAll, host.Remove:
 		if w.Software && w.LongestCall == 0 {
 			w.limit.Spin = limit.Spin
 		}

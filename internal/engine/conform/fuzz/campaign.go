@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"fabt/internal/result"
 	"fabt/internal/work/program"
@@ -24,18 +25,21 @@ const (
 	Patient
 )
 
-// Campaign draws programs, and shrinks and groups those that fail. It has no clock.
+// Run runs one program.
+type Run func([]program.Statement, Care) Trial
+
+// Campaign draws programs, and shrinks and groups those that fail. It has no clock. Several steps may be under way at once.
 type Campaign struct {
 	Offer *Offer
 	Seed  uint64
 	// Avoid has the features of each known finding. No program with all of them runs.
 	Avoid []Features
-	// Run runs one program.
-	Run func([]program.Statement, Care) Trial
 	// Overdue ends the shrinking.
 	Overdue func() bool
 	Log     io.Writer
 
+	// mu is held except while a program runs.
+	mu sync.Mutex
 	result.Campaign
 	groups []*group
 	drawn  uint64
@@ -65,23 +69,41 @@ const (
 )
 
 // Step runs the next program. It fails if that could not be judged, through no fault of the provider.
-func (c *Campaign) Step() (unable *result.Outcome) {
+func (c *Campaign) Step(run Run) (unable *result.Outcome) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	plan, built := c.next()
-	trial := c.Run(built.Statements, Hasty)
+	s := step{c, run, c.drawn}
+	trial := s.Run(built.Statements, Hasty)
 	c.Programs++
 	c.Calls += int64(program.Calls(built.Statements))
 	switch {
 	case trial.accuses():
 		c.Failed++
-		c.investigate(plan, built, trial)
+		s.investigate(plan, built, trial)
 	case trial.Result == result.Skip:
 		c.Skipped++
 	case trial.Result == result.OK:
 		c.Passed++
 	default:
+		fmt.Fprintf(c.Log, "program %d could not be judged: %s\n", s.number, result.Because(trial.Cause, trial.Detail))
 		return &trial.Outcome
 	}
 	return nil
+}
+
+// step is the work on one drawn program.
+type step struct {
+	*Campaign
+	run    Run
+	number uint64
+}
+
+func (c step) Run(statements []program.Statement, care Care) Trial {
+	c.Runs++
+	c.mu.Unlock()
+	defer c.mu.Lock()
+	return c.run(statements, care)
 }
 
 // next skips programs, and changes none, so a seed's program of some number is always the same.
@@ -109,7 +131,7 @@ func (c *Campaign) recognize(symptom string, features Features) bool {
 	return at >= 0
 }
 
-func (c *Campaign) investigate(plan Plan, built Program, first Trial) {
+func (c step) investigate(plan Plan, built Program, first Trial) {
 	if c.recognize(first.symptom(), built.Features) {
 		return
 	}
@@ -144,7 +166,7 @@ func (c *Campaign) investigate(plan Plan, built Program, first Trial) {
 }
 
 // usual runs a program that has failed again, and gives its commonest failure. A spoiled heap shows in several ways.
-func (c *Campaign) usual(built Program, first Trial) (commonest Trial, seen int) {
+func (c step) usual(built Program, first Trial) (commonest Trial, seen int) {
 	commonest, counts := first, map[string]int{}
 	for range looks {
 		trial := c.Run(built.Statements, Hasty)
@@ -159,7 +181,7 @@ func (c *Campaign) usual(built Program, first Trial) (commonest Trial, seen int)
 }
 
 // predicate says whether a program has the symptom in one of so many runs. It runs no program twice.
-func (c *Campaign) predicate(failing Program, symptom string, tries int) func([]program.Statement) bool {
+func (c step) predicate(failing Program, symptom string, tries int) func([]program.Statement) bool {
 	verdicts := map[string]bool{program.Text(failing.Statements): true}
 	return func(statements []program.Statement) bool {
 		text := program.Text(statements)
@@ -174,7 +196,7 @@ func (c *Campaign) predicate(failing Program, symptom string, tries int) func([]
 }
 
 // confirm makes a group of a shrunk program, if it fails in new processes and with all patience.
-func (c *Campaign) confirm(shrunk Program, first Trial, whole bool) {
+func (c step) confirm(shrunk Program, first Trial, whole bool) {
 	symptom := first.symptom()
 	var shown Trial
 	seen, runs, needed := 0, 0, 1
@@ -204,19 +226,19 @@ func (c *Campaign) confirm(shrunk Program, first Trial, whole bool) {
 
 // unconfirmed keeps only a crash or corruption that did not come again. A wait may have
 // been too short, and a stray entry may be the last program's.
-func (c *Campaign) unconfirmed(first Trial, runs int) {
+func (c step) unconfirmed(first Trial, runs int) {
 	if first.Cause == result.Crash || first.Cause == result.Corrupt {
 		c.add(&group{symptom: first.symptom()}, "unrepeated", first, 0, runs)
 		return
 	}
 	c.Unconfirmed++
-	fmt.Fprintf(c.Log, "program %d failed, but not again: %s\n", c.drawn, result.Because(first.Cause, first.Detail))
+	fmt.Fprintf(c.Log, "program %d failed, but not again: %s\n", c.number, result.Because(first.Cause, first.Detail))
 }
 
-func (c *Campaign) add(g *group, features string, shown Trial, repeated, runs int) {
+func (c step) add(g *group, features string, shown Trial, repeated, runs int) {
 	g.FuzzGroup = result.FuzzGroup{
 		Name: "fuzz/" + g.symptom + "/" + features, Cause: shown.Cause, Detail: shown.Detail, Reference: shown.reference(),
-		Frequency: result.Frequency{Count: 1, First: c.drawn, Repeated: repeated, Runs: runs}, Program: shown.Saved(), LogTail: tail(shown.Log),
+		Frequency: result.Frequency{Count: 1, First: c.number, Repeated: repeated, Runs: runs}, Program: shown.Saved(), LogTail: tail(shown.Log),
 	}
 	saved := len(g.Program)
 	for _, other := range c.groups {
@@ -239,7 +261,7 @@ func (c *Campaign) add(g *group, features string, shown Trial, repeated, runs in
 		return
 	}
 	c.groups = append(c.groups, g)
-	fmt.Fprintf(c.Log, "program %d: %s: %s\n", c.drawn, g.Name, g.Detail)
+	fmt.Fprintf(c.Log, "program %d: %s: %s\n", c.number, g.Name, g.Detail)
 }
 
 // tail keeps the last lines of a log.
@@ -253,6 +275,8 @@ func tail(log string) string {
 
 // Summary is what the campaign has come to so far.
 func (c *Campaign) Summary() *result.Fuzz {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	summary := result.Fuzz{Campaign: c.Campaign}
 	summary.Findings = len(c.groups)
 	for _, g := range c.groups {

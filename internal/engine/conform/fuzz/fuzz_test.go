@@ -40,11 +40,9 @@ func onDouble(statements []program.Statement, seed uint64, fault string) Trial {
 	}})
 }
 
-func campaignOn(seed uint64, fault string) *Campaign {
-	return &Campaign{
-		Offer: doubleOffer, Seed: seed, Log: io.Discard, Overdue: func() bool { return false },
-		Run: func(statements []program.Statement, _ Care) Trial { return onDouble(statements, seed, fault) },
-	}
+func campaignOn(seed uint64, fault string) (*Campaign, Run) {
+	return &Campaign{Offer: doubleOffer, Seed: seed, Log: io.Discard, Overdue: func() bool { return false }},
+		func(statements []program.Statement, _ Care) Trial { return onDouble(statements, seed, fault) }
 }
 
 func TestACorrectProviderIsNeverAccused(t *testing.T) {
@@ -130,12 +128,12 @@ func TestEachPlantedFaultIsFoundAndShrunk(t *testing.T) {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
 			for seed := range uint64(max(*seeds, 1)) {
-				c := campaignOn(seed, fault)
+				c, run := campaignOn(seed, fault)
 				if *seeds == 0 && narrow[fault] != 0 {
 					c.Offer = narrowed(narrow[fault])
 				}
 				for len(c.groups) == 0 && c.Programs < 20_000 {
-					unable := c.Step()
+					unable := c.Step(run)
 					if unable != nil {
 						t.Fatal(unable.Detail)
 					}
@@ -226,10 +224,10 @@ func TestProgramsKeepToTheOffer(t *testing.T) {
 func TestAKnownFindingIsSteeredRound(t *testing.T) {
 	const fault = "a long unexpected message is lost"
 	for _, pattern := range []string{planted[fault], "fuzz/hang/*/*medium*unexpected*"} {
-		c := campaignOn(1, fault)
+		c, run := campaignOn(1, fault)
 		c.Avoid = []Features{Avoided(pattern)}
 		for range 60 {
-			c.Step()
+			c.Step(run)
 		}
 		if c.Failed > 0 || c.Avoided == 0 {
 			t.Errorf("%s: %d failed, and %d were avoided", pattern, c.Failed, c.Avoided)
@@ -246,9 +244,9 @@ func TestAKnownFindingIsSteeredRound(t *testing.T) {
 func TestASignatureIsStableAcrossSeeds(t *testing.T) {
 	const fault = "the tag is the receive's"
 	for seed := range uint64(5) {
-		c := campaignOn(seed+10, fault)
+		c, run := campaignOn(seed+10, fault)
 		for c.Failed == 0 && c.Programs < 1000 {
-			c.Step()
+			c.Step(run)
 		}
 		if len(c.groups) != 1 || c.groups[0].Name != planted[fault] {
 			t.Errorf("seed %d gave %.300v", c.Seed, c.Summary().Groups)
@@ -256,35 +254,34 @@ func TestASignatureIsStableAcrossSeeds(t *testing.T) {
 	}
 }
 
+// The steps overlap, so some shrink the same fault at once.
 func TestOneFaultIsOneGroup(t *testing.T) {
-	c := campaignOn(4, "a fetch crashes")
-	for n := uint64(0); c.Failed < 5 && n < 1000; n++ {
-		plan := Draw(c.Offer, c.Seed, n)
-		built := Build(&plan, c.Offer)
-		if !built.Features.Has(Atomic) {
-			continue
-		}
-		trial := c.Run(built.Statements, Hasty)
-		if trial.accuses() {
-			c.Failed++
-			c.investigate(plan, built, trial)
-		}
+	c, run := campaignOn(4, "a fetch crashes")
+	c.Offer = narrowed(Atomic | Write)
+	var lanes sync.WaitGroup
+	for range 4 {
+		lanes.Go(func() {
+			for c.Summary().Failed < 3 && c.Summary().Programs < 1000 {
+				c.Step(run)
+			}
+		})
 	}
-	if len(c.groups) != 1 || c.groups[0].Count != 5 {
+	lanes.Wait()
+	if len(c.groups) != 1 || c.Failed < 3 || int64(c.groups[0].Count) != c.Failed {
 		t.Errorf("%d failures gave %.300v", c.Failed, c.Summary().Groups)
 	}
 }
 
 func TestAHangMustOutlastFullPatience(t *testing.T) {
-	c := campaignOn(1, "")
-	c.Run = func(statements []program.Statement, care Care) Trial {
+	c, _ := campaignOn(1, "")
+	run := func(statements []program.Statement, care Care) Trial {
 		if care == Patient {
 			return onDouble(statements, 1, "")
 		}
 		return onDouble(statements, 1, "a write's data is lost")
 	}
 	for c.Unconfirmed == 0 && c.Programs < 200 {
-		c.Step()
+		c.Step(run)
 	}
 	if len(c.groups) > 0 || c.Unconfirmed == 0 {
 		t.Errorf("%d groups, and %d unconfirmed", len(c.groups), c.Unconfirmed)
