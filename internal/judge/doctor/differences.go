@@ -133,21 +133,27 @@ func commonProvider(groups []Group) []Finding {
 	if len(groups) == 0 || len(groups) == 1 && len(groups[0].Nodes) == 1 {
 		return nil
 	}
-	finding := Finding{
-		Severity: Problem,
-		Text:     "no provider is offered on every node",
-		Remedy:   "Load the same libfabric everywhere (--libfabric), and compare FI_PROVIDER on the nodes.",
-	}
+	var local []string
 	for _, offer := range groups[0].Probes[0].Offers {
 		if slices.ContainsFunc(groups, func(g Group) bool { return !offers(&g.Survey, offer.Provider) }) {
 			continue
 		}
-		if offer.Provider != "shm" {
+		if !offer.OneNode {
 			return nil
 		}
-		// Several agents may share one machine, so this need not stop a run.
-		finding.Severity, finding.Text = Advice, "only shm is offered on every node, and it cannot leave a machine"
-		finding.Remedy = "Choose a network provider with --provider, and compare FI_PROVIDER on the nodes."
+		local = result.Union(local, []string{offer.Provider})
 	}
-	return []Finding{finding}
+	if local == nil {
+		return []Finding{{
+			Severity: Problem,
+			Text:     "no provider is offered on every node",
+			Remedy:   "Load the same libfabric everywhere (--libfabric), and compare FI_PROVIDER on the nodes.",
+		}}
+	}
+	// Several agents may share one machine, so this need not stop a run.
+	return []Finding{{
+		Severity: Advice,
+		Text:     "only " + strings.Join(local, " or ") + " is offered on every node, and it cannot leave a machine",
+		Remedy:   "Choose a network provider with --provider, and compare FI_PROVIDER on the nodes.",
+	}}
 }

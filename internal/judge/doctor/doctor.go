@@ -25,7 +25,7 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 }
 
-// Group is a set of nodes whose surveys are identical.
+// Group is a set of nodes whose surveys are alike. Only a group of one has Adapters and Switches.
 type Group struct {
 	Nodes []string `json:"nodes"`
 	result.Survey
@@ -92,11 +92,19 @@ func (r *Report) add(finding Finding) {
 func group(nodes []Node) []Group {
 	groups := []Group{}
 	for _, node := range nodes {
-		i := slices.IndexFunc(groups, func(g Group) bool { return reflect.DeepEqual(g.Survey, node.Survey) })
+		shared := withoutCabling(node.Survey)
+		i := slices.IndexFunc(groups, func(g Group) bool { return reflect.DeepEqual(withoutCabling(g.Survey), shared) })
 		if i < 0 {
-			i, groups = len(groups), append(groups, Group{Survey: node.Survey})
+			groups = append(groups, Group{[]string{node.Name}, node.Survey})
+		} else {
+			groups[i] = Group{append(groups[i].Nodes, node.Name), shared}
 		}
-		groups[i].Nodes = append(groups[i].Nodes, node.Name)
 	}
 	return groups
+}
+
+// withoutCabling leaves out what is each node's own, such as its adapters' addresses.
+func withoutCabling(s result.Survey) result.Survey {
+	s.Adapters, s.Switches = nil, nil
+	return s
 }

@@ -20,7 +20,7 @@ func node(name string, changes ...change) Node {
 			Version: "0.1.0", Libfabric: "2.6", Library: "/lib/libfabric.so.1",
 			Offers: []result.Offer{
 				{Provider: "tcp", Device: "eth0", Software: true},
-				{Provider: "shm", Software: true, Lacks: map[string]string{"wait": "no wait descriptor"}},
+				{Provider: "shm", Software: true, OneNode: true, Lacks: map[string]string{"wait": "no wait descriptor"}},
 			},
 			Refusals: []result.Refusal{{Provider: "udp", Reason: "no FI_EP_RDM"}},
 		}},
@@ -42,6 +42,10 @@ func noOffer(s *result.Survey)      { s.Probes[0].Offers = nil }
 func noLibrary(s *result.Survey)    { s.Probes[0] = result.Probe{Problem: "cannot load"} }
 func older(s *result.Survey)        { s.Probes[0].Libfabric = "1.17" }
 func otherFabt(s *result.Survey)    { s.Probes[0].Version = "0.2.0" }
+
+func noNetwork(s *result.Survey) {
+	s.Probes[0].Offers = []result.Offer{{Provider: "shm", OneNode: true}, {Provider: "sm2", OneNode: true}}
+}
 
 func vnis(list string) change {
 	return func(s *result.Survey) {
@@ -88,6 +92,7 @@ func TestFindings(t *testing.T) {
 		{"problem: the fabt version differs", false, []Node{node("a"), node("b", otherFabt)}},
 		{"no provider is offered on every node", false, []Node{node("a"), node("b", only("efa"))}},
 		{"only shm is offered on every node", true, []Node{node("a"), node("b", only("shm"))}},
+		{"only shm or sm2 is offered on every node", true, []Node{node("a", noNetwork), node("b", noNetwork)}},
 	} {
 		report := Examine(tc.nodes)
 		if got := render(t, report); !strings.Contains(got, tc.want) || report.Healthy() != tc.healthy {
@@ -139,5 +144,20 @@ func TestJSON(t *testing.T) {
 		`"findings":[{"severity":"problem","nodes":["a"],"text":"lost","remedy":"Check`
 	if err != nil || !strings.HasPrefix(string(got), want) {
 		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestNodesThatDifferOnlyInAddressAndSwitchAreShownOnce(t *testing.T) {
+	cabled := func(address, leaf string) change {
+		return func(s *result.Survey) {
+			s.Adapters = []result.Adapter{{Name: "eth0", Address: address}}
+			s.Switches = map[string][]string{"": {leaf}}
+		}
+	}
+	odd := node("c", cabled("02:03", "leaf2"), older)
+	got := Examine([]Node{node("a", cabled("02:01", "leaf1")), node("b", cabled("02:02", "leaf2")), odd}).Groups
+	want := []Group{{[]string{"a", "b"}, node("").Survey}, {[]string{"c"}, odd.Survey}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
 }
