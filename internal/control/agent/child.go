@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -55,16 +56,15 @@ func (c *child) spawn(path string, args, env []string, withInput bool) error {
 
 // run keeps the thread that started the process until that has been reaped.
 func (c *child) run(started chan<- error) {
-	_ = onLockedThread(func() error {
-		err := c.cmd.Start()
-		started <- err
-		if err == nil {
-			_ = c.cmd.Wait() // ProcessState tells all
-			c.exitedAt = time.Now()
-			close(c.exited)
-		}
-		return nil
-	})
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	err := c.cmd.Start()
+	started <- err
+	if err == nil {
+		_ = c.cmd.Wait() // ProcessState tells all
+		c.exitedAt = time.Now()
+		close(c.exited)
+	}
 }
 
 func readEvents(pipe io.Reader, events chan<- result.Event) {

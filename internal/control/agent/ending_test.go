@@ -71,3 +71,18 @@ func TestAKillIsTheOOMKillersOnlyIfItsCountRose(t *testing.T) {
 		t.Errorf("a later kill gives %s", got)
 	}
 }
+
+func TestAProbeThatPrintsNoJSONSaysSo(t *testing.T) {
+	impostor(t, "echo a banner")
+	get, err := findProgram(work.Get)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink(get, filepath.Join(filepath.Dir(get), "fabtput")); err != nil {
+		t.Fatal(err)
+	}
+	_, err = new(Programs).probe(t.Context(), work.Variant{})
+	if err == nil || !strings.Contains(err.Error(), "its output is not JSON") {
+		t.Errorf("got %v", err)
+	}
+}

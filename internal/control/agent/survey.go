@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"net"
@@ -78,19 +79,23 @@ func (p *Programs) probe(ctx context.Context, v work.Variant) (result.Probe, err
 	var stderr logBuffer
 	cmd := command(limited, path, args, libraryEnv(v.Library))
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := onLockedThread(cmd.Run); err != nil || json.Unmarshal(stdout.Bytes(), &probe) != nil {
-		if limited.Err() != nil && ctx.Err() == nil && suspend.Pauses() != pauses {
-			return p.probe(ctx, v)
-		}
-		if cmd.ProcessState == nil && limited.Err() == nil {
-			return probe, fmt.Errorf("%s --probe could not start: %s", path, unable(err).Detail)
-		}
-		if limited.Err() != nil {
-			return probe, fmt.Errorf("%s --probe did not end within %v", path, probeLimit)
-		}
-		return probe, fmt.Errorf("%s --probe failed (%v): %s", path, cmd.ProcessState, cmp.Or(tellingLine(stderr.bytes()), fmt.Sprint(err)))
+	runtime.LockOSThread()
+	err = cmd.Run()
+	runtime.UnlockOSThread()
+	if err == nil && json.Unmarshal(stdout.Bytes(), &probe) != nil {
+		err = errors.New("its output is not JSON")
 	}
-	return probe, checkLibrary(v.Library, probe.Library)
+	switch {
+	case err == nil:
+		return probe, checkLibrary(v.Library, probe.Library)
+	case limited.Err() != nil && ctx.Err() == nil && suspend.Pauses() != pauses:
+		return p.probe(ctx, v)
+	case limited.Err() != nil:
+		return probe, fmt.Errorf("%s --probe did not end within %v", path, probeLimit)
+	case cmd.ProcessState == nil:
+		return probe, fmt.Errorf("%s --probe could not start: %s", path, unable(err).Detail)
+	}
+	return probe, fmt.Errorf("%s --probe failed (%v): %s", path, cmd.ProcessState, cmp.Or(tellingLine(stderr.bytes()), err.Error()))
 }
 
 // deviceProblem says why none of the providers can use a device, or is empty.
