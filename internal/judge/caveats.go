@@ -64,8 +64,8 @@ func noteMissingFigure(step *result.Step) {
 	if have > 0 {
 		note += fmt.Sprintf(" in %d of %d samples", len(step.Samples)-have, len(step.Samples))
 	}
-	if (have == 0 || have < len(step.Samples)) && !slices.Contains(step.Unchecked, note) {
-		step.Unchecked = append(slices.Clip(step.Unchecked), note)
+	if have == 0 || have < len(step.Samples) {
+		step.Unchecked = result.Union(slices.Clip(step.Unchecked), []string{note})
 	}
 }
 

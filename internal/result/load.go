@@ -11,7 +11,6 @@ func loadSample(tasks []Task, s *Sample) {
 			window, receivers[t.Role.Name] = max(window, t.Outcome.TransferSeconds), t.Role.Node
 		}
 	}
-	s.BytesPerSecond, s.OpsPerSecond = 0, 0
 	for i := range tasks {
 		role, own := &tasks[i].Role, &tasks[i].Outcome
 		switch {

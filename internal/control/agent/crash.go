@@ -108,7 +108,8 @@ func panicIn(log []byte) string {
 	passesOn := func(frame [][]byte) bool {
 		return strings.HasSuffix(string(frame[1]), ".ExplainPanic") || strings.HasSuffix(string(frame[1]), ".run.func1")
 	}
-	if frames = slices.DeleteFunc(frames, passesOn); len(frames) > 0 {
+	frames = slices.DeleteFunc(frames, passesOn)
+	if len(frames) > 0 {
 		line += ", in " + string(frames[0][1]) + " (" + string(frames[0][2]) + ")"
 	}
 	if strings.HasPrefix(line, "fatal error") {

@@ -1,16 +1,16 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
+	"github.com/prometheus/procfs"
 
 	"fabt/internal/control/protocol"
 	"fabt/internal/result"
@@ -197,7 +197,10 @@ func (c *process) hear(event result.Event) bool {
 
 // standsStill reports whether a process is stopped, by a signal or a debugger.
 func standsStill(pid int) bool {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	state := bytes.TrimSpace(stat[bytes.LastIndexByte(stat, ')')+1:])
-	return bytes.HasPrefix(bytes.ToUpper(state), []byte("T"))
+	proc, err := procfs.NewProc(pid)
+	if err != nil {
+		return false
+	}
+	stat, err := proc.Stat()
+	return err == nil && strings.EqualFold(stat.State, "T")
 }

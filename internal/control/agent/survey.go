@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"net"
 	"os"
 	"runtime"
@@ -21,6 +20,7 @@ import (
 	"fabt/internal/control/protocol"
 	"fabt/internal/control/suspend"
 	"fabt/internal/result"
+	"fabt/internal/text/limits"
 	"fabt/internal/text/topology"
 	"fabt/internal/work"
 )
@@ -147,9 +147,9 @@ func describeNode() result.Survey {
 }
 
 func softLimit(resource int) int64 {
-	var limit unix.Rlimit
-	if unix.Getrlimit(resource, &limit) != nil || limit.Cur > math.MaxInt64 {
+	limit, limited := limits.Soft(resource)
+	if !limited {
 		return -1
 	}
-	return int64(limit.Cur)
+	return limit
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"fabt/internal/control/agent"
@@ -61,8 +62,8 @@ func StartAgents(dir *store.Dir, options *machine.Options, name string) (*Agents
 
 // Close ends every agent that was started here, and closes the rendezvous.
 func (c *Agents) Close() {
-	for i := len(c.undo) - 1; i >= 0; i-- {
-		c.undo[i]()
+	for _, undo := range slices.Backward(c.undo) {
+		undo()
 	}
 	if c.Hub != nil {
 		_ = c.Hub.Close() // an agent that misses its last orders leaves on the silence
@@ -120,11 +121,13 @@ func GivenSecret(file string) ([]byte, error) {
 // each --step and each resume.
 func (c *Agents) findSecret() (err error) {
 	c.secretFile = c.options.Topology.SecretFile
-	if c.secret, err = GivenSecret(c.secretFile); err != nil || c.secret != nil {
+	c.secret, err = GivenSecret(c.secretFile)
+	if err != nil || c.secret != nil {
 		return err
 	}
 	c.secretFile = c.dir.Secret()
-	if _, err = os.Lstat(c.secretFile); errors.Is(err, os.ErrNotExist) {
+	_, err = os.Lstat(c.secretFile)
+	if errors.Is(err, os.ErrNotExist) {
 		c.secret, err = rendezvous.NewSecret(c.secretFile)
 	} else {
 		c.secret, err = rendezvous.ReadOwnSecret(c.secretFile)
@@ -158,7 +161,8 @@ func (c *Agents) launch() error {
 		return err
 	}
 	spec := launch.Spec{Secret: c.secret, SecretFile: c.secretFile}
-	if spec.Program, err = os.Executable(); err != nil {
+	spec.Program, err = os.Executable()
+	if err != nil {
 		return err
 	}
 	logs := filepath.Join(c.dir.Path, c.options.LogDir)

@@ -14,7 +14,7 @@ import (
 func (s *State) Document(dir string) (*result.Document, error) {
 	doc := s.describe(dir, s.allSteps())
 	if s.sweeping != nil {
-		s.sweeping.Fill(doc, s.out())
+		s.sweeping.Fill(doc, s.nodesOut())
 		if left := s.sweeping.steps - len(doc.Steps); left > 0 {
 			doc.Warnings = append(doc.Warnings, fmt.Sprintf("%d of the sweep's steps are shown only in its matrix", left))
 		}

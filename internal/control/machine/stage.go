@@ -108,8 +108,8 @@ func (s *State) allSteps() []*step {
 	return slices.Concat(s.sweeping.past, s.steps)
 }
 
-// out maps each node that is lost or suspended to the reason.
-func (s *State) out() map[string]string {
+// nodesOut maps each node that is lost or suspended to the reason.
+func (s *State) nodesOut() map[string]string {
 	out := map[string]string{}
 	for _, node := range s.nodes {
 		if node.State != result.Idle {
@@ -124,7 +124,7 @@ func (m *Machine) nextStage() bool {
 	if m.sweeping == nil {
 		return false
 	}
-	stage := m.sweeping.Next(m.State.out())
+	stage := m.sweeping.Next(m.nodesOut())
 	if stage == nil {
 		return false
 	}

@@ -28,10 +28,10 @@ var scenarios = map[work.Scenario]func(Setting) Scenario{
 	work.TransferScenario: func(s Setting) Scenario { return transfer{s} },
 	work.CancelScenario:   func(s Setting) Scenario { return cancel{s} },
 	work.FaultScenario:    func(s Setting) Scenario { return &fault{Setting: s} },
-	work.SoakScenario:     func(s Setting) Scenario { return soak{s} },
+	work.SoakScenario:     func(s Setting) Scenario { return soak{transfer{s}} },
 	work.ServiceScenario:  func(s Setting) Scenario { return service{s} },
-	work.CaseScenario:     func(s Setting) Scenario { return conformanceCase{s} },
-	work.FuzzScenario:     func(s Setting) Scenario { return fuzzing{conformanceCase{s}} },
+	work.CaseScenario:     func(s Setting) Scenario { return conformanceCase{transfer{s}} },
+	work.FuzzScenario:     func(s Setting) Scenario { return fuzzing{conformanceCase{transfer{s}}} },
 	work.PairsScenario:    func(s Setting) Scenario { return pairs{transfer{s}} },
 	work.HealthScenario:   func(s Setting) Scenario { return health{transfer{s}} },
 

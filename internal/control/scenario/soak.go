@@ -1,22 +1,18 @@
 package scenario
 
 import (
-	"time"
-
 	"fabt/internal/result"
 	"fabt/internal/work"
 )
 
 // soak has sessions come and go, while both programs watch themselves for leaks.
-type soak struct{ Setting }
+type soak struct{ transfer }
 
 func (s soak) Roles(nodes []string) []work.Role {
-	roles := s.star(nodes[0], s.clients(nodes))
+	roles := s.transfer.Roles(nodes)
 	roles[1].Spec.Seed = s.Seed // fabtput prints it, and the run's --seed repeats the soak
 	return roles
 }
-
-func (soak) Advance(_ time.Time, tasks []TaskView) []Action { return startAll(tasks) }
 
 // Judge compares no byte counts, since a soak cancels some of its sessions.
 func (soak) Judge(tasks []result.Task) []result.Finding {

@@ -183,9 +183,11 @@ func (r *Run) replay(to journal.Position) error {
 	if err != nil {
 		return err
 	}
-	if after := header.After; after.Epoch >= to.Epoch {
+	after := header.After
+	if after.Epoch >= to.Epoch {
 		return fmt.Errorf("the journal %s is damaged at line 1: it follows epoch %d", path, after.Epoch)
-	} else if after.Epoch > 0 {
+	}
+	if after.Epoch > 0 {
 		if err := r.replay(after); err != nil {
 			return err
 		}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/procfs"
+
 	"fabt/internal/control/machine"
 	"fabt/internal/control/store/journal"
 	"fabt/internal/result"
@@ -58,13 +60,15 @@ var self = sync.OnceValue(func() journal.Owner {
 
 // processStart is when a process of this machine started, or "" if it has ended.
 func processStart(pid int) string {
-	const state, startTime = 0, 19 // fields of proc_pid_stat(5), counted after the name
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	if len(fields) <= startTime || fields[state] == "Z" {
+	proc, err := procfs.NewProc(pid)
+	if err != nil {
 		return ""
 	}
-	return fields[startTime]
+	stat, err := proc.Stat()
+	if err != nil || stat.State == "Z" {
+		return ""
+	}
+	return strconv.FormatUint(stat.Starttime, 10)
 }
 
 // watch finds out whether an epoch's coordinator lives, and what its clock last read.

@@ -258,7 +258,7 @@ func (d *diagnosis) judgeCut(g *graph, k *cut) {
 
 func (d *diagnosis) cutEvidence(g *graph, k *cut, tried []link) []string {
 	evidence := []string{
-		fmt.Sprintf("%d of %s tested %s are %s", len(k.bad), count(k.tested, "link"), k.way, symptoms[k.symptom]),
+		fmt.Sprintf("%d of %s tested %s are %s", len(k.bad), text.Plural(k.tested, "link"), k.way, symptoms[k.symptom]),
 		d.retestEvidence(g, tried),
 	}
 	bad, tested := g.between(k.nodes, k.nodes)
@@ -267,9 +267,9 @@ func (d *diagnosis) cutEvidence(g *graph, k *cut, tried []link) []string {
 	}
 	switch {
 	case k.inner != nil:
-		evidence = append(evidence, fmt.Sprintf("%d of %s tested among them are bad too", len(bad), count(tested, "link")))
+		evidence = append(evidence, fmt.Sprintf("%d of %s tested among them are bad too", len(bad), text.Plural(tested, "link")))
 	case k.kind == result.KindUplink:
-		evidence = append(evidence, fmt.Sprintf("%d of %s tested among them are good", tested-len(bad), count(tested, "link")))
+		evidence = append(evidence, fmt.Sprintf("%d of %s tested among them are good", tested-len(bad), text.Plural(tested, "link")))
 	}
 	return slices.Concat(evidence, d.worseBelow(g, k), k.ambiguity(len(d.out)))
 }
@@ -293,7 +293,7 @@ func (d *diagnosis) worseBelow(g *graph, k *cut) []string {
 	}
 	what, _ := g.describe(worse)
 	return []string{fmt.Sprintf("it may hide another fault: on %s, %d of them with %s, %s",
-		count(len(worse), "link"), atNode[node], d.sweep.nodes[node], what)}
+		text.Plural(len(worse), "link"), atNode[node], d.sweep.nodes[node], what)}
 }
 
 func (d *diagnosis) retestEvidence(g *graph, tried []link) string {
@@ -302,7 +302,7 @@ func (d *diagnosis) retestEvidence(g *graph, tried []link) string {
 	for i, l := range tried {
 		retests, arrows[i] = retests+g.history(l).alone, d.sweep.arrow(l)
 	}
-	return fmt.Sprintf("in %s alone, of %s: %s", count(retests, "retest"), text.Names(arrows), what)
+	return fmt.Sprintf("in %s alone, of %s: %s", text.Plural(retests, "retest"), text.Names(arrows), what)
 }
 
 // ambiguity owns up that two switches have only one way between them.

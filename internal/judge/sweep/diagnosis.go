@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 // Tests run alone keep the whole cluster waiting, so they are bounded.
@@ -257,7 +258,7 @@ func (d *diagnosis) recheck(g *graph, links []link) bool {
 		}
 	}
 	if len(tests) > 0 {
-		d.propose("rechecking "+count(len(tests), "link"), tests...)
+		d.propose("rechecking "+text.Plural(len(tests), "link"), tests...)
 	}
 	return len(tests) > 0
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 // Why a crowd of links is blamed on nobody in particular.
@@ -22,24 +23,21 @@ func (o Observation) reason() string {
 	if o.Cause == "" && o.Detail == "" {
 		return "the test gave no measurement"
 	}
-	text := string(o.Cause)
+	why := string(o.Cause)
 	if o.Node != "" {
-		text += " on " + o.Node
+		why += " on " + o.Node
 	}
 	if detail, _, _ := strings.Cut(o.Detail, "\n"); detail != "" {
-		text += ": " + detail
+		why += ": " + detail
 	}
-	if runes := []rune(text); len(runes) > mostReason {
-		text = string(runes[:mostReason]) + "..."
+	if runes := []rune(why); len(runes) > mostReason {
+		why = string(runes[:mostReason]) + "..."
 	}
-	return text
+	return why
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+func (p *plane) figureOf(value float64) string {
+	return (&result.Matrix{Measure: p.measure}).Figure(value)
 }
 
 // describe says what is wrong with bad links, and names the worst symptom.
@@ -61,7 +59,7 @@ func (g *graph) describe(links []link) (string, result.LinkState) {
 	case result.LinkDown:
 		return "transfers failed (" + g.history(example).reason + ")", symptom
 	}
-	value, figure := g.norm.middle(values), (&result.Matrix{Measure: g.measure}).Figure
+	value, figure := g.norm.middle(values), g.figureOf
 	if g.tails {
 		return g.describeLoss(links, value), symptom
 	}
@@ -83,7 +81,7 @@ func (d *diagnosis) portFinding(g *graph, e end, tried []link, symptom result.Li
 	for _, l := range tried {
 		partners, retests = append(partners, d.sweep.nodes[l.from+l.to-e.node]), retests+g.history(l).alone
 	}
-	line := fmt.Sprintf("the same in %s alone with %s, which work with other nodes", count(retests, "retest"), strings.Join(partners, ", "))
+	line := fmt.Sprintf("the same in %s alone with %s, which work with other nodes", text.Plural(retests, "retest"), strings.Join(partners, ", "))
 	if symptom == result.LinkCorrupt {
 		line = fmt.Sprintf("retested alone with %s, which work with other nodes", strings.Join(partners, ", "))
 	}
@@ -164,7 +162,7 @@ func (g *graph) describeEnd(e end, symptom result.LinkState) string {
 		role = "sending to"
 	}
 	what, _ := g.describe(bad)
-	return fmt.Sprintf("%s %d of %s: %s", role, len(bad), count(tested, "partner"), what)
+	return fmt.Sprintf("%s %d of %s: %s", role, len(bad), text.Plural(tested, "partner"), what)
 }
 
 func (s *Sweep) arrow(l link) string { return s.nodes[l.from] + "->" + s.nodes[l.to] }
@@ -173,7 +171,7 @@ func (d *diagnosis) linkFinding(g *graph, l link) finding {
 	what, symptom := g.describe([]link{l})
 	f := finding{nodes: []int{l.from, l.to}, symptom: symptom, oneWay: g.directed(), undecided: true}
 	h := g.history(l)
-	retests := "the same in " + count(h.alone, "retest") + " alone"
+	retests := "the same in " + text.Plural(h.alone, "retest") + " alone"
 	switch {
 	case symptom == result.LinkCorrupt && h.corruptions == 1:
 		retests = "it did not happen again, so the fault may be in either node or between them"
@@ -196,7 +194,7 @@ func (d *diagnosis) groupFinding(g *graph, links []link, why string) finding {
 		nodes[l.from], nodes[l.to] = true, true
 	}
 	what, symptom := g.describe(links)
-	subject := count(len(links), "link")
+	subject := text.Plural(len(links), "link")
 	if len(links) == 1 {
 		subject = d.sweep.arrow(links[0])
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 // mostNamed bounds the names in one note.
@@ -26,13 +27,13 @@ func (s *Sweep) Fill(doc *result.Document, out map[string]string) {
 		Tests: s.done, Retests: s.retests,
 	}
 	absent := s.absent(out)
-	var inquiries []*diagnosis
+	var diagnoses []*diagnosis
 	for _, r := range s.rails {
 		d := s.diagnose(r, absent, true)
 		if d.next == nil && s.round == s.rounds {
 			d.judgeTapers()
 		}
-		inquiries = append(inquiries, d)
+		diagnoses = append(diagnoses, d)
 		doc.Sweep.Contention = append(doc.Sweep.Contention, d.contention...)
 		doc.Warnings = append(doc.Warnings, d.warnings()...)
 		doc.Sweep.Notes = append(doc.Sweep.Notes, d.notes(absent)...)
@@ -53,9 +54,9 @@ func (s *Sweep) Fill(doc *result.Document, out map[string]string) {
 				Evidence: []string{cmp.Or(out[name], "left the sweep")},
 			})
 		}
-		doc.Suspects = append(doc.Suspects, portSuspects(inquiries, node)...)
+		doc.Suspects = append(doc.Suspects, portSuspects(diagnoses, node)...)
 	}
-	for _, d := range inquiries {
+	for _, d := range diagnoses {
 		for _, f := range d.cuts {
 			doc.Suspects = append(doc.Suspects, d.suspect(f.kind, f))
 		}
@@ -76,10 +77,10 @@ func (d *diagnosis) suspect(kind string, f finding) result.Suspect {
 }
 
 // portSuspects blames the node's bad devices, or the node if it has no other.
-func portSuspects(inquiries []*diagnosis, node int) []result.Suspect {
+func portSuspects(diagnoses []*diagnosis, node int) []result.Suspect {
 	var devices []result.Suspect
 	whole := finding{nodes: []int{node}, symptom: result.LinkUntested}
-	for _, d := range inquiries {
+	for _, d := range diagnoses {
 		for _, f := range d.ports {
 			if f.nodes[0] != node {
 				continue
@@ -91,10 +92,10 @@ func portSuspects(inquiries []*diagnosis, node int) []result.Suspect {
 			}
 		}
 	}
-	if len(devices) == 0 || len(devices) < len(inquiries) {
+	if len(devices) == 0 || len(devices) < len(diagnoses) {
 		return devices
 	}
-	suspect := inquiries[0].suspect(result.KindNode, whole)
+	suspect := diagnoses[0].suspect(result.KindNode, whole)
 	suspect.Device = ""
 	return []result.Suspect{suspect}
 }
@@ -154,7 +155,7 @@ func (d *diagnosis) notes(absent []bool) []string {
 }
 
 // note is one line, or none without names.
-func (d *diagnosis) note(text string, names []string) []string {
+func (d *diagnosis) note(what string, names []string) []string {
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	if len(names) == 0 {
 		return nil
@@ -162,7 +163,7 @@ func (d *diagnosis) note(text string, names []string) []string {
 	if len(names) > mostNamed {
 		names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
 	}
-	return []string{d.prefix() + text + ": " + strings.Join(names, ", ")}
+	return []string{d.prefix() + what + ": " + strings.Join(names, ", ")}
 }
 
 // warnings tells what the sweep could not judge.
@@ -177,7 +178,7 @@ func (d *diagnosis) warnings() []string {
 	})
 	if bound > 0 {
 		warnings = append(warnings, fmt.Sprintf("%sprocessors limited the bandwidth of %d of %s, which may be faster or slower than their like above that",
-			d.prefix(), bound, count(read, "link")))
+			d.prefix(), bound, text.Plural(read, "link")))
 	}
 	if strays := d.rail.tree.strays; d.rail.tree.known() || len(d.sweep.cfg.Topology) > 0 {
 		warnings = append(warnings, d.note("the topology has no switch for", d.sweep.names(strays))...)

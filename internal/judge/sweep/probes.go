@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 const (
@@ -55,7 +56,7 @@ func (d *diagnosis) probe(g *graph, c *clustering) bool {
 	}
 	tests := slices.Concat(p.waves[0], p.waves[1])
 	if len(tests) > 0 {
-		d.propose("probing "+count(len(tests), "link")+" between groups of nodes", tests...)
+		d.propose("probing "+text.Plural(len(tests), "link")+" between groups of nodes", tests...)
 	}
 	return len(tests) > 0
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 // An uplink is often several cables, and a bad one hits only the routes that take it. Those
@@ -150,7 +151,7 @@ func (d *diagnosis) blameUplink(g *graph, u *group, bad, tried []link, symptom r
 	f := finding{kind: result.KindUplink, group: u, nodes: u.nodes, symptom: symptom}
 	f.evidence = []string{
 		fmt.Sprintf("%d of %s tested between them and the other nodes are %s, as when one of several cables is bad",
-			len(u.crossing(bad)), count(tested, "link"), symptoms[symptom]),
+			len(u.crossing(bad)), text.Plural(tested, "link"), symptoms[symptom]),
 		d.retestEvidence(g, tried), why,
 	}
 	var farEnds []int

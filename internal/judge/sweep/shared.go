@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 const (
@@ -117,7 +118,7 @@ func (d *diagnosis) excuse(g *graph, slowed []link) {
 	}
 	if g.directed() && d.next == nil {
 		d.remarks = append(d.remarks, fmt.Sprintf("the load of the rounds slowed %s, of which a sample was good alone; one that is slow "+
-			"by itself is found only below %s", count(len(slowed), "link"), g.figureOf(g.sharedAbove)))
+			"by itself is found only below %s", text.Plural(len(slowed), "link"), g.figureOf(g.sharedAbove)))
 	}
 }
 
@@ -130,10 +131,6 @@ func (g *graph) meanShare() float64 {
 		}
 	})
 	return sum / cmp.Or(links*g.norm.median, 1)
-}
-
-func (g *graph) figureOf(value float64) string {
-	return (&result.Matrix{Measure: g.measure}).Figure(value)
 }
 
 // lightLoad is how many flows seldom meet in any uplink, or 0 for any number.
@@ -167,6 +164,6 @@ func (d *diagnosis) screen(g *graph, ends []end) {
 		}
 	}
 	if len(tests) > minPartners {
-		d.propose("rechecking "+count(len(tests), "node"), tests...)
+		d.propose("rechecking "+text.Plural(len(tests), "node"), tests...)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fabt/internal/result"
+	"fabt/internal/text"
 )
 
 const (
@@ -189,7 +190,7 @@ func (t tapers) load(level []*uplink) bool {
 		}
 	}
 	if len(tests) > 0 {
-		t.propose("loading "+count(set-len(t.rail.loads), "uplink"), tests...)
+		t.propose("loading "+text.Plural(set-len(t.rail.loads), "uplink"), tests...)
 	}
 	return len(tests) > 0
 }
@@ -236,11 +237,7 @@ func (t tapers) complaint(u *uplink, way int) string {
 	if len(totals) < 2 || total < unlikeRatio*u.ways[way].total || taper < unlikeRatio*ratio {
 		return ""
 	}
-	return fmt.Sprintf("its like carry %s, a taper of %.1f:1", t.figure(total), ratio)
-}
-
-func (t tapers) figure(rate float64) string {
-	return (&result.Matrix{Measure: t.rail.bandwidth.measure}).Figure(rate)
+	return fmt.Sprintf("its like carry %s, a taper of %.1f:1", t.rail.bandwidth.figureOf(total), ratio)
 }
 
 // judge reports each taper, and keeps a blamed uplink's nodes out of the levels above.
@@ -272,7 +269,7 @@ func (t tapers) judge(level []*uplink, usable []bool) {
 		}
 		f := finding{kind: result.KindUplink, nodes: u.nodes, symptom: result.LinkSlow, evidence: []string{
 			fmt.Sprintf("%d flows %s carry %s together, against %s each alone: a taper of %.1f:1, at best in %s",
-				u.flows, []string{"from them", "to them"}[way], t.figure(total), t.figure(t.port), taper, count(u.ways[way].valid, "test")),
+				u.flows, []string{"from them", "to them"}[way], t.rail.bandwidth.figureOf(total), t.rail.bandwidth.figureOf(t.port), taper, text.Plural(u.ways[way].valid, "test")),
 			complaint,
 		}}
 		if u.name != "" {

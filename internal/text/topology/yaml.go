@@ -2,11 +2,11 @@ package topology
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"fabt/internal/text"
 	"fabt/internal/text/yamlfile"
 )
 
@@ -42,7 +42,11 @@ func parseYAML(file string, data []byte) ([]definition, error) {
 }
 
 func isTrue(node *yaml.Node) bool {
-	return node != nil && slices.Contains([]string{"true", "yes", "on", "y", "1"}, strings.ToLower(node.Value))
+	if node == nil {
+		return false
+	}
+	on, _ := text.ParseBool(node.Value) // any other word is no
+	return on
 }
 
 // parseList reads the list under the first of a topology's keys. The first of an item's keys names it.

@@ -124,7 +124,8 @@ func (w *Writer) flush(mustSync bool) error {
 
 func (w *Writer) create() (err error) {
 	draft := w.path + ".new"
-	if w.file, err = os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o600); err != nil {
+	w.file, err = os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o600)
+	if err != nil {
 		return err
 	}
 	if err := w.flush(true); err != nil {
