@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"fabt/internal/engine/conform"
+	"fabt/internal/engine/conform/cases"
 	"fabt/internal/engine/lifecycle"
 	"fabt/internal/engine/transfer"
 	"fabt/internal/result"
@@ -65,7 +66,7 @@ func (r *reader) savedProgram() (saved []program.Statement) {
 		saved, err = program.Load(string(source))
 	}
 	if err == nil {
-		err = conform.CheckRoutines(saved)
+		err = cases.CheckRoutines(saved)
 	}
 	if err != nil {
 		r.refuse(fmt.Errorf("--program: %w", err))

@@ -1,10 +1,9 @@
-// Package conform owns the conformance cases that package catalog lists.
+// Package conform owns the processes that run conformance cases and the fuzzer's programs.
 //
-// A case is a script that writes a program, a statement at a time. Package runner
-// runs each in fabtput (Direct), and moves both processes in lockstep: its own through
-// a host.Host, and fabtget's (Serve) through a TCP side channel. So nothing progresses
-// unless the program says so, and the order of events is the same on a busy
-// machine as on an idle one.
+// Package cases writes a program, and package runner runs it in fabtput (Direct). That moves
+// both processes in lockstep: its own through a host.Host, and fabtget's (Serve) through a TCP
+// side channel. So nothing progresses unless the program says so, and the order of events is
+// the same on a busy machine as on an idle one.
 package conform
 
 import (

@@ -1,10 +1,12 @@
 package conform
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 
+	"fabt/internal/engine/conform/cases"
 	"fabt/internal/engine/conform/host"
 	"fabt/internal/engine/conform/runner"
 	"fabt/internal/engine/lifecycle"
@@ -32,11 +34,11 @@ func (p *process) serve(publish func(string) error) result.Outcome {
 	if err != nil {
 		return failure(result.PeerLost, "lost fabtput: %v", err)
 	}
-	return p.obey(c)
+	return p.serveOrders(c)
 }
 
-// obey carries out orders, up to the verdict.
-func (p *process) obey(c *channel) result.Outcome {
+// serveOrders carries out orders, up to the verdict.
+func (p *process) serveOrders(c *channel) result.Outcome {
 	err := c.allow(p.longestCall())
 	for err == nil {
 		var o order
@@ -77,19 +79,13 @@ func (p *process) try(c *channel, hello greeting) result.Outcome {
 	if hello.Version != version.Number() || hello.Case != p.Case.Name {
 		return failure(result.Setup, "fabtget %s runs case %q, but fabtput %s runs %q", hello.Version, hello.Case, version.Number(), p.Case.Name)
 	}
-	provider := p.Provider
-	if provider == "" {
-		provider = hello.Provider
-	}
-	if err := p.choose(provider, hello.Source); err != nil {
+	if err := p.choose(cmp.Or(p.Provider, hello.Provider), hello.Source); err != nil {
 		return failure(result.Setup, "%v", err)
 	}
 	if p.info.Provider != hello.Provider {
 		return failure(result.Setup, "fabtget uses provider %q, but fabtput %q", hello.Provider, p.info.Provider)
 	}
-	script, err := p.script()
-	err = errors.Join(err, c.allow(p.longestCall()))
-	if err != nil {
+	if err := c.allow(p.longestCall()); err != nil {
 		return failure(result.Setup, "%v", err)
 	}
 	if p.Case.Setting != "" && !p.info.Switches(p.Case.Setting) {
@@ -97,25 +93,19 @@ func (p *process) try(c *channel, hello greeting) result.Outcome {
 	}
 	third := &third{parent: p, hello: hello}
 	defer third.leave()
-	t := newTrial(p.Case, runner.New(runner.Config{
-		Put: func(r host.Request) (host.Reply, error) {
-			if _, long := r.(host.Routine); long {
+	r := runner.New(runner.Config{
+		Put: func(request host.Request) (host.Reply, error) {
+			if _, long := request.(host.Routine); long {
 				defer c.keepAlive(p.StallTimeout / 2)()
 			}
-			return p.execute(r), nil
+			return p.execute(request), nil
 		},
 		Get: c.ask, Third: third.serve, Leave: third.leave,
 		Patience: p.patience(p.info.Quirks.Software, c.oneNode), FirstContact: p.StallTimeout / 4,
 		Log: p.Log, Reference: p.Case.Reference, Advances: &p.advances,
-	}))
-	t.lacks = program.Caps(p.lacks)
-	return t.run(script)
-}
-
-// script is the case's, unless a saved program takes its place.
-func (p *process) script() (script, error) {
-	if p.Program == nil {
-		return scriptFor(p.Case)
+	})
+	if p.Program != nil {
+		return r.Run(func() { r.Do(p.Program...) })
 	}
-	return func(t *trial) { t.Do(p.Program...) }, nil
+	return cases.Run(p.Case, r, program.Caps(p.lacks))
 }

@@ -114,5 +114,5 @@ func (p *process) serveParent() result.Outcome {
 	if err != nil {
 		return failure(result.Setup, "%v", err)
 	}
-	return p.obey(c)
+	return p.serveOrders(c)
 }
