@@ -107,23 +107,34 @@ func (r route) atomic(p program.Post, count int) {
 	r.do(program.Verify{Buffer: theirs.id, Content: values(p.Datatype, 0, after), Eventually: true})
 }
 
+func uint64At0(n int64) program.Piece { return program.Exactly(0, encode("FI_UINT64", number{n, 0})) }
+
+// newSum puts a zero at the target, and describes a series of atomics that add to it.
+func (r route) newSum(k program.Kind, times int) (program.Post, *region) {
+	p := program.Post{Call: k.Through(program.FormPlain), Datatype: "FI_UINT64", Operation: "FI_SUM", Peer: r.to.id, Times: times}
+	if r.atomicLimit(p) == 0 {
+		r.skip("the provider has no FI_SUM of FI_UINT64")
+	}
+	sum := r.to.allocate(8, program.RemoteRead|program.RemoteWrite, uint64At0(0))
+	p.Window, p.Remote = sum.id, []program.Segment{{Size: 8}}
+	return p, sum
+}
+
+// addTo readies a series from newSum, each of which adds n. It is posted as it is offered.
+func (p *port) addTo(series program.Post, n int64) *op {
+	mine := p.allocate(16, program.Read|program.Write, uint64At0(n))
+	o := p.newOp(series, mine, []program.Segment{{Size: 8}, {Offset: 8, Size: 8}}[:series.Call.Kind().Operands()]...)
+	o.postBy(program.Later)
+	return o
+}
+
 // atomicSums has two initiators add to one number, faster than it is read.
 func atomicSums(t *trial, k program.Kind) {
 	const times = 600
 	first := t.atomicRoute()
-	p := program.Post{Call: k.Through(program.FormPlain), Datatype: "FI_UINT64", Operation: "FI_SUM", Peer: first.to.id, Times: times}
-	if first.atomicLimit(p) == 0 {
-		t.skip("the provider has no FI_SUM of FI_UINT64")
-	}
-	sum := first.to.allocate(8, program.RemoteRead|program.RemoteWrite, uint64At0(0))
-	p.Window, p.Remote = sum.id, []program.Segment{{Size: 8}}
-	var ops []program.Op
-	for i, r := range []route{first, first.second(first.from.spec)} {
-		mine := r.from.allocate(16, program.Read|program.Write, uint64At0(int64(1+i*times)))
-		o := r.from.newOp(p, mine, []program.Segment{{Size: 8}, {Offset: 8, Size: 8}}[:k.Operands()]...)
-		o.postBy(program.Later)
-		ops = append(ops, o.Op)
-	}
+	p, sum := first.newSum(k, times)
+	second := first.second(first.from.spec)
+	ops := []program.Op{first.from.addTo(p, 1).Op, second.from.addTo(p, 1+times).Op}
 	t.situation = fmt.Sprintf("%d times %s(FI_SUM) from each of two endpoints", times, p.Call)
 	t.do(program.Await{Until: program.If("count(%v) + count(%v) == %d", ops[0], ops[1], 2*times), Want: "each to complete", Offering: ops})
 	t.expect("each to succeed", "failures(%v) + failures(%v) == 0", ops[0], ops[1])

@@ -58,18 +58,9 @@ type additions struct {
 	sum *region
 }
 
-func uint64At0(n int64) program.Piece { return program.Exactly(0, encode("FI_UINT64", number{n, 0})) }
-
 func (r route) fetches() (stream, *op) {
-	p := program.Post{Call: program.KindFetch.Through(program.FormPlain), Datatype: "FI_UINT64", Operation: "FI_SUM", Peer: r.to.id, Times: share}
-	if r.atomicLimit(p) == 0 {
-		r.skip("the provider has no FI_SUM of FI_UINT64")
-	}
-	sum := r.to.allocate(8, program.RemoteRead|program.RemoteWrite, uint64At0(0))
-	p.Window, p.Remote = sum.id, []program.Segment{{Size: 8}}
-	mine := r.from.allocate(16, program.Read|program.Write, uint64At0(1))
-	o := r.from.newOp(p, mine, program.Segment{Size: 8}, program.Segment{Offset: 8, Size: 8})
-	o.postBy(program.Later)
+	p, sum := r.newSum(program.KindFetch, share)
+	o := r.from.addTo(p, 1)
 	return additions{o, sum}, o
 }
 
