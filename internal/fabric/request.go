@@ -36,15 +36,6 @@ const (
 	FormInjectData Form = C.FABT_INJECT_DATA // fi_injectdata
 )
 
-var formCalls = map[Kind][C.FABT_FORMS]string{
-	OpSend:       {"fi_send", "fi_sendv", "fi_sendmsg", "fi_senddata", "fi_inject", "fi_injectdata"},
-	OpRecv:       {"fi_recv", "fi_recvv", "fi_recvmsg"},
-	OpTaggedSend: {"fi_tsend", "fi_tsendv", "fi_tsendmsg", "fi_tsenddata", "fi_tinject", "fi_tinjectdata"},
-	OpTaggedRecv: {"fi_trecv", "fi_trecvv", "fi_trecvmsg"},
-	OpWrite:      {"fi_write", "fi_writev", "fi_writemsg", "fi_writedata", "fi_inject_write", "fi_inject_writedata"},
-	OpRead:       {"fi_read", "fi_readv", "fi_readmsg"},
-}
-
 // Call is a data call and its arguments, apart from memory and context.
 type Call struct {
 	Kind                     Kind
@@ -52,9 +43,6 @@ type Call struct {
 	Peer                     Addr
 	Flags, Data, Tag, Ignore uint64
 }
-
-// Name is the function that the call goes through.
-func (c Call) Name() string { return formCalls[c.Kind][c.Form] }
 
 // Request is an operation that may take any form, where an Op takes the fastest.
 type Request struct{ c C.struct_fabt_request }
@@ -88,12 +76,12 @@ func (r *Request) AddRemote(addr uint64, size int, key uint64) {
 	r.c.remotes++
 }
 
-// Issue makes the call with r's segments, and with context (usually r) as its context.
-func (e *Endpoint) Issue(call Call, r, context *Request) error {
+// Issue makes the call, which an error gives that name, with r's segments, and with context (usually r) as its context.
+func (e *Endpoint) Issue(name string, call Call, r, context *Request) error {
 	r.c.kind, r.c.form, r.c.peer = C.uint32_t(call.Kind), C.uint32_t(call.Form), C.uint64_t(call.Peer)
 	r.c.flags, r.c.data = C.uint64_t(call.Flags), C.uint64_t(call.Data)
 	r.c.tag, r.c.ignore = C.uint64_t(call.Tag), C.uint64_t(call.Ignore)
-	return check(call.Name(), int(C.fabt_issue(e.raw, &r.c, unsafe.Pointer(context))))
+	return check(name, int(C.fabt_issue(e.raw, &r.c, unsafe.Pointer(context))))
 }
 
 // CancelRequest is Cancel for a request.

@@ -11,7 +11,7 @@ type Call string
 // Kind is what a call does.
 type Kind int
 
-// The kinds.
+// The kinds. Up to KindRead they have the numbers of package fabric, as the forms have.
 const (
 	KindSend Kind = iota
 	KindRecv

@@ -136,6 +136,19 @@ func TestProgramsHaveLibfabricsNumbers(t *testing.T) {
 	}
 }
 
+func TestProgramsNumberCallsAsTheBindingDoes(t *testing.T) {
+	for name, want := range map[program.Call]fabric.Call{
+		"fi_send": {Kind: fabric.OpSend, Form: fabric.FormPlain}, "fi_recvv": {Kind: fabric.OpRecv, Form: fabric.FormVector},
+		"fi_tinject": {Kind: fabric.OpTaggedSend, Form: fabric.FormInject}, "fi_trecvmsg": {Kind: fabric.OpTaggedRecv, Form: fabric.FormMessage},
+		"fi_writedata": {Kind: fabric.OpWrite, Form: fabric.FormData}, "fi_inject_writedata": {Kind: fabric.OpWrite, Form: fabric.FormInjectData},
+		"fi_read": {Kind: fabric.OpRead, Form: fabric.FormPlain},
+	} {
+		if fabric.Kind(name.Kind()) != want.Kind || fabric.Form(name.Form()) != want.Form {
+			t.Errorf("%s is of kind %d and form %d, but the binding has %+v", name, name.Kind(), name.Form(), want)
+		}
+	}
+}
+
 func TestASavedProgramHasOnlyRoutinesThatCheckSomething(t *testing.T) {
 	for variant, known := range map[string]bool{"limits": true, "limit": false, "churn": false, "": false} {
 		err := CheckRoutines([]program.Statement{program.Settle{}, program.Routine{Name: "getinfo", Variant: variant}})

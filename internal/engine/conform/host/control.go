@@ -6,10 +6,11 @@ import (
 	"time"
 
 	"fabt/internal/fabric"
+	"fabt/internal/work/program"
 )
 
 // Blank fills memory that nothing has written to.
-const Blank = 0xee
+const Blank = program.Blank
 
 // blank returns a buffer for a call's output, with a guard behind it.
 func blank(size int) []byte { return bytes.Repeat([]byte{Blank}, size+Guard) }

@@ -5,10 +5,11 @@ import (
 	"fmt"
 
 	"fabt/internal/fabric"
+	"fabt/internal/work/program"
 )
 
 // Segment is part of a region.
-type Segment struct{ Offset, Size int }
+type Segment = program.Segment
 
 // Op is one operation.
 type Op struct {
@@ -24,30 +25,16 @@ type Op struct {
 	Atomic fabric.Atomic
 }
 
-func (o Op) String() string {
-	text := fmt.Sprintf("%s(%s", cmp.Or(o.Atomic.Name, o.Call.Name()), sizes(o.Local))
-	if len(o.Remote) > 1 {
-		text += ", remote " + sizes(o.Remote)
+// name is the call's. Programs number the kinds and forms as package fabric does.
+func (o Op) name() program.Call {
+	if o.Atomic.Name != "" {
+		return program.Call(o.Atomic.Name)
 	}
-	if o.Call.Kind == fabric.OpTaggedSend || o.Call.Kind == fabric.OpTaggedRecv {
-		text += fmt.Sprintf(", tag %#x", o.Call.Tag)
-	}
-	if o.Call.Flags != 0 {
-		text += ", " + FlagNames(o.Call.Flags)
-	}
-	return text + ")"
+	return program.Kind(o.Call.Kind).Through(program.Form(o.Call.Form))
 }
 
-func sizes(segments []Segment) string {
-	text := "0"
-	for i, s := range segments {
-		if i == 0 {
-			text = fmt.Sprint(s.Size)
-		} else {
-			text += fmt.Sprint("+", s.Size)
-		}
-	}
-	return text + " bytes"
+func (o Op) String() string {
+	return program.Post{Call: o.name(), Local: o.Local, Remote: o.Remote, Tag: o.Call.Tag, Flags: program.Flags(o.Call.Flags)}.String()
 }
 
 // Post posts operations until one fails, and sets Number to how many were taken.
@@ -77,7 +64,7 @@ func (r Post) serve(h *Host, reply *Reply) error {
 		if op.Atomic.Name != "" {
 			err = p.endpoint.IssueAtomic(op.Call, op.Atomic, request, context)
 		} else {
-			err = p.endpoint.Issue(op.Call, request, context)
+			err = p.endpoint.Issue(string(op.name()), op.Call, request, context)
 		}
 		if err != nil {
 			return err

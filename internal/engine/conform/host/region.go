@@ -4,11 +4,12 @@ import (
 	"fmt"
 
 	"fabt/internal/fabric"
+	"fabt/internal/work/program"
 )
 
 // Guard is the number of Blank bytes on each side of a region. They are mapped
 // but not registered.
-const Guard = 64
+const Guard = program.Guard
 
 type region struct {
 	port   *port

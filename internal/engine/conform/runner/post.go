@@ -28,17 +28,6 @@ type context struct {
 	index int
 }
 
-var (
-	kinds = map[program.Kind]fabric.Kind{
-		program.KindSend: fabric.OpSend, program.KindRecv: fabric.OpRecv, program.KindWrite: fabric.OpWrite, program.KindRead: fabric.OpRead,
-		program.KindTaggedSend: fabric.OpTaggedSend, program.KindTaggedRecv: fabric.OpTaggedRecv,
-	}
-	forms = map[program.Form]fabric.Form{
-		program.FormPlain: fabric.FormPlain, program.FormVector: fabric.FormVector, program.FormMessage: fabric.FormMessage,
-		program.FormData: fabric.FormData, program.FormInject: fabric.FormInject, program.FormInjectData: fabric.FormInjectData,
-	}
-)
-
 func (r *Runner) executeData(statement program.Statement) bool {
 	switch s := statement.(type) {
 	case program.Post:
@@ -91,10 +80,12 @@ func (r *Runner) post(o *operation) {
 // nth is one operation of a series, as a host takes it.
 func (r *Runner) nth(o *operation, i int) host.Op {
 	p := o.Nth(i)
-	op := host.Op{ID: o.first + i, Context: o.context, Region: int(p.Buffer), Local: segments(p.Local), Remote: segments(p.Remote), Call: fabric.Call{
-		Kind: kinds[p.Call.Kind()], Form: forms[p.Call.Form()], Peer: fabric.AnyAddr, Flags: uint64(p.Flags), Tag: p.Tag, Ignore: p.Ignore,
+	op := host.Op{ID: o.first + i, Context: o.context, Region: int(p.Buffer), Local: p.Local, Remote: p.Remote, Call: fabric.Call{
+		Form: fabric.Form(p.Call.Form()), Peer: fabric.AnyAddr, Flags: uint64(p.Flags), Tag: p.Tag, Ignore: p.Ignore,
 	}}
-	if p.Datatype != "" {
+	if p.Datatype == "" {
+		op.Call.Kind = fabric.Kind(p.Call.Kind())
+	} else {
 		op.Atomic = fabric.Atomic{Name: string(p.Call), Datatype: p.Datatype.Number(), Operation: p.Operation.Number(), Count: p.Remote[0].Size / p.Datatype.Size()}
 	}
 	if p.HasData() {
@@ -108,13 +99,6 @@ func (r *Runner) nth(o *operation, i int) host.Op {
 		op.Window.Key ^= p.KeyMask
 	}
 	return op
-}
-
-func segments(list []program.Segment) (all []host.Segment) {
-	for _, s := range list {
-		all = append(all, host.Segment(s))
-	}
-	return all
 }
 
 // submit makes one request for the next operations, and tells the model what the provider took.

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"fabt/internal/work/program"
 )
 
 //go:embed c
@@ -40,7 +42,7 @@ var (
 var implied = map[string][]string{
 	"THIRD":   {"leave"},
 	"RMA":     {"FI_RMA", "FI_ATOMIC", "remote"},
-	"TAGGED":  {"FI_TAGGED", "fi_tsend", "fi_tsendv", "fi_tsendmsg", "fi_tsenddata", "fi_tinject", "fi_tinjectdata", "fi_trecv", "fi_trecvv", "fi_trecvmsg"},
+	"TAGGED":  {"FI_TAGGED"},
 	"entries": {"op", "attend", "settle", "read_to_the_end", "block", "AWAIT", "logged", "strays", "nth_read"},
 }
 
@@ -50,6 +52,7 @@ func features(fillings map[string]string, provider string) map[string]bool {
 	for _, filling := range fillings {
 		for name := range uses(filling) {
 			has[name] = true
+			has["TAGGED"] = has["TAGGED"] || program.Call(name).Kind().IsTagged()
 		}
 	}
 	anyOf := func(names ...string) bool {
