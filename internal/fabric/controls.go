@@ -9,7 +9,7 @@ import (
 	"unsafe"
 )
 
-// This file holds the queries and controls that only the conformance cases use.
+// This file holds the queries and controls that a transfer has no use for.
 
 // Codes that only the conformance cases tell apart.
 const (
@@ -27,12 +27,6 @@ func (i *Info) SourceIP() netip.Addr {
 		return netip.Addr{}
 	}
 	return socketIP(i.source)
-}
-
-// RecvSegments is the receive side's iov_limit.
-func (i *Info) RecvSegments() int {
-	defer runtime.KeepAlive(i)
-	return limit(i.raw.rx_attr.iov_limit)
 }
 
 // TagFormat is mem_tag_format.
@@ -90,13 +84,6 @@ func (e *Endpoint) DefaultFlags(direction uint64) (uint64, error) {
 // SetDefaultFlags replaces the default flags of the direction among them.
 func (e *Endpoint) SetDefaultFlags(flags uint64) error {
 	return check("fi_control(FI_SETOPSFLAG)", int(C.traced_fi_control(&e.raw.fid, C.FI_SETOPSFLAG, unsafe.Pointer(&flags))))
-}
-
-// LookupInto reads a peer's address as NameInto reads the endpoint's.
-func (av *AV) LookupInto(addr Addr, name []byte, size int) (int, error) {
-	length := C.size_t(size)
-	rc := C.traced_fi_av_lookup(av.raw, C.fi_addr_t(addr), unsafe.Pointer(&name[0]), &length)
-	return int(length), check("fi_av_lookup", int(rc))
 }
 
 // RegisterAs is Register with a key of the caller's choice.

@@ -62,9 +62,6 @@ func (e *Endpoint) bindEQ() error {
 	return errors.Join(err, closeFID("fi_close(eq)", &eq.fid))
 }
 
-// HasEQ is true if an event queue is bound.
-func (e *Endpoint) HasEQ() bool { return e.eq != nil }
-
 // ReadEvent returns the next entry of the event queue as an *EventError, or nil.
 func (e *Endpoint) ReadEvent() error {
 	if e.eq == nil {

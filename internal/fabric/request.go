@@ -5,7 +5,7 @@ import "C"
 
 import "unsafe"
 
-// Flags and capabilities that only the conformance cases use.
+// Flags and capabilities that a transfer has no use for.
 const (
 	MultiRecv           uint64 = C.FI_MULTI_RECV
 	Source              uint64 = C.FI_SOURCE

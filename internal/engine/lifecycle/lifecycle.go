@@ -1,4 +1,4 @@
-// Package lifecycle owns what a transfer and a conformance case have in common:
+// Package lifecycle owns what a transfer, a service and a case have in common:
 // choosing the provider, keeping time, watching calls that may hang, and making the outcome.
 package lifecycle
 
@@ -14,6 +14,13 @@ import (
 const (
 	DefaultStallTimeout = 10 * time.Second
 	DefaultJoinTimeout  = 10 * time.Minute
+)
+
+const (
+	// AbortGrace is how long a signalled process waits for its threads.
+	AbortGrace = 350 * time.Millisecond
+	// ShortestHang keeps a watchdog off calls that are merely slow.
+	ShortestHang = 2 * time.Second
 )
 
 // Options is what every process takes, whatever its work.

@@ -3,8 +3,11 @@ package lifecycle
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"fabt/internal/engine/wire"
 	"fabt/internal/fabric"
@@ -23,6 +26,12 @@ func (f *failure) Unwrap() error { return f.error }
 // Failf makes an error with a cause.
 func Failf(cause result.Cause, format string, args ...any) error {
 	return &failure{cause, fmt.Errorf(format, args...)}
+}
+
+// StoppedBy is the failure of a process that did not expect the signal.
+func StoppedBy(signal os.Signal) error {
+	number, _ := signal.(syscall.Signal)
+	return Failf(result.Cancelled, "stopped by %s", unix.SignalName(number))
 }
 
 // CauseOf classifies an error. One that carries no cause arose in setting up.

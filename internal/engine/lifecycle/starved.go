@@ -1,19 +1,15 @@
 package lifecycle
 
-import (
-	"time"
-
-	"golang.org/x/sys/unix"
-)
+import "time"
 
 // Starvation measures how much of a locked thread's time goes in waiting for a processor.
 type Starvation struct{ queued, elapsed time.Duration }
 
 // During runs work on the calling thread, and counts that time.
 func (s *Starvation) During(work func()) {
-	began, queued := time.Now(), threadQueued()
+	began, queued := time.Now(), ThreadDelay()
 	work()
-	s.queued, s.elapsed = s.queued+threadQueued()-queued, s.elapsed+time.Since(began)
+	s.queued, s.elapsed = s.queued+ThreadDelay()-queued, s.elapsed+time.Since(began)
 }
 
 // Share is from 0 to 1, and 0 where the kernel does not tell.
@@ -22,13 +18,4 @@ func (s *Starvation) Share() float64 {
 		return 0
 	}
 	return min(float64(s.queued)/float64(s.elapsed), 1)
-}
-
-func threadQueued() time.Duration {
-	schedstat, err := unix.Open("/proc/thread-self/schedstat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return 0
-	}
-	defer unix.Close(schedstat) //nolint:errcheck // nothing was written
-	return runQueueDelay(schedstat)
 }

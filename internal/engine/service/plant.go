@@ -4,30 +4,22 @@ package service
 
 import (
 	"bytes"
-	"fmt"
-	"os"
 	"slices"
 	"sync/atomic"
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 )
 
 // planted is the fault that the process commits once, if its side can.
-var planted = os.Getenv("FABT_PLANT")
+var planted = lifecycle.Planted
 
-// The first line is the service's own. The others are those of a transfer.
-var plants = append([]string{
-	"", "flip-request", "flip-reply", "flip-header", "drop-reply", "double-reply", "double-request", "hoard",
-	"flip-byte", "drop-write", "repeat-block", "overrun", "stale-buffer", "lose-completion",
-	"double-completion", "early-completion", "leak", "no-domain", "mr-endpoint", "mr-endpoint-unannounced",
-}, fabric.Breakdowns...)
+// plants are the service's own.
+var plants = []string{"flip-request", "flip-reply", "flip-header", "drop-reply", "double-reply", "double-request", "hoard"}
 
-const (
-	// plantAfter is how many of a slot's requests go well first.
-	plantAfter = 3
-	lateBy     = 500 * time.Millisecond
-)
+// plantAfter is how many of a slot's requests go well first.
+const plantAfter = 3
 
 var (
 	done atomic.Bool
@@ -72,7 +64,7 @@ func plantOperation(p *poller, s *slot) (skipped bool) {
 		return true
 	case due(h, "early-completion"):
 		late := p.copyOf(s.rma)
-		time.AfterFunc(lateBy, func() {
+		time.AfterFunc(lifecycle.LateBy, func() {
 			p.reading.RLock()
 			defer p.reading.RUnlock()
 			if !p.halted.Load() && !p.over.Load() {
@@ -133,8 +125,5 @@ func plantLeak() {
 }
 
 func openDomain(info *fabric.Info) (*fabric.Domain, error) {
-	if !slices.Contains(plants, planted) {
-		return nil, fmt.Errorf("FABT_PLANT=%q is none of %q", planted, plants[1:])
-	}
-	return fabric.OpenDouble(info, planted)
+	return lifecycle.OpenPlanted(info, plants)
 }

@@ -2,14 +2,10 @@ package service
 
 import (
 	"fmt"
-	"os"
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
@@ -17,13 +13,7 @@ import (
 	"fabt/internal/work"
 )
 
-const (
-	tickInterval = 100 * time.Millisecond
-	// abortGrace is how long a signalled process waits for its threads.
-	abortGrace = 350 * time.Millisecond
-	// shortestHang keeps the watchdog off calls that are merely slow.
-	shortestHang = 2 * time.Second
-)
+const tickInterval = 100 * time.Millisecond
 
 // process supervises the threads of either program. Its own goroutine never
 // calls the provider, so it can outlive a hang.
@@ -119,9 +109,9 @@ func (p *process) supervise(done <-chan struct{}) bool {
 			if p.Spec.Modes.Has(work.Cancel) && !p.cancelled.Swap(true) {
 				continue
 			}
-			p.fail(stoppedBy(signal))
+			p.fail(lifecycle.StoppedBy(signal))
 			if deadline == nil {
-				deadline = lifecycle.After(abortGrace)
+				deadline = lifecycle.After(lifecycle.AbortGrace)
 			}
 		case <-deadline:
 			return false
@@ -138,14 +128,9 @@ func (p *process) supervise(done <-chan struct{}) bool {
 	}
 }
 
-func stoppedBy(signal os.Signal) error {
-	number, _ := signal.(syscall.Signal)
-	return lifecycle.Failf(result.Cancelled, "stopped by %s", unix.SignalName(number))
-}
-
 // patience is how long a process waits for its own provider. It is shorter than
 // the wait for a peer, so that the side with the cause speaks first.
-func (p *process) patience() time.Duration { return max(p.StallTimeout*3/4, shortestHang) }
+func (p *process) patience() time.Duration { return max(p.StallTimeout*3/4, lifecycle.ShortestHang) }
 
 // watch finds a thread that is stuck in a call.
 func (p *process) watch() error {
@@ -154,7 +139,7 @@ func (p *process) watch() error {
 		stuck := t.watchdog.Tick(t.heartbeat.Load(), tickInterval)
 		switch {
 		case stuck < p.patience():
-		case info != nil && stuck < info.Quirks.LongestCall+shortestHang:
+		case info != nil && stuck < info.Quirks.LongestCall+lifecycle.ShortestHang:
 		case info != nil:
 			detail := fmt.Sprintf("a call into provider %s did not return within %v", info.Provider, stuck)
 			if p.returning.Load() {

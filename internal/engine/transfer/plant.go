@@ -3,30 +3,21 @@
 package transfer
 
 import (
-	"fmt"
-	"os"
 	"slices"
 	"time"
 
+	"fabt/internal/engine/lifecycle"
 	"fabt/internal/fabric"
 )
 
 // planted is the fault that each session commits once, on the side where it can.
-var planted = os.Getenv("FABT_PLANT")
+var planted = lifecycle.Planted
 
-// From mr-endpoint on they are no faults, but test doubles of providers that cannot run here.
-var plants = []string{
-	"", "flip-byte", "drop-write", "repeat-block", "overrun", "stale-buffer", "lose-completion",
-	"double-completion", "early-completion", "leak", "stuck-call", "panic", "null-call", "enosys", "no-domain",
-	"SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL", "thread-SIGSEGV", "thread-SIGABRT", "mr-endpoint", "mr-endpoint-unannounced",
-	"efa-direct", "no-read", "no-rma", "only-tagged", "event-error", "slow-open",
-}
+// plants are a transfer's own. They are no faults, but test doubles of providers that cannot run here.
+var plants = []string{"efa-direct", "no-read", "no-rma", "only-tagged", "event-error", "slow-open"}
 
-const (
-	// plantAfter is how many buffers or operations go well first.
-	plantAfter = 2
-	lateBy     = 500 * time.Millisecond
-)
+// plantAfter is how many buffers or operations go well first.
+const plantAfter = 2
 
 // plant is where this build goes wrong on purpose.
 type plant struct {
@@ -82,7 +73,7 @@ func (p *plant) operation(s *session, q *queue, op *fabric.Op) {
 		p.done = skip(s, q)
 		if p.done {
 			p.late, _ = fabric.AllocOps(1) // a test build may crash without memory
-			p.late.All[0], p.lateAt = *op, s.worker.now+lateBy
+			p.late.All[0], p.lateAt = *op, s.worker.now+lifecycle.LateBy
 		}
 	default:
 		if slices.Contains(fabric.Breakdowns, planted) {
@@ -142,10 +133,7 @@ func (p *plant) leak() {
 }
 
 func openDomain(info *fabric.Info) (*fabric.Domain, error) {
-	if !slices.Contains(plants, planted) {
-		return nil, fmt.Errorf("FABT_PLANT=%q is none of %q", planted, plants[1:])
-	}
-	domain, err := fabric.OpenDouble(info, planted)
+	domain, err := lifecycle.OpenPlanted(info, plants)
 	if err == nil && (withheld[planted] != 0 || planted == "event-error") {
 		domain.ActAsEFA(withheld[planted], planted == "event-error")
 	}

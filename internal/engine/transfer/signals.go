@@ -2,36 +2,28 @@ package transfer
 
 import (
 	"os"
-	"syscall"
-	"time"
-
-	"golang.org/x/sys/unix"
 
 	"fabt/internal/engine/lifecycle"
 	"fabt/internal/result"
 	"fabt/internal/work"
 )
 
-// abortGrace is how long a signalled process waits for its workers.
-const abortGrace = 350 * time.Millisecond
-
 // signal cancels the sessions if that is expected. Any other signal ends the
-// process within abortGrace, whatever the provider does.
+// process within lifecycle.AbortGrace, whatever the provider does.
 func (p *process) signal(signal os.Signal) {
 	if p.config.has(work.Cancel) && !p.signalled {
 		p.signalled, p.halted = true, true
 		p.command(stop)
 		return
 	}
-	number, _ := signal.(syscall.Signal)
 	if p.signalled {
 		// A repeated signal only hurries a cancellation that may yet end cleanly.
 		p.command(stop)
 	} else {
-		p.halt(lifecycle.Failf(result.Cancelled, "stopped by %s", unix.SignalName(number)))
+		p.halt(lifecycle.StoppedBy(signal))
 	}
 	if p.deadline == nil {
-		p.deadline = lifecycle.After(abortGrace)
+		p.deadline = lifecycle.After(lifecycle.AbortGrace)
 	}
 }
 

@@ -4,18 +4,14 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"time"
 
 	"fabt/internal/engine/lifecycle"
 	"fabt/internal/result"
 )
 
-// shortestHang keeps the watchdog off calls that are merely slow.
-const shortestHang = 2 * time.Second
-
 // watch gives up on a worker that is stuck in a call.
 func (p *process) watch() {
-	limit := max(beforeTimeout(p.config.StallTimeout), shortestHang)
+	limit := max(beforeTimeout(p.config.StallTimeout), lifecycle.ShortestHang)
 	if p.info == nil {
 		// Finding the providers is slow on some nodes, and no stall.
 		p.choosingFor += tickInterval
@@ -24,7 +20,7 @@ func (p *process) watch() {
 		}
 		return
 	}
-	limit = max(limit, p.info.Quirks.LongestCall+shortestHang)
+	limit = max(limit, p.info.Quirks.LongestCall+lifecycle.ShortestHang)
 	for _, w := range p.workers {
 		if w.watchdog.Tick(w.heartbeat.Load(), tickInterval) >= limit {
 			p.abandon(p.stuck(w))

@@ -41,31 +41,20 @@ func (r Remove) String() string { return fmt.Sprintf("fi_av_remove(av of ep%d, %
 
 func (r Remove) serve(h *Host, _ *Reply) error { return h.ports[r.Port].av.Remove(r.Addr) }
 
-// ReadName reads a peer's address, or with fabric.AnyAddr the port's own, into
-// Size bytes. It sets Bytes to those and a guard, and Number to the size needed.
+// ReadName reads the port's address into Size bytes. It sets Bytes to those and a guard, and Number to the size needed.
 type ReadName struct {
 	Port, Size int
-	Addr       fabric.Addr
+	// Addr is always fabric.AnyAddr. The fabtget of an earlier release looks any other up.
+	Addr fabric.Addr
 }
 
-func (r ReadName) String() string {
-	if r.Addr == fabric.AnyAddr {
-		return fmt.Sprintf("fi_getname(ep%d, %d bytes)", r.Port, r.Size)
-	}
-	return fmt.Sprintf("fi_av_lookup(av of ep%d, %d, %d bytes)", r.Port, r.Addr, r.Size)
-}
+func (r ReadName) String() string { return fmt.Sprintf("fi_getname(ep%d, %d bytes)", r.Port, r.Size) }
 
-func (r ReadName) serve(h *Host, reply *Reply) (err error) {
+func (r ReadName) serve(h *Host, reply *Reply) error {
 	// A provider that ignores the size must not write beyond our memory.
 	const longest = 512
-	var size int
-	p := h.ports[r.Port]
 	reply.Bytes = blank(max(r.Size, longest))
-	if r.Addr == fabric.AnyAddr {
-		size, err = p.endpoint.NameInto(reply.Bytes, r.Size)
-	} else {
-		size, err = p.av.LookupInto(r.Addr, reply.Bytes, r.Size)
-	}
+	size, err := h.ports[r.Port].endpoint.NameInto(reply.Bytes, r.Size)
 	reply.Number = uint64(size)
 	return err
 }

@@ -110,7 +110,7 @@ func limitsOf(info *fabric.Info) Limits {
 		Caps: info.Caps, TagFormat: info.TagFormat(), MaxMessage: info.MaxMessage,
 		InjectSize: info.InjectSize, DataSize: info.CQDataSize, RecvDepth: max(info.RxSize, 2),
 		SendSegments:     min(info.LocalSegments, fabric.MaxRequestSegments),
-		RecvSegments:     min(info.RecvSegments(), fabric.MaxRequestSegments),
+		RecvSegments:     min(info.ReceiveSegments, fabric.MaxRequestSegments),
 		RemoteSegments:   min(info.RemoteSegments, fabric.MaxRequestSegments),
 		ProviderKeys:     info.MRMode&(fabric.MRProvKey|fabric.MRRaw) != 0,
 		VirtualAddresses: info.MRMode&fabric.MRVirtAddr != 0,

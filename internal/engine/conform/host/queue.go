@@ -77,8 +77,6 @@ const (
 	// Sleeping follows fi_poll(3): after a successful fi_trywait it makes no
 	// call until the descriptor is ready.
 	Sleeping
-	// NoProgress makes no call at all.
-	NoProgress
 )
 
 // Poll attends to a port's queue once, without waiting. It sets Entries, Waiting and Event.
