@@ -10,10 +10,7 @@ import "C"
 import (
 	"bytes"
 	"errors"
-	"os"
-	"path/filepath"
 	"runtime"
-	"sync"
 	"unsafe"
 )
 
@@ -24,9 +21,6 @@ func (e *NameError) Error() string { return "an endpoint cannot choose its name:
 
 // Unwrap returns the refusal.
 func (e *NameError) Unwrap() error { return e.Reason }
-
-// adopted holds, as keys, the files in /dev/shm that this process made under another's id.
-var adopted sync.Map
 
 // OpenPortAs opens a port for one peer. If a name is given, which an endpoint
 // of this provider on this node once had, the port takes it.
@@ -57,13 +51,6 @@ func (d *Domain) OpenPortAs(name []byte, queueSize int) (*Port, error) {
 	return p, nil
 }
 
-// adopt has RemoveSharedMemory take the file that goes with a name.
-func adopt(name []byte) {
-	if region, ok := bytes.CutPrefix(bytes.TrimRight(name, "\x00"), []byte("fi_shm://")); ok {
-		adopted.Store(filepath.Join("/dev/shm", filepath.Base(string(region))), true)
-	}
-}
-
 // SetName gives an endpoint that is not yet enabled an address.
 func (e *Endpoint) SetName(name []byte) error {
 	err := e.setName(unsafe.Pointer(&name[0]), len(name))
@@ -83,9 +70,3 @@ func (e *Endpoint) setName(name unsafe.Pointer, size int) error {
 
 // NumberKeysAfter moves on the keys that registrations ask for.
 func (d *Domain) NumberKeysAfter(last uint64) { d.lastKey = last }
-
-func removeAdopted() {
-	for path := range adopted.Range {
-		_ = os.Remove(path.(string)) // a closed endpoint has removed its own
-	}
-}

@@ -1,7 +1,6 @@
 package fabric
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,19 +38,4 @@ func deviceNames(domain string) []string {
 		return []string{domain, domain[:at]}
 	}
 	return []string{domain}
-}
-
-// RemoveSharedMemory unlinks what the shm provider made for this process. Call
-// it before an exit that leaves endpoints open.
-func RemoveSharedMemory() {
-	removeAdopted()
-	RemoveSharedMemoryOf(os.Getpid())
-}
-
-// RemoveSharedMemoryOf unlinks what the shm provider named for a process.
-func RemoveSharedMemoryOf(pid int) {
-	names, _ := filepath.Glob(fmt.Sprintf("/dev/shm/%d[:_]*", pid)) // the pattern is well formed
-	for _, name := range names {
-		_ = os.Remove(name) // the provider may be removing it too
-	}
 }

@@ -13,20 +13,6 @@ import (
 	"fabt/internal/text"
 )
 
-// overdue is true once a source should cut its stream short. A C peer takes only a whole one.
-func (s *session) overdue() bool {
-	limit := s.worker.config.Spec.CutAfter
-	return limit > 0 && s.hello.Extended && s.worker.now-s.meter.start >= limit
-}
-
-// acceptCut notes a stream that ended early because its time was up. The two sides
-// start their clocks apart, so half the time is proof enough.
-func (s *session) acceptCut(length int64) bool {
-	limit := s.worker.config.Spec.CutAfter
-	s.cutShort = limit > 0 && s.hello.Extended && length < s.spec().Bytes && s.worker.now-s.meter.start >= limit/2
-	return s.cutShort
-}
-
 // lockedLimit is the memory that registrations may pin, if there is a limit.
 func lockedLimit(info *fabric.Info) (int64, bool) {
 	var limit unix.Rlimit

@@ -230,6 +230,10 @@ func (s *session) say(mark wire.Mark) (bool, error) {
 	return true, s.channel.send(s.role.encode(space, mark), flags)
 }
 
+// errAborted is the failure of sessions that their own process stops. The
+// process knows why, so this never becomes the outcome.
+var errAborted = lifecycle.Failf(result.Cancelled, "stopped")
+
 // applyOrder acts on what the process wants of its sessions.
 func (s *session) applyOrder(o order) (err error) {
 	switch {
@@ -246,75 +250,6 @@ func (s *session) applyOrder(o order) (err error) {
 		s.askedStop, err = s.say(wire.Stop)
 	}
 	return err
-}
-
-// watch runs when a step had nothing to do. Two of our programs tell each other
-// that they live, which shows a dead peer early, and tells it from a hang.
-func (s *session) watch() error {
-	now, timeout := s.worker.now, s.worker.config.StallTimeout
-	if now-s.waitingSince() >= beforeTimeout(timeout) {
-		if s.hello.Extended && now-s.heardAt < timeout/2 {
-			return lifecycle.Failf(result.Hang, "no data moved for %v although the peer lives, after %d bytes, with %d operations pending",
-				timeout, s.meter.bytes, s.inFlight-s.receiving)
-		}
-		return lifecycle.Failf(result.PeerLost, "the peer has been silent for %v, after %d bytes", timeout, s.meter.bytes)
-	}
-	if s.hello.Extended && s.said == wire.More && now-max(s.movedAt, s.aliveAt) >= min(timeout/8, aliveInterval) {
-		s.aliveAt = now
-		_, err := s.say(wire.Alive)
-		return err
-	}
-	return nil
-}
-
-const aliveInterval = 250 * time.Millisecond
-
-// beforeTimeout leaves time to close down within the timeout.
-func beforeTimeout(timeout time.Duration) time.Duration {
-	return timeout - min(timeout/10, 500*time.Millisecond)
-}
-
-// sourceEnd tells a source that has reached offset, between two operations,
-// whether to end the stream and how.
-func (s *session) sourceEnd(offset int64) wire.Mark {
-	w := s.spec()
-	switch {
-	case w.Bytes > 0 && offset >= w.Bytes:
-		return wire.End
-	case s.stopping:
-		return wire.Stopped
-	case w.Duration > 0 && offset > 0 && s.worker.now-s.meter.start >= w.Duration, offset > 0 && s.overdue():
-		return wire.End
-	}
-	return wire.More
-}
-
-// finish checks the end of the stream, and counts it.
-func (s *session) finish(length int64, mark wire.Mark) error {
-	if want := s.spec().Bytes; mark == wire.End && want > 0 && length != want && !s.acceptCut(length) {
-		return lifecycle.Failf(result.Corrupt, "the stream ended after %d bytes, not %d", length, want)
-	}
-	if err := s.pool.finish(length); err != nil {
-		return err
-	}
-	if s.replies.ring != nil {
-		if err := s.replies.finish(length); err != nil {
-			return err
-		}
-	}
-	s.confirm(length)
-	return nil
-}
-
-// answerEnd has a sink finish the stream and say so, once there is room for that.
-func (s *session) answerEnd(length int64) (bool, error) {
-	if s.channel.space() == nil {
-		return false, nil
-	}
-	if err := s.finish(length, s.heard); err != nil {
-		return true, err
-	}
-	return s.say(s.heard)
 }
 
 // confirm records that the stream has arrived up to offset.

@@ -1,6 +1,12 @@
 package transfer
 
-import "time"
+import (
+	"time"
+
+	"fabt/internal/engine/lifecycle"
+	"fabt/internal/engine/wire"
+	"fabt/internal/result"
+)
 
 // slowStart is longer than any step of a session that only waits.
 const slowStart = 100 * time.Millisecond
@@ -40,4 +46,30 @@ func (s *session) waitingSince() time.Duration {
 		return s.movedAt
 	}
 	return max(s.movedAt, s.worker.startedAt)
+}
+
+// watch runs when a step had nothing to do. Two of our programs tell each other
+// that they live, which shows a dead peer early, and tells it from a hang.
+func (s *session) watch() error {
+	now, timeout := s.worker.now, s.worker.config.StallTimeout
+	if now-s.waitingSince() >= beforeTimeout(timeout) {
+		if s.hello.Extended && now-s.heardAt < timeout/2 {
+			return lifecycle.Failf(result.Hang, "no data moved for %v although the peer lives, after %d bytes, with %d operations pending",
+				timeout, s.meter.bytes, s.inFlight-s.receiving)
+		}
+		return lifecycle.Failf(result.PeerLost, "the peer has been silent for %v, after %d bytes", timeout, s.meter.bytes)
+	}
+	if s.hello.Extended && s.said == wire.More && now-max(s.movedAt, s.aliveAt) >= min(timeout/8, aliveInterval) {
+		s.aliveAt = now
+		_, err := s.say(wire.Alive)
+		return err
+	}
+	return nil
+}
+
+const aliveInterval = 250 * time.Millisecond
+
+// beforeTimeout leaves time to close down within the timeout.
+func beforeTimeout(timeout time.Duration) time.Duration {
+	return timeout - min(timeout/10, 500*time.Millisecond)
 }
