@@ -55,11 +55,11 @@ func Print(statements []program.Statement, r Report) string {
 	routine, alone := statements[start].(program.Routine)
 	if alone && len(statements) == start+1 && routine.Variant != "" {
 		fillings["/* CALL */"] = fmt.Sprintf("routine_%s, %s", routine.Name, quote(routine.Variant))
-		return comment(r, "routine_"+string(routine.Name)) + "\n" + link("alone.c", fillings, core, routine.Variant)
+		return comment(r, "routine_"+string(routine.Name)) + "\n" + link(aloneFiles, fillings, core, routine.Variant)
 	}
 	fillings["/* SETTINGS */"] += fmt.Sprintf("\nenum { SIDES = %d, ENDPOINTS = %d };", story.sides, max(story.endpoints, 1))
 	fillings["/* STORY */"] = story.String()
-	return comment(r, "story") + "\n" + link("runtime.c", fillings, core, "")
+	return comment(r, "story") + "\n" + link(storyFiles, fillings, core, "")
 }
 
 func environment(env map[string]string) (lines string) {

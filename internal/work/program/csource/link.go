@@ -13,19 +13,32 @@ import (
 //go:embed c
 var files embed.FS
 
-// source is a runtime, with the routines if they are wanted.
-func source(file string, withRoutines bool) string {
-	runtime, _ := files.ReadFile("c/" + file) // all are embedded
-	names, _ := fs.Glob(files, "c/routine*.h")
-	var routines []string
-	for _, name := range names {
-		text, _ := files.ReadFile(name)
-		_, code, _ := strings.Cut(strings.TrimSpace(string(text)), "\n\n") // after the file's own comment
-		if withRoutines {
-			routines = append(routines, code)
-		}
+// The files of a program that runs a story, and of one that is a routine alone. Each may call only those before it.
+var (
+	storyFiles = []string{
+		"c/runtime/lockstep.c", "c/runtime/endpoint.c", "c/runtime/buffer.c", "c/runtime/queue.c", "c/runtime/terms.c", "c/runtime/post.c", "c/runtime/main.c",
 	}
-	return strings.Replace(string(runtime), "/* ROUTINES */", strings.Join(routines, "\n\n"), 1)
+	aloneFiles = []string{"c/alone.c"}
+)
+
+// source is a runtime, with the routines if they are wanted.
+func source(runtime []string, withRoutines bool) string {
+	var routines []string
+	if withRoutines {
+		routines, _ = fs.Glob(files, "c/routine*.h") // the pattern is well formed
+	}
+	return strings.Replace(concat(runtime), "/* ROUTINES */", concat(routines), 1)
+}
+
+// concat joins files, without the comment that opens each.
+func concat(names []string) string {
+	var all []string
+	for _, name := range names {
+		text, _ := files.ReadFile(name) // all are embedded
+		_, code, _ := strings.Cut(strings.TrimSpace(string(text)), "\n\n")
+		all = append(all, code)
+	}
+	return strings.Join(all, "\n\n")
 }
 
 var (
@@ -68,10 +81,11 @@ func features(fillings map[string]string, provider string) map[string]bool {
 	return has
 }
 
-// link fills a runtime's gaps, and leaves out all that the filling does not need. A variant is that of its only routine.
-func link(file string, fillings map[string]string, provider, variant string) string {
+// link fills a runtime's gaps, and leaves out all that the filling does not need: each function, macro, type and
+// member that is unused, and each line that ends in "with NAME" if the program lacks NAME. A variant is that of its only routine.
+func link(runtime []string, fillings map[string]string, provider, variant string) string {
 	has := features(fillings, provider)
-	paragraphs := strings.Split(choose(source(file, has["ROUTINE"] || variant != ""), has), "\n\n")[1:]
+	paragraphs := strings.Split(choose(source(runtime, has["ROUTINE"] || variant != ""), has), "\n\n")
 	// One pass, since a note or a variable may read like a gap.
 	var pairs []string
 	for gap, filling := range fillings {
