@@ -25,7 +25,7 @@ type link struct {
 // channelIP is the address of the device in use, or for one without IP, the likeliest to reach other nodes.
 func channelIP(info *fabric.Info, name string) (netip.Addr, error) {
 	if info.Quirks.Local {
-		return netip.AddrFrom4([4]byte{127, 0, 0, 1}), nil
+		return fabric.Loopback(), nil
 	}
 	if ip := info.SourceIP(); ip.IsLoopback() || ip.IsGlobalUnicast() {
 		return ip, nil
