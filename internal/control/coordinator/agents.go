@@ -3,11 +3,10 @@ package coordinator
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"fabt/internal/control/agent"
@@ -61,8 +60,8 @@ func StartAgents(dir *store.Dir, options *machine.Options, name string) (*Agents
 
 // Close ends every agent that was started here, and closes the rendezvous.
 func (c *Agents) Close() {
-	for i := len(c.undo) - 1; i >= 0; i-- {
-		c.undo[i]()
+	for _, undo := range slices.Backward(c.undo) {
+		undo()
 	}
 	if c.Hub != nil {
 		_ = c.Hub.Close() // an agent that misses its last orders leaves on the silence
@@ -99,39 +98,6 @@ func (c *Agents) listen() error {
 	return nil
 }
 
-// GivenSecret reads the secret from a file, or else from the environment. It is
-// nil when the user gave none.
-func GivenSecret(file string) ([]byte, error) {
-	if file != "" {
-		return rendezvous.ReadSecret(file)
-	}
-	text := os.Getenv(launch.SecretVariable)
-	if text == "" {
-		return nil, nil
-	}
-	secret, err := rendezvous.ParseSecret(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", launch.SecretVariable, err)
-	}
-	return secret, nil
-}
-
-// findSecret takes the user's, or else the directory's, which stays the same for
-// each --step and each resume.
-func (c *Agents) findSecret() (err error) {
-	c.secretFile = c.options.Topology.SecretFile
-	if c.secret, err = GivenSecret(c.secretFile); err != nil || c.secret != nil {
-		return err
-	}
-	c.secretFile = c.dir.Secret()
-	if _, err = os.Lstat(c.secretFile); errors.Is(err, os.ErrNotExist) {
-		c.secret, err = rendezvous.NewSecret(c.secretFile)
-	} else {
-		c.secret, err = rendezvous.ReadOwnSecret(c.secretFile)
-	}
-	return err
-}
-
 func (c *Agents) serveLocally(name string) {
 	local := rendezvous.NewMemory()
 	if c.Hub == nil {
@@ -158,7 +124,8 @@ func (c *Agents) launch() error {
 		return err
 	}
 	spec := launch.Spec{Secret: c.secret, SecretFile: c.secretFile}
-	if spec.Program, err = os.Executable(); err != nil {
+	spec.Program, err = os.Executable()
+	if err != nil {
 		return err
 	}
 	logs := filepath.Join(c.dir.Path, c.options.LogDir)
