@@ -8,4 +8,4 @@ test-conformance: build
 	for version in $(CONFORMANCE_VERSIONS); do libraries="$$libraries:$$(scripts/libfabric-version.sh $$version)" || exit; done; \
 	FABT_BIN="$(CURDIR)/bin" FABT_LIBFABRICS="$$libraries" \
 		$(WITH_LIBFABRIC) $(GO) test -tags slow -count 1 -timeout 30m -v $(ARGS) ./test/conformance
-	$(WITH_LIBFABRIC) $(MUST_RUN) $(GO) test -tags slow -count 1 -v -run TestTheCOfEveryRoutineBuilds ./internal/engine/conform
+	$(WITH_LIBFABRIC) $(MUST_RUN) $(GO) test -tags slow -count 1 -v -run TestTheCOfEveryRoutineBuilds ./internal/engine/conform/cases
