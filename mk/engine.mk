@@ -1,6 +1,6 @@
 .PHONY: bench test-verbs
 
-# The speed targets of docs/performance.md. BENCH picks some by name, as `go test -run` does.
+# The figures of docs/performance.md. BENCH picks some by name, as `go test -run` does.
 # Without FABT_BENCH_LIBFABRIC it measures on libfabric 2.6 where micromamba can install that.
 BENCH ?= .
 bench:

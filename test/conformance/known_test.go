@@ -52,7 +52,7 @@ func TestEachKnownBugHasACaseACauseAReproducerAndARow(t *testing.T) {
 	if err := yaml.Unmarshal([]byte(readAll(t, knownBugs)), &file); err != nil || len(file.Failures) == 0 {
 		t.Fatalf("%d entries, %v", len(file.Failures), err)
 	}
-	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/conformance.md")+readAll(t, "../../docs/providers.md")+readAll(t, "../../docs/service.md")+readAll(t, "../../docs/fuzzing.md")
+	sources, page := readAll(t, "../reproducers/*.c"), readAll(t, "../../docs/bugs.md")+readAll(t, "../../docs/fuzzing.md")
 	steps := finders(t)
 	for _, f := range file.Failures {
 		if len(f.Cause) == 0 {

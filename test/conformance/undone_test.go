@@ -22,7 +22,7 @@ var undone = []struct{ commit, provider, step string }{
 	{"6db9ee1ca", "tcp;ofi_rxm", "progress/tagged/target"},
 	{"37eb3f551", "udp;ofi_rxd", "datagram/full-cq"},
 
-	// The first sample of the manual's "Recall".
+	// Drawn at random, and the cases were then tuned to them.
 	{"47e04dcbf", "tcp;ofi_rxm", "address/insert/unexpected-queued/msg/minimal"},
 	{"5933367e8", "tcp", "completion/source/not-requested"},
 	{"a0e431f3a", "udp;ofi_rxd", "exhaust/transmit/msg"},
@@ -42,7 +42,7 @@ var undone = []struct{ commit, provider, step string }{
 	{"a6d9043b1", "tcp", "getinfo/every/domain-reach"},
 	{"81c0b7a54", "tcp;ofi_rxm", "other-protocol/register/local/local-mode/whole-region"},
 
-	// The second sample.
+	// The sample of the manual's "Recall".
 	{"f077d787d", "tcp;ofi_rxm", "completion/msg/target/flag-recv"},
 	{"2b51e426a", "shm", "cancel/multi-recv/flag-multi-recv"},
 	{"5eff15c1e", "shm", "option/set/min-multi-recv/before-enable"},

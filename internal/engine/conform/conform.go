@@ -120,7 +120,7 @@ func (p *process) execute(request host.Request) host.Reply {
 func callName(request host.Request) string {
 	named, hasName := request.(fmt.Stringer)
 	if !hasName {
-		return "a read of the completion queue"
+		return "a step that makes no libfabric call"
 	}
 	return named.String()
 }

@@ -86,6 +86,8 @@ type Poll struct {
 	Habit PollMode
 }
 
+func (Poll) String() string { return "a read of the completion queue" }
+
 func (r Poll) serve(h *Host, reply *Reply) (err error) {
 	q := h.ports[r.Port].queue
 	defer func() { h.ports[r.Port].completed(reply.Entries) }()

@@ -46,6 +46,8 @@ type Allocate struct {
 	Remappable bool
 }
 
+func (r Allocate) String() string { return r.Register.String() }
+
 func (r Allocate) serve(h *Host, reply *Reply) error {
 	alloc := fabric.Alloc
 	if r.Remappable {
