@@ -62,6 +62,7 @@ func Build(plan *Plan, offer *Offer) Program {
 	b.begin()
 	for _, a := range plan.Actions {
 		b.act(b.allowed(a))
+		b.noteStrays()
 	}
 	b.sync()
 	b.do(program.Reset{})

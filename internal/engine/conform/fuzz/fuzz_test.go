@@ -221,6 +221,16 @@ func TestProgramsKeepToTheOffer(t *testing.T) {
 	}
 }
 
+func TestACancelThatSendsAMessageAstrayIsATruncation(t *testing.T) {
+	for size, want := range map[int]bool{8: true, 30_000: false} {
+		plan := Plan{Actions: []Action{{To: 1, Size: 20_011}, {Verb: Prepost, To: 1, Size: size}, {Verb: Revoke}}}
+		got := Build(&plan, doubleOffer).Features
+		if !got.Has(Cancel) || got.Has(Truncate) != want {
+			t.Errorf("with a second receive of %d bytes, the features are %v", size, got)
+		}
+	}
+}
+
 func TestAKnownFindingIsSteeredRound(t *testing.T) {
 	const fault = "a long unexpected message is lost"
 	for _, pattern := range []string{planted[fault], "fuzz/hang/*/*medium*unexpected*"} {

@@ -185,3 +185,16 @@ func (b *builder) peek(p program.Post, flags program.Flags, how program.How) pro
 	b.Features |= Tagged | Peek
 	return p.Op
 }
+
+// noteStrays counts as a truncation a message that may meet a receive meant for a shorter one, since its own may be gone.
+func (b *builder) noteStrays() {
+	live := b.Live()
+	for _, recv := range live {
+		strays := func(send program.Post) bool {
+			return send.Peer == recv.EP && send.Call.Kind()+1 == recv.Call.Kind() && program.Length(send.Local) > program.Length(recv.Local)
+		}
+		if recv.Call.Kind().IsRecv() && b.Broken(recv.EP) && slices.ContainsFunc(live, strays) {
+			b.Features |= Truncate
+		}
+	}
+}
