@@ -17,7 +17,7 @@ import (
 // choices lists the values of the flags that have few. Files complete the others.
 var choices = map[string][]string{
 	"--suite": suite.Names(), "--launcher": launch.Names, "--format": append([]string{"yaml"}, report.Formats...),
-	"--op": {"write", "read"}, "--verify": {"full", "none"},
+	"--op": {"write", "read", "send", "tagged"}, "--verify": {"full", "none"},
 }
 
 // values lists the choices that the flag's own help names, since commands differ in their formats.

@@ -15,6 +15,7 @@ func TestGeneratedFiles(t *testing.T) {
 	}
 	for path, want := range map[string]string{
 		"man/man1/fabtrun.1":                     "FABTSUITE_CANCEL_TIMEOUT",
+		"bash-completion/completions/fabtrun":    "words='write read send tagged'",
 		"man/man1/fabtput.1":                     "SIZE",
 		"zsh/site-functions/_fabtrun":            "--launcher[",
 		"fish/vendor_completions.d/fabtget.fish": "-l provider",

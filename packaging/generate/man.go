@@ -15,13 +15,25 @@ var markdownSign = regexp.MustCompile(`[\\*_\[\]<>|]`)
 
 func literal(text string) string { return markdownSign.ReplaceAllString(text, `\$0`) }
 
+// prose keeps the lines of an indented paragraph, which is a table.
+func prose(text string) string {
+	paragraphs := strings.Split(text, "\n\n")
+	for i, p := range paragraphs {
+		paragraphs[i] = literal(p)
+		if strings.HasPrefix(p, " ") {
+			paragraphs[i] = "```\n" + p + "\n```"
+		}
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
 // manPage does not use urfave/cli's, which drops placeholders and variables.
 func manPage(app *cli.App) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "%% %s 1 \"\" \"fabt %s\" \"fabt manual\"\n\n", strings.ToUpper(app.Name), version.Number())
 	fmt.Fprintf(&page, "# NAME\n\n%s - %s\n\n", app.Name, app.Usage)
 	fmt.Fprintf(&page, "# SYNOPSIS\n\n```\n%s\n```\n\n", app.UsageText)
-	fmt.Fprintf(&page, "# DESCRIPTION\n\n%s\n\n# OPTIONS\n\n", literal(app.Description))
+	fmt.Fprintf(&page, "# DESCRIPTION\n\n%s\n\n# OPTIONS\n\n", prose(app.Description))
 	described := map[string]bool{}
 	writeOptions(&page, app.VisibleFlags(), described)
 	if len(app.Commands) > 0 {

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"fabt/internal/text/version"
+	"fabt/internal/work/suite"
 )
 
 // App defines fabtrun. Help, man pages and completions all come from it.
@@ -19,7 +21,8 @@ fabtrun --suite perf --provider tcp      # another suite, on one provider
 fabtrun --launcher auto                  # across the nodes of a Slurm or PBS job
 fabtrun COMMAND --help`,
 		Description: "The report goes to stdout and progress to stderr. The exit status is 0 for a pass,\n" +
-			"1 for a failure, and 2 when the run could not start or its input could not be read.",
+			"1 for a failure, and 2 when the run could not start or its input could not be read.\n\n" +
+			strings.TrimSuffix(questions(suite.Names()), "\n"),
 		Flags:    slices.Concat(runFlags(), launchFlags(), listenFlags(), []cli.Flag{bisectFlag()}),
 		Action:   bisecting(reportingRefusal(func(c *cli.Context) error { return start(c, false) })),
 		Commands: slices.Concat(runCommands(), steeringCommands(), readingCommands()),
@@ -92,7 +95,7 @@ func steeringCommands() []*cli.Command {
 
 func readingCommands() []*cli.Command {
 	return []*cli.Command{{
-		Name: "list", Usage: "number the steps of a suite",
+		Name: "list", Usage: "number the steps of a suite, and say what each suite answers",
 		UsageText: "fabtrun list\nfabtrun list --suite perf --format yaml >mine.yaml",
 		Flags:     slices.Concat(suiteFlags(), fabricFlags(), []cli.Flag{formatFlag("text, json or yaml")}),
 		Action:    list,
@@ -104,9 +107,11 @@ func readingCommands() []*cli.Command {
 		}),
 		Action: reportingRefusal(reportCommand),
 	}, {
-		Name: "compare", Usage: "list what broke or slowed between two runs",
-		UsageText:   "fabtrun compare base.json new.json\nfabtrun compare last-week.json /shared/run1 --format markdown",
-		Description: "The first run is the base. The exit status is 1 for a regression, and otherwise 0.",
+		Name: "compare", Usage: "list what broke or slowed between two runs or libraries",
+		UsageText: `fabtrun compare base.json new.json
+fabtrun compare last-week.json /shared/run1 --format markdown
+fabtrun compare both.json                # one run with two --libfabric`,
+		Description: "The first run or library is the base. The exit status is 1 for a regression, and otherwise 0.",
 		Flags:       append(outputFlags(), thresholdFlag(), switchFlag(judging, "strict", "also fail on a newly skipped or missing step, and on an undecided comparison")),
 		Action:      reportingRefusal(compareCommand),
 	}, reproduceCommand()}

@@ -38,7 +38,7 @@ func list(c *cli.Context) error {
 	for _, step := range machine.Listing(&settings) {
 		rows = append(rows, listed{step.ID, step.Name, step.Under})
 	}
-	return buffered(os.Stdout, func(w io.Writer) error {
+	err := buffered(os.Stdout, func(w io.Writer) error {
 		switch format {
 		case "yaml":
 			return steps.WriteYAML(w)
@@ -46,8 +46,36 @@ func list(c *cli.Context) error {
 			return json.NewEncoder(w).Encode(rows)
 		}
 		for _, row := range rows {
-			fmt.Fprintf(w, "%2d  %s\n", row.ID, text.Line(strings.Join(slices.DeleteFunc([]string{row.Name, row.AskedProvider, row.Iface, row.Library}, func(s string) bool { return s == "" }), "  ")))
+			words := slices.DeleteFunc([]string{row.Name, row.AskedProvider, row.Iface, row.Library}, func(s string) bool { return s == "" })
+			fmt.Fprintf(w, "%2d  %s\n", row.ID, text.Line(strings.Join(words, "  ")))
 		}
 		return nil
 	})
+	// Scripts count the lines of stdout, and those that name a format want nothing else.
+	if said := questions(r.suitesInQuestion()); said != "" && !r.given("format") {
+		fmt.Fprint(os.Stderr, "\n", said)
+	}
+	return err
+}
+
+// suitesInQuestion are those that were named, or else all.
+func (r *reader) suitesInQuestion() []string {
+	if r.given("suite") {
+		return suite.Split(r.String("suite"))
+	}
+	return suite.Names()
+}
+
+// questions says in a line what each built-in suite among the names answers.
+func questions(names []string) string {
+	var lines strings.Builder
+	for _, name := range names {
+		if suite.IsBuiltin(name) {
+			fmt.Fprintf(&lines, "  %-11s  %s\n", name, suite.Question(name))
+		}
+	}
+	if lines.Len() == 0 {
+		return ""
+	}
+	return "What each --suite answers:\n\n" + lines.String()
 }

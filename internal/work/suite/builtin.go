@@ -18,12 +18,22 @@ const (
 type builtin struct {
 	name  string
 	steps func() []Step
+	// question is what the suite answers, short enough for one line of the help.
+	question string
 }
 
 var builtins = []builtin{
-	{Classic, classic}, {"sessions", sessions}, {Perf, perf}, {"conformance", conformance},
-	{"faults", faults}, {"soak", soak}, {"service", service}, {"load", load}, {"health", health}, {"fuzz", fuzz},
-	{Sweep, func() []Step { return nil }},
+	{Classic, classic, "Does RDMA work here, in each of fabtsuite's modes?"},
+	{"sessions", sessions, "Does it work with many sessions, threads and processes?"},
+	{Perf, perf, "What are the bandwidth, message rate and latency?"},
+	{"conformance", conformance, "Does the provider do what libfabric's manual says?"},
+	{"faults", faults, "Does a transfer end cleanly when its peer dies or freezes?"},
+	{"soak", soak, "Does anything leak or break as sessions come and go?"},
+	{"service", service, "Can one endpoint serve many clients that join, die and return?"},
+	{"load", load, "What does the fabric carry with all nodes busy, and how fairly?"},
+	{"health", health, "Is every adapter of this node fit for jobs?"},
+	{"fuzz", fuzz, "Do random legal programs break the provider?"},
+	{Sweep, func() []Step { return nil }, "Which adapter, node, link, uplink or switch is bad?"},
 }
 
 var ops = []work.Op{work.Write, work.Read}

@@ -27,6 +27,15 @@ func Names() []string {
 	return names
 }
 
+// Question returns what a built-in suite answers, or "" for any other name.
+func Question(name string) string {
+	at := slices.Index(Names(), name)
+	if at < 0 {
+		return ""
+	}
+	return builtins[at].question
+}
+
 // Split reads the value of --suite: names or files, with commas between them. A
 // file whose own name has a comma is taken whole.
 func Split(list string) []string {
