@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fabt/internal/control/machine"
+	"fabt/internal/result"
+	"fabt/internal/work/suite"
 )
 
 func TestEveryCommandHasAnExampleAndEveryFlagAVariable(t *testing.T) {
@@ -44,5 +47,27 @@ func TestTheStepsNameComesBeforeTheFigures(t *testing.T) {
 		if got := caption(p, columns); got != want {
 			t.Errorf("in %d columns: %q, want %q", columns, got, want)
 		}
+	}
+}
+
+func TestTheHelpSaysWhatEachSuiteAnswers(t *testing.T) {
+	for _, name := range suite.Names() {
+		if !regexp.MustCompile(`(?m)^  ` + name + ` +[A-Z].{20,64}\?$`).MatchString(App().Description) {
+			t.Errorf("%s has no line in:\n%s", name, App().Description)
+		}
+	}
+}
+
+func TestTheHintCountsOnlyKnownBugsAndExcusesNothing(t *testing.T) {
+	step := result.Step{Name: "service/return", Provider: "shm", Libfabric: "2.6", Result: result.Fail, Cause: result.Hang}
+	other := step
+	other.Cause = result.Corrupt
+	doc := &result.Document{State: result.RunFinished, Steps: []result.Step{step, other}}
+	if got := knownHint(doc); !strings.Contains(got, "explain 1 of 2 failures") || doc.Steps[0].Result != result.Fail {
+		t.Errorf("got %q, and the step is %s", got, doc.Steps[0].Result)
+	}
+	doc.Steps = doc.Steps[1:]
+	if got := knownHint(doc); got != "" {
+		t.Errorf("of an unknown failure: %q", got)
 	}
 }

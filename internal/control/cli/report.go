@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/urfave/cli/v2"
 
 	"fabt/internal/judge"
 	"fabt/internal/judge/compare"
-	"fabt/internal/report"
 	"fabt/internal/result"
 	"fabt/internal/text/getopt"
 )
@@ -61,31 +59,4 @@ func (r *reader) rejudge(doc *result.Document) {
 	if r.err == nil && (criteria.Expect != nil || r.given("baseline") || r.given("threshold") || r.Bool("strict")) {
 		judge.Run(doc, criteria)
 	}
-}
-
-func compareCommand(c *cli.Context) error {
-	args, err := getopt.Args(c, "BASE", "NEW")
-	if err != nil {
-		return err
-	}
-	r := &reader{Context: c}
-	output, threshold := r.output(), r.threshold()
-	output.write = report.WriteComparison
-	base, baseErr := loadDocument(args[0], "")
-	doc, err := loadDocument(args[1], "")
-	if err := cmp.Or(r.err, baseErr, err); err != nil {
-		return err
-	}
-	doc.Strict = doc.Strict || r.Bool("strict")
-	if doc.Comparison, err = compare.Runs(base, doc, threshold); err != nil {
-		return err
-	}
-	judge.Verdict(doc)
-	if err := output.writeAll(doc); err != nil {
-		return err
-	}
-	if len(doc.Comparison.Objections) > 0 {
-		return errFailed
-	}
-	return nil
 }

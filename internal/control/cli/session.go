@@ -104,6 +104,7 @@ func (s *session) conduct(ctx context.Context) error {
 		if err := s.output.deliver(doc); err != nil && !errors.Is(err, errFailed) {
 			return midRunError{err}
 		}
+		s.hint(doc)
 		s.judged = doc
 		return s.explainVerdict(doc)
 	})
@@ -115,6 +116,16 @@ func (s *session) conduct(ctx context.Context) error {
 		err = errors.Join(err, os.RemoveAll(s.dir.Path))
 	}
 	return err
+}
+
+// hint speaks only to a terminal, since a job's log must end with the count line.
+func (s *session) hint(doc *result.Document) {
+	if len(s.plan.Settings.Expect) > 0 || !decorated(os.Stderr) {
+		return
+	}
+	if hint := knownHint(doc); hint != "" {
+		say("%s", hint)
+	}
 }
 
 // explainVerdict words a failure for the clients, who do not see the report.
