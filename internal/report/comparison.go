@@ -88,10 +88,7 @@ func comparison(v *view) section {
 		}
 	}
 	if v.comparing {
-		s.Items = v.briefly(v.alike(func(s *result.Step) bool { return v.difference(s).Change == result.StillFailing }))
-		for i := range s.Items {
-			s.Items[i].Text = "still failing: " + s.Items[i].Text
-		}
+		s.Items = v.briefly("still failing: ", v.alike(func(s *result.Step) bool { return v.difference(s).Change == result.StillFailing }))
 	}
 	if slices.ContainsFunc(c.Steps, func(d result.Difference) bool { return d.Gross }) {
 		s.Paragraphs = append(s.Paragraphs, "A change without a p is so far beyond the noise that it needs no more samples.")

@@ -21,7 +21,7 @@ func (v *view) difference(s *result.Step) result.Difference {
 	d := v.differences[label(s)]
 	if d == nil && !v.doc.Superseded(s) {
 		// A comparison of libraries names none in its steps.
-		d = v.differences[qualified(s.Name, result.Under{AskedProvider: s.AskedProvider, Iface: s.Iface})]
+		d = v.differences[labelWithoutLibrary(s)]
 	}
 	if d == nil {
 		return result.Difference{}
@@ -45,7 +45,7 @@ func oldFailures(v *view) section {
 	if !v.doc.Comparison.Regressed() {
 		return v.accounts(title, v.oldFailure)
 	}
-	return section{Title: title, Items: v.briefly(v.alike(v.oldFailure)), Folded: true}
+	return section{Title: title, Items: v.briefly("", v.alike(v.oldFailure)), Folded: true}
 }
 
 // earlierFailures are those of the libraries that the last is compared with.
@@ -78,7 +78,7 @@ func (v *view) accounts(title string, wanted func(*result.Step) bool) section {
 		s.Entries = append(s.Entries, e)
 	}
 	if len(kinds) > most {
-		s.Entries = append(s.Entries, entry{Title: "and more, in brief (--format json has them all)", Tone: bad, Items: v.briefly(kinds[most:])})
+		s.Entries = append(s.Entries, entry{Title: "and more, in brief (--format json has them all)", Tone: bad, Items: v.briefly("", kinds[most:])})
 	}
 	return s
 }
@@ -92,10 +92,11 @@ func (v *view) allNames(steps []*result.Step) string {
 	return all
 }
 
-func (v *view) briefly(kinds [][]*result.Step) []item {
+// briefly gives each kind of failure a line, whose reason starts with lead.
+func (v *view) briefly(lead string, kinds [][]*result.Step) []item {
 	var b byReason
 	for _, steps := range kinds {
-		reason := strings.Join(reasons(steps[0]), "; ")
+		reason := lead + strings.Join(reasons(steps[0]), "; ")
 		if slices.ContainsFunc(steps, func(s *result.Step) bool { return s.Detail != steps[0].Detail }) {
 			reason += " (and alike)"
 		}

@@ -129,7 +129,7 @@ func unverifiedSteps(v *view) section {
 }
 
 func flows(v *view) section {
-	s := section{Title: "Flows"}
+	s := section{Title: "Flows", Folded: v.gridLeads()}
 	for i := range v.doc.Steps {
 		step := &v.doc.Steps[i]
 		if line := flowLine(step); line != "" && len(s.Items) < mostRows {

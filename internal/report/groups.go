@@ -102,6 +102,10 @@ func phrase(items []item) string {
 // label tells a step apart from every other in its run.
 func label(s *result.Step) string { return qualified(s.Name, s.Under) }
 
+func labelWithoutLibrary(s *result.Step) string {
+	return qualified(s.Name, result.Under{AskedProvider: s.AskedProvider, Iface: s.Iface})
+}
+
 func qualified(name string, u result.Under) string { return bracketed(name, variant(u)) }
 
 func bracketed(name, more string) string {

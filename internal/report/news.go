@@ -49,7 +49,8 @@ func (v *view) failureNews(term string, wanted func(*result.Step) bool) []item {
 	var items []item
 	for _, steps := range v.alike(wanted) {
 		s := steps[0]
-		names := bracketed(label(s), string(s.Standing))
+		// Only the last library's failures are news, so its folder would say nothing.
+		names := bracketed(labelWithoutLibrary(s), string(s.Standing))
 		if len(steps) > 1 {
 			names += " and " + text.Plural(len(steps)-1, "more step")
 		}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"fabt/internal/result"
@@ -30,10 +31,39 @@ func serviceRow(s *result.Step) []cell {
 	}
 	return cells(clients, figure(1, result.Figure(work.MessageRate)), figure(1e-6, result.Figure(work.Bandwidth)),
 		figure(1e6, result.Figure(work.RoundTrip)),
-		figure(1e6, func(x *result.Sample) float64 { return x.Latency.P99 }),
+		figure(1e6, slowReply),
 		figure(1e6, func(x *result.Sample) float64 { return x.Latency.P999 }),
 		figure(1e3, func(x *result.Sample) float64 { return x.Put.Service.FirstReply }),
-		figure(1e-3, func(x *result.Sample) float64 { return float64(x.Get.Service.MemoryPerClient) }))
+		figure(1e-3, memoryPerClient))
+}
+
+func slowReply(x *result.Sample) float64 { return x.Latency.P99 }
+
+func memoryPerClient(x *result.Sample) float64 { return float64(x.Get.Service.MemoryPerClient) }
+
+// serviceCosts adds to a grid of rates what else decides between providers for a service.
+func serviceCosts(variants []column, rows []*gridRow) table {
+	t := table{Banded: true, Columns: variants, Caption: "The wait for a reply, and the server's memory for each client. Less is better."}
+	for _, cost := range []struct {
+		title  string
+		factor float64
+		of     func(*result.Sample) float64
+	}{{"p99, us", 1e6, slowReply}, {"kB/client", 1e-3, memoryPerClient}} {
+		for _, r := range rows {
+			row := cells(r.name + " (" + cost.title + ")")
+			for _, steps := range r.under {
+				var values []float64
+				if len(steps) == 1 && layoutOf(steps[0]) == services && steps[0].Result == result.OK && steps[0].Measure != "" {
+					values = steps[0].Values(cost.of)
+				}
+				row = append(row, cell{Text: median(values, cost.factor)})
+			}
+			if slices.ContainsFunc(row[1:], func(c cell) bool { return c.Text != none }) {
+				t.Rows = append(t.Rows, row)
+			}
+		}
+	}
+	return t
 }
 
 func serviceBench(x *result.Sample) string {

@@ -161,6 +161,31 @@ func sweepSummary(v *view) section {
 	return section{Title: "Sweep", Paragraphs: append([]string{summary}, sweep.Notes...)}
 }
 
+// sweepOutcome says what was swept and how fast it is, which a pass alone does not.
+func sweepOutcome(sweep *result.Sweep) []string {
+	if sweep == nil {
+		return nil
+	}
+	pairs := "every pair"
+	switch {
+	case sweep.Rounds < sweep.Planned:
+		pairs = "unfinished"
+	case sweep.Sampled:
+		pairs = "a sample of the pairs"
+	}
+	var medians []string
+	for i := range sweep.Matrices {
+		if m := &sweep.Matrices[i]; m.Median > 0 {
+			medians = append(medians, bracketed(string(m.Measure)+" "+m.Figure(m.Median), m.Device))
+		}
+	}
+	line := text.Plural(len(sweep.Nodes), "node") + ", " + pairs
+	if medians != nil {
+		line += ". Median of the good links: " + strings.Join(medians, ", ")
+	}
+	return []string{line}
+}
+
 // uplinks tells what each group's links to the rest carry when all are busy, the worst first.
 func uplinks(v *view) section {
 	if v.doc.Sweep == nil || len(v.doc.Sweep.Contention) == 0 {

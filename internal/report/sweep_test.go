@@ -202,3 +202,14 @@ func TestShadesTellSpeedsApart(t *testing.T) {
 		}
 	}
 }
+
+func TestASweepsHeadlineSaysWhatWasCoveredAndHowFast(t *testing.T) {
+	doc := swept(4, 0)
+	for _, format := range []string{"markdown", "html"} {
+		wantAll(t, render(t, format, doc, Options{}), "4 nodes, every pair. Median of the good links: bandwidth 20 GB/s")
+	}
+	doc.Sweep.Sampled = true
+	wantAll(t, render(t, "html", doc, Options{}), "4 nodes, a sample of the pairs. ")
+	doc.Sweep.Rounds--
+	wantAll(t, render(t, "html", doc, Options{}), "4 nodes, unfinished. ")
+}

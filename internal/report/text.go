@@ -17,7 +17,7 @@ import (
 var textParts = []part{
 	unlessGridLeads(textResults), uncheckedSteps, unlessGridLeads(transferRates), unlessGridLeads(limits),
 	unlessGridLeads(key), unlessGridLeads(speedCounters),
-	flows, movedCounters, checkedAdapters, whatRan, notes, unverifiedSteps, unusable, skipped, knownFailures, unexpectedPasses, flaky,
+	unlessGridLeads(flows), movedCounters, checkedAdapters, whatRan, notes, unverifiedSteps, unusable, skipped, knownFailures, unexpectedPasses, flaky,
 	comparison, libraryChanges, earlierFailures, oldFailures, failures, notRun, variantGrid, warnings,
 }
 

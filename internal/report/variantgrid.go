@@ -29,7 +29,8 @@ func variantGrid(v *view) section {
 		t.Columns = append(t.Columns, column{Title: h.title, Numeric: true})
 	}
 	all, wins := make([][]*result.Step, len(v.variants)), make([]int, len(v.variants))
-	for _, row := range v.gridRows() {
+	rows := v.gridRows()
+	for _, row := range rows {
 		drawn, best := row.draw()
 		t.Rows = append(t.Rows, drawn)
 		for i, steps := range row.under {
@@ -43,6 +44,9 @@ func variantGrid(v *view) section {
 		t.Caption = "Figures are medians of steps that are ok. * marks the best of a row, however small its lead."
 	}
 	s := section{Title: "Variants", Tables: []table{t.bounded()}}
+	if costs := serviceCosts(t.Columns, rows); len(costs.Rows) > 0 {
+		s.Tables = append(s.Tables, costs.bounded())
+	}
 	for i, h := range v.variants {
 		line := countCell(all[i]).Text
 		if wins[i] > 0 {

@@ -74,10 +74,11 @@ func (v *view) gridLeads() bool {
 		len(distinct(v.variants, func(h heading) string { return h.Library })) > 2
 }
 
-// names lists steps. Under a grid it names each once, with the columns that have it:
-// "get/wait, put/wait [shm, udp;rxd]".
+// names lists steps. Of several providers or libraries it names each step once, with the
+// grid's columns that have it: "get/wait, put/wait [shm, udp;rxd]".
 func (v *view) names(steps []*result.Step) string {
-	if !v.gridLeads() {
+	// A comparison alone has no grid to explain the columns.
+	if !v.gridLeads() && (len(v.doc.Libraries) < 2 || v.comparing) {
 		return text.Names(distinct(steps, label))
 	}
 	var lists []string
@@ -109,7 +110,7 @@ func libraryChanges(v *view) section {
 		titles[h.Library] = h.libraryTitle
 		for i := range v.doc.Steps {
 			if s := &v.doc.Steps[i]; s.Under == h.Under {
-				name := qualified(s.Name, result.Under{AskedProvider: s.AskedProvider, Iface: s.Iface})
+				name := labelWithoutLibrary(s)
 				if histories[name] == nil {
 					names = append(names, name)
 				}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"fabt/internal/judge"
 	"fabt/internal/result"
 	"fabt/internal/work"
 )
@@ -184,4 +185,42 @@ func TestFabtsOwnSettingsAreNotTheUsers(t *testing.T) {
 			t.Errorf("%s lists the setting twice:\n%s", format, text)
 		}
 	}
+}
+
+func TestAGridOfServicesHasTheirCostsAndNoFlows(t *testing.T) {
+	doc := document("service")
+	for i, provider := range []string{"tcp", "shm"} {
+		x := result.Sample{OpsPerSecond: 1000, BytesPerSecond: 2, Flows: make([]result.Flow, 2), Latency: result.Latency{P99: float64(i+1) * 1e-4}}
+		crowded := x
+		crowded.Get.Service.MemoryPerClient = 45_000
+		for _, s := range []result.Step{{Name: "service/few", Samples: []result.Sample{x}}, {Name: "service/crowd", Samples: []result.Sample{crowded}}} {
+			s.AskedProvider, s.Scenario, s.Measure, s.Result = provider, work.ServiceScenario, work.MessageRate, result.OK
+			doc.Steps = append(doc.Steps, s)
+		}
+	}
+	doc.Steps[3].Result = result.Fail
+	text := squeezed(render(t, "text", doc, Options{}))
+	wantAll(t, text, "service/few (p99, us) 100 200\nservice/crowd (p99, us) 100 -\nservice/crowd (kB/client) 45.0 -\n\n")
+	if strings.Contains(text, "Flows") {
+		t.Errorf("the flows bury the grid:\n%s", text)
+	}
+	wantAll(t, render(t, "markdown", doc, Options{}), "<summary>Flows</summary>")
+}
+
+func TestTwoLibrariesAreNamedInShort(t *testing.T) {
+	doc := document("conformance")
+	for _, version := range []string{"2.4", "2.6"} {
+		doc.Libraries = append(doc.Libraries, "/opt/"+version)
+		for _, s := range []result.Step{failedCase("av/old-bug", "lost"), caseStep("av/lacking", result.Skip)} {
+			s.Library, s.Libfabric = "/opt/"+version, version
+			doc.Steps = append(doc.Steps, s)
+		}
+	}
+	judge.Run(doc, judge.Criteria{})
+	wantAll(t, render(t, "text", doc, Options{}), "  still failing: av/old-bug", "av/lacking [2.4, 2.6]:", "libfabric 2.4: /opt/2.4")
+	var alone strings.Builder
+	if err := WriteComparison(&alone, "text", doc, Options{}); err != nil {
+		t.Fatal(err)
+	}
+	wantAll(t, squeezed(alone.String()), "a case as C:\nfabtrun reproduce")
 }

@@ -38,7 +38,7 @@ type headline struct {
 	Why string
 	// News has what is new and worst, the gravest first.
 	News []item
-	// Counts sum up the steps and the comparison.
+	// Counts sum up a sweep, the steps and the comparison.
 	Counts []string
 }
 
@@ -52,7 +52,7 @@ func (v *view) headline() headline {
 		h.Tone = warning
 	}
 	if !v.comparing && !neverStarted(v.doc) {
-		h.Counts = []string{countLine(result.Count(v.doc.Steps))}
+		h.Counts = append(sweepOutcome(v.doc.Sweep), countLine(result.Count(v.doc.Steps)))
 		if c := v.doc.Comparison; c != nil {
 			h.Counts = append(h.Counts, "Against the baseline, "+comparisonLine(c))
 		}
