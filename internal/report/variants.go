@@ -77,9 +77,12 @@ func (v *view) gridLeads() bool {
 // names lists steps. Of several providers or libraries it names each step once, with the
 // grid's columns that have it: "get/wait, put/wait [shm, udp;rxd]".
 func (v *view) names(steps []*result.Step) string {
-	// A comparison alone has no grid to explain the columns.
-	if !v.gridLeads() && (len(v.doc.Libraries) < 2 || v.comparing) {
+	switch {
+	case v.gridLeads():
+	case len(v.doc.Libraries) < 2:
 		return text.Names(distinct(steps, label))
+	case v.comparing: // it has no grid to explain the columns
+		return text.Names(distinct(steps, labelWithoutLibrary))
 	}
 	var lists []string
 	titles := map[string][]string{}

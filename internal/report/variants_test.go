@@ -222,5 +222,5 @@ func TestTwoLibrariesAreNamedInShort(t *testing.T) {
 	if err := WriteComparison(&alone, "text", doc, Options{}); err != nil {
 		t.Fatal(err)
 	}
-	wantAll(t, squeezed(alone.String()), "a case as C:\nfabtrun reproduce")
+	wantAll(t, squeezed(alone.String()), "av/old-bug: still failing: ", "a case as C: fabtrun reproduce")
 }
