@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,15 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
 	"golang.org/x/sys/unix"
 
-	"fabt/internal/judge"
 	"fabt/internal/report"
-	"fabt/internal/result"
 	"fabt/internal/text"
-	"fabt/internal/text/getopt"
-	"fabt/internal/text/version"
 	"fabt/internal/work/suite"
 )
 
@@ -49,7 +42,8 @@ func parseOutput(value string, flag func(string) string) (outputFile, error) {
 func replaceable(path, format string, inputs []string) error {
 	needed := []string{filepath.Dir(path)}
 	info, err := os.Stat(path)
-	switch ending := strings.ToLower(filepath.Ext(path)); {
+	ending := strings.ToLower(filepath.Ext(path))
+	switch {
 	case err != nil:
 	case info.IsDir():
 		return fmt.Errorf("%s is a directory", path)
@@ -75,48 +69,4 @@ func replaceable(path, format string, inputs []string) error {
 
 func (f outputFile) write(write func(io.Writer, string) error) error {
 	return text.ReplaceFile(f.path, 0o666, func(w io.Writer) error { return write(w, f.format) })
-}
-
-// reportingRefusal has an action that could not start say so in its reports.
-func reportingRefusal(action cli.ActionFunc) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		err := action(c)
-		reportRefusal(err, c.StringSlice("output"), c.String)
-		return err
-	}
-}
-
-// reportMisuse is reportRefusal for a command line that no action ran for.
-func reportMisuse(usage *getopt.UsageError) {
-	if !slices.Contains([]string{"", "server", "resume", "rerun", "report", "compare"}, usage.Command) {
-		return // the report is another command's
-	}
-	flag := func(name string) string { return cmp.Or(usage.Value(name), os.Getenv(variable(name))) }
-	outputs := usage.Values("output")
-	if len(outputs) == 0 {
-		outputs = []string{flag("output")}
-	}
-	reportRefusal(usage, outputs, flag)
-}
-
-// reportRefusal keeps CI from showing last time's pass. The formats that a later
-// run may be compared with are left alone.
-func reportRefusal(cause error, outputs []string, flag func(string) string) {
-	if exitStatus(cause) != exitUnable || errors.Is(cause, errUnwritten) {
-		return
-	}
-	doc := &result.Document{
-		Format: result.Format, Suite: cmp.Or(flag("suite"), suite.Classic), State: result.RunPending, Fabt: version.String(),
-		Errors: []string{"the run could not start: " + cause.Error()},
-	}
-	judge.Verdict(doc)
-	var failures []error
-	for _, value := range outputs {
-		if f, err := parseOutput(value, flag); err == nil && slices.Contains([]string{"text", "junit", "markdown", "html"}, f.format) {
-			failures = append(failures, f.write(func(w io.Writer, format string) error { return report.Write(w, format, doc, report.Options{}) }))
-		}
-	}
-	if err := errors.Join(failures...); err != nil {
-		say("%v", err)
-	}
 }

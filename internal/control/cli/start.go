@@ -72,7 +72,8 @@ var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
 func (s *session) open(path string, seedGiven bool) (err error) {
 	named := s.plan.RunID != ""
 	s.plan.RunID = cmp.Or(s.plan.RunID, freshRunID())
-	switch topology := &s.options.Topology; {
+	topology := &s.options.Topology
+	switch {
 	case path != "":
 	case topology.Server || topology.Launcher != "":
 		path = "fabtrun-" + unsafeInName.ReplaceAllString(s.plan.RunID, "_")
@@ -86,9 +87,11 @@ func (s *session) open(path string, seedGiven bool) (err error) {
 	if s.dir, err = store.Create(path); err != nil {
 		return err
 	}
-	if watched, err := s.dir.Watch(); err != nil {
+	watched, err := s.dir.Watch()
+	if err != nil {
 		return err
-	} else if watched.Liveness == result.Alive {
+	}
+	if watched.Liveness == result.Alive {
 		return s.dir.Busy()
 	}
 	if named || s.options.Step > 0 {
