@@ -74,11 +74,15 @@ func (v *view) gridLeads() bool {
 		len(distinct(v.variants, func(h heading) string { return h.Library })) > 2
 }
 
-// names lists steps. Under a grid it names each once, with the columns that have it:
-// "get/wait, put/wait [shm, udp;rxd]".
+// names lists steps. Of several providers or libraries it names each step once, with the
+// grid's columns that have it: "get/wait, put/wait [shm, udp;rxd]".
 func (v *view) names(steps []*result.Step) string {
-	if !v.gridLeads() {
+	switch {
+	case v.gridLeads():
+	case len(v.doc.Libraries) < 2:
 		return text.Names(distinct(steps, label))
+	case v.comparing: // it has no grid to explain the columns
+		return text.Names(distinct(steps, labelWithoutLibrary))
 	}
 	var lists []string
 	titles := map[string][]string{}
@@ -109,7 +113,7 @@ func libraryChanges(v *view) section {
 		titles[h.Library] = h.libraryTitle
 		for i := range v.doc.Steps {
 			if s := &v.doc.Steps[i]; s.Under == h.Under {
-				name := qualified(s.Name, result.Under{AskedProvider: s.AskedProvider, Iface: s.Iface})
+				name := labelWithoutLibrary(s)
 				if histories[name] == nil {
 					names = append(names, name)
 				}
