@@ -31,7 +31,7 @@ type grid struct {
 }
 
 // linkStates lists the states from the least news to the worst.
-const linkStates = string(result.LinkUntested) + string(result.LinkOK) + string(result.LinkShared) +
+const linkStates = string(result.LinkUntested) + string(result.LinkOK) + string(result.LinkBound) + string(result.LinkShared) +
 	string(result.LinkSlow) + string(result.LinkLossy) + string(result.LinkDown) + string(result.LinkCorrupt)
 
 // state reads a mark that this build does not know as untested.
@@ -100,6 +100,9 @@ func gridKey(grids []grid) string {
 	if has(result.LinkShared) {
 		marks = "~ slowed by the load, " + marks
 	}
+	if has(result.LinkBound) {
+		marks = "p limited by the processor, " + marks
+	}
 	switch side := grids[0].square(); {
 	case len(grids[0].nodes) <= mostWithFigures:
 		return axes + "Figures are percent of the median; * slow, " + marks
@@ -164,8 +167,8 @@ func (g grid) figure(from, to int) string {
 		return fmt.Sprintf("%3.0f ", percent)
 	case state == result.LinkSlow:
 		return fmt.Sprintf("%3.0f*", percent)
-	case state == result.LinkShared:
-		return fmt.Sprintf("%3.0f~", percent)
+	case state == result.LinkShared || state == result.LinkBound:
+		return fmt.Sprintf("%3.0f%c", percent, state)
 	default:
 		return fmt.Sprintf("%3c ", state)
 	}

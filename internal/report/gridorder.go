@@ -57,6 +57,9 @@ func orderedGrid(m *result.Matrix, nodes []string, view string) grid {
 			if view == loadedView && state == result.LinkOK && float64(value) < m.Limit {
 				state = result.LinkShared
 			}
+			if state == result.LinkOK && m.IsBound(from, to) {
+				state = result.LinkBound
+			}
 			states[column], values[column] = byte(state), value
 		}
 		g.nodes, sorted.States, sorted.Values = append(g.nodes, nodes[from]), append(sorted.States, string(states)), append(sorted.Values, values)

@@ -27,6 +27,7 @@ var shades = []shade{
 	{result.LinkUntested, 0, color.NRGBA{}},
 	{result.LinkOK, 2, rgb(0x1f5fa8)}, {result.LinkOK, 1.4, rgb(0x6aa6dc)}, {result.LinkOK, 1.15, rgb(0x94c1e8)},
 	{result.LinkOK, 1.04, rgb(0xb7d6f0)}, {result.LinkOK, 0.96, rgb(0xdbe9f6)}, {result.LinkOK, 0.9, rgb(0xeef0e2)}, {result.LinkOK, 0, rgb(0xf7e2a4)},
+	{result.LinkBound, 1.15, rgb(0xa9a4c2)}, {result.LinkBound, 0.9, rgb(0xc8c4da)}, {result.LinkBound, 0, rgb(0xe2dfec)},
 	{result.LinkShared, 0.6, rgb(0xdcd6cc)}, {result.LinkShared, 0.35, rgb(0xbfb5a5)}, {result.LinkShared, 0, rgb(0xa2947e)},
 	{result.LinkSlow, 0.7, rgb(0xf9b45c)}, {result.LinkSlow, 0.45, rgb(0xf08c28)}, {result.LinkSlow, 0.2, rgb(0xb84f00)}, {result.LinkSlow, 0, rgb(0x7d3200)},
 	{result.LinkLossy, 0, rgb(0xb81e78)}, {result.LinkDown, 0, rgb(0xa3101c)}, {result.LinkCorrupt, 0, rgb(0x621ab0)},
@@ -34,7 +35,8 @@ var shades = []shade{
 
 var stateWords = map[result.LinkState]string{
 	result.LinkUntested: "not tested", result.LinkOK: "good", result.LinkShared: "slowed by the load",
-	result.LinkSlow: "slow", result.LinkLossy: "lossy", result.LinkDown: "down", result.LinkCorrupt: "corrupt",
+	result.LinkBound: "limited by the processor",
+	result.LinkSlow:  "slow", result.LinkLossy: "lossy", result.LinkDown: "down", result.LinkCorrupt: "corrupt",
 }
 
 // CSS spells the shade's colour.

@@ -176,7 +176,11 @@ func sweepOutcome(sweep *result.Sweep) []string {
 	var medians []string
 	for i := range sweep.Matrices {
 		if m := &sweep.Matrices[i]; m.Median > 0 {
-			medians = append(medians, bracketed(string(m.Measure)+" "+m.Figure(m.Median), m.Device))
+			median := bracketed(string(m.Measure)+" "+m.Figure(m.Median), m.Device)
+			if len(m.Bound) > 0 {
+				median += " (processors limited some or all)"
+			}
+			medians = append(medians, median)
 		}
 	}
 	line := text.Plural(len(sweep.Nodes), "node") + ", " + pairs

@@ -213,3 +213,14 @@ func TestASweepsHeadlineSaysWhatWasCoveredAndHowFast(t *testing.T) {
 	doc.Sweep.Rounds--
 	wantAll(t, render(t, "html", doc, Options{}), "4 nodes, unfinished. ")
 }
+
+func TestALinkThatProcessorsLimitedIsNotDrawnAsGood(t *testing.T) {
+	doc := swept(4, 0)
+	doc.Sweep.Matrices[0].Bound = []string{".pp."}
+	wantAll(t, render(t, "text", doc, Options{}), "1 n1        50* 100p   D\n", "* slow, p limited by the")
+	wantAll(t, html.UnescapeString(render(t, "html", doc, Options{})),
+		"n1 -> n3: limited by the processor, 20 GB/s", "n3 -> n1: good", "n1 -> n2: slow", "20 GB/s (processors limited")
+	if err := validate(schema(t), render(t, "json", doc, Options{})); err != nil {
+		t.Error(err)
+	}
+}

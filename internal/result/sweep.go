@@ -80,6 +80,8 @@ type Matrix struct {
 	States []string `json:"states"`
 	// Values has 0 where there is no reading.
 	Values [][]float32 `json:"values"`
+	// Bound is laid out as States, with LinkBound for each reading that processors limited. It is empty if there is none.
+	Bound []string `json:"bound,omitempty"`
 	// Loaded keeps the rounds' reading of each link that was retested.
 	Loaded []Reading `json:"loaded,omitempty"`
 	// Groups lists a switch before those below it.
@@ -106,6 +108,8 @@ const (
 	LinkLossy   LinkState = 'L'
 	LinkDown    LinkState = 'D'
 	LinkCorrupt LinkState = 'C'
+	// LinkBound is the mark of Matrix.Bound, and is never in States.
+	LinkBound LinkState = 'p'
 )
 
 // State tells how the link from one node to another stands. A document may have
@@ -115,6 +119,11 @@ func (m *Matrix) State(from, to int) LinkState {
 		return LinkUntested
 	}
 	return LinkState(m.States[from][to])
+}
+
+// IsBound reports whether processors, and not the link, set its reading.
+func (m *Matrix) IsBound(from, to int) bool {
+	return from < len(m.Bound) && to < len(m.Bound[from]) && LinkState(m.Bound[from][to]) == LinkBound
 }
 
 // Value is the reading on the link from one node to another, or 0.

@@ -9,6 +9,7 @@ import (
 
 	"fabt/internal/result"
 	"fabt/internal/text"
+	"fabt/internal/work"
 )
 
 // mostNamed bounds the names in one note.
@@ -217,6 +218,7 @@ func (d *diagnosis) drawnGroups() []result.Group {
 func (d *diagnosis) matrix(g *graph) result.Matrix {
 	m := result.Matrix{
 		Device: d.rail.label, Measure: g.measure, Median: rounded(g.norm.median), Limit: rounded(g.norm.limit), Groups: d.drawnGroups(),
+		Bound: g.boundRows(),
 	}
 	states := make([]byte, g.nodes)
 	for from := range g.nodes {
@@ -232,6 +234,27 @@ func (d *diagnosis) matrix(g *graph) result.Matrix {
 		m.States, m.Values = append(m.States, string(states)), append(m.Values, values)
 	}
 	return m
+}
+
+// boundRows marks the bandwidths that processors limited, and is nil without any.
+func (p *plane) boundRows() []string {
+	if p.measure != work.Bandwidth {
+		return nil
+	}
+	rows, found := make([]string, p.nodes), false
+	for from := range rows {
+		row := []byte(strings.Repeat(".", p.nodes))
+		for to := range row {
+			if p.at(link{from, to}).bound {
+				row[to], found = byte(result.LinkBound), true
+			}
+		}
+		rows[from] = string(row)
+	}
+	if !found {
+		return nil
+	}
+	return rows
 }
 
 // rounded keeps four digits, which is more than a reading is good for.
