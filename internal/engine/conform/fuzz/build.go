@@ -62,7 +62,6 @@ func Build(plan *Plan, offer *Offer) Program {
 	b.begin()
 	for _, a := range plan.Actions {
 		b.act(b.allowed(a))
-		b.noteStrays()
 	}
 	b.sync()
 	b.do(program.Reset{})
@@ -74,6 +73,11 @@ func (b *builder) do(statements ...program.Statement) {
 	for _, s := range statements {
 		b.Statements = append(b.Statements, s)
 		b.model.Follow(s)
+		_, cancels := s.(program.Cancel)
+		_, posts := s.(program.Post)
+		if (cancels || posts) && b.MayTruncate() {
+			b.Features |= Truncate
+		}
 	}
 }
 

@@ -42,7 +42,7 @@ func (b *builder) message(r route) {
 	recv, room, posted := b.Room(send)
 	switch {
 	case posted && r.has(Truncate) && uint64(program.Length(recv.Local)) < b.limits.MaxMessage:
-		r.Size, b.Features = max(r.Size, program.Length(recv.Local)+1), b.Features|Truncate
+		r.Size = max(r.Size, program.Length(recv.Local)+1)
 	case posted && recv.Flags&program.MultiRecv != 0:
 		r.Size = max(min(r.Size, room), 1)
 	case posted:
@@ -114,9 +114,6 @@ func (b *builder) receive(r route, send program.Post, claim program.Op) {
 	case r.has(Truncate) && size > 0:
 		room = size / 2
 	}
-	if waits && room < size {
-		b.Features |= Truncate
-	}
 	if claim != 0 {
 		p.Flags = program.Claim
 	}
@@ -184,17 +181,4 @@ func (b *builder) peek(p program.Post, flags program.Flags, how program.How) pro
 	}
 	b.Features |= Tagged | Peek
 	return p.Op
-}
-
-// noteStrays counts as a truncation a message that may meet a receive meant for a shorter one, since its own may be gone.
-func (b *builder) noteStrays() {
-	live := b.Live()
-	for _, recv := range live {
-		strays := func(send program.Post) bool {
-			return send.Peer == recv.EP && send.Call.Kind()+1 == recv.Call.Kind() && program.Length(send.Local) > program.Length(recv.Local)
-		}
-		if recv.Call.Kind().IsRecv() && b.Broken(recv.EP) && slices.ContainsFunc(live, strays) {
-			b.Features |= Truncate
-		}
-	}
 }

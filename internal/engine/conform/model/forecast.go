@@ -290,6 +290,14 @@ func (f *Forecast) Broken(ep program.EP) bool { return f.endpoints[ep].broken }
 // Clogged is true once a message that nobody will take may hold up an endpoint's others.
 func (f *Forecast) Clogged(ep program.EP) bool { return f.endpoints[ep].clogged }
 
+// MayTruncate is true if a message under way is too long for its receive, or for one that it may meet since its own may be gone.
+func (f *Forecast) MayTruncate() bool {
+	return slices.ContainsFunc(f.live, func(r *opState) bool {
+		longer := func(m *opState) bool { return m.Peer == r.EP && m.Call.Kind()+1 == r.Call.Kind() && m.size() > r.size() }
+		return r.outcome == overrun || r.Call.Kind().IsRecv() && f.Broken(r.EP) && slices.ContainsFunc(f.live, longer)
+	})
+}
+
 // Met is true once two endpoints have had traffic.
 func (f *Forecast) Met(ep, peer program.EP) bool { return f.endpoints[ep].met[peer] }
 
