@@ -84,7 +84,9 @@ func framesIn(report []byte) []string {
 	leading := true
 	for _, frame := range frameLine.FindAllSubmatch(report, -1) {
 		name, place := string(frame[1]), filepath.Base(string(frame[2]))
-		if name == "?" {
+		if strings.HasPrefix(name, "_cgo_") && !leading { // cgo's own frames add nothing to one in C
+			break
+		} else if name == "?" {
 			name = place
 		}
 		leading = leading && strings.HasPrefix(place, "libc.so")
