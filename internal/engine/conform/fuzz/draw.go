@@ -104,6 +104,8 @@ const (
 	mostActions = 24
 	// hugeSize is more than a socket's buffers hold.
 	hugeSize = 6<<20 + 1
+	// targetStops is the bit of a Pick that withholds the progress of a transfer's target, and not of its initiator.
+	targetStops = 4
 )
 
 type drawer struct {
@@ -140,8 +142,13 @@ func Draw(offer *Offer, seed, number uint64) Plan {
 	for i := range plan.Endpoints {
 		plan.Endpoints[i] = d.someOf(d.swarm&ofEndpoints, 70)
 	}
+	var last Action
 	for range 2 + d.IntN(mostActions-1) {
-		plan.Actions = append(plan.Actions, d.action())
+		a := d.action()
+		if last.Size == hugeSize { // what comes next is to disturb it
+			a.From, a.To = last.From, last.To
+		}
+		plan.Actions, last = append(plan.Actions, a), a
 	}
 	return plan
 }
@@ -180,8 +187,9 @@ func (d *drawer) action() Action {
 	)
 	a := Action{Verb: d.verb(), Form: program.Form(d.IntN(3)), Pick: d.IntN(1 << 12), Size: d.size()}
 	a.Traits = d.oneOf(d.swarm&kinds)&^Msg | d.someOf(d.swarm&usual, d.density) | d.someOf(d.swarm&rare, d.density/3)
-	if a.Size == hugeSize { // it is there to be stopped half way
-		a.Traits |= d.swarm & (Withhold | Unexpected)
+	if a.Size == hugeSize { // it is there to be stopped half way, mostly by its sender
+		a.Verb, a.Traits = Transfer, a.Traits|d.swarm&(Withhold|Unexpected)
+		a.Pick &^= d.IntN(2) * targetStops
 	}
 	used := 2
 	if d.swarm.hasAny(Peers | OneProcess | Beside | Exit) {

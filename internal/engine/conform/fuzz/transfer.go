@@ -172,7 +172,7 @@ func (b *builder) transmit(r route, p program.Post) {
 		b.do(program.Store{Buffer: p.Buffer, Content: program.Fill(program.Seed(p.Buffer)+1000, p.Local[0])})
 	}
 	if r.has(Withhold) && !b.broken(r) {
-		b.withhold([]*endpoint{r.from, r.to}[r.Pick/4%2], program.NoProgress)
+		b.withhold([]*endpoint{r.from, r.to}[r.Pick/targetStops%2], program.NoProgress)
 		b.progress(r.from, false)
 	}
 }

@@ -293,7 +293,9 @@ func (f *Forecast) Clogged(ep program.EP) bool { return f.endpoints[ep].clogged 
 // MayTruncate is true if a message under way is too long for its receive, or for one that it may meet since its own may be gone.
 func (f *Forecast) MayTruncate() bool {
 	return slices.ContainsFunc(f.live, func(r *opState) bool {
-		longer := func(m *opState) bool { return m.Peer == r.EP && m.Call.Kind()+1 == r.Call.Kind() && m.size() > r.size() }
+		longer := func(m *opState) bool {
+			return m.Peer == r.EP && m.Call.Kind()+1 == r.Call.Kind() && m.size() > r.size()
+		}
 		return r.outcome == overrun || r.Call.Kind().IsRecv() && f.Broken(r.EP) && slices.ContainsFunc(f.live, longer)
 	})
 }
