@@ -21,8 +21,13 @@ build:
 run: build
 	@bin/fabtrun $(ARGS)
 
+# These start no goroutine, as test/layers checks, so the race detector would only slow them.
+SERIAL := internal/control/machine internal/engine/wire internal/judge internal/report internal/result internal/text internal/work
+# Tests of whole programs take longest and wait most, so they start first and the others run beside them.
+CONCURRENT = $(filter-out $(SERIAL:%=fabt/%) $(addsuffix /%,$(SERIAL:%=fabt/%)),$(shell CGO_ENABLED=1 $(GO) list -e ./test/... ./...))
 test:
-	$(WITH_LIBFABRIC) $(GO) test $(RACE) ./...
+	$(WITH_LIBFABRIC) $(GO) test $(SERIAL:%=./%/...)
+	@$(WITH_LIBFABRIC) scripts/without-kallsyms.sh $(GO) test $(RACE) -p $$(($$(nproc) + 2)) $(CONCURRENT)
 
 test-kills:
 	FABT_KILLS=50 $(WITH_LIBFABRIC) $(MUST_RUN) $(GO) test -count 1 -v -run TestKillAndResume ./test/fabtrun

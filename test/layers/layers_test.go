@@ -2,7 +2,10 @@
 package layers
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -75,6 +78,40 @@ func TestWhatIsNeverLinked(t *testing.T) {
 		for _, p := range list(t, "{{.ImportPath}}", "-deps", from) {
 			if p[0] == banned {
 				t.Errorf("%s depends on %s", from, banned)
+			}
+		}
+	}
+}
+
+func read(t *testing.T, path string) []byte {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+// `make test` runs these folders without the race detector, which checks only goroutines and unsafe pointers.
+func TestSerialPackagesNeedNoRaceDetector(t *testing.T) {
+	serial := regexp.MustCompile(`(?m)^SERIAL := (.+)$`).FindSubmatch(read(t, "../../Makefile"))
+	if serial == nil {
+		t.Fatal("the Makefile sets no SERIAL")
+	}
+	args := []string{"-deps", "-test"}
+	for name := range strings.FieldsSeq(string(serial[1])) {
+		args = append(args, "fabt/"+name+"/...")
+	}
+	racy := regexp.MustCompile(`(?m)^\s*go \S+\(|\.Go\(|AfterFunc\(|"unsafe"`)
+	for _, p := range list(t, "{{.ImportPath}}", args...) {
+		dir, own := strings.CutPrefix(p[0], "fabt/")
+		if !own {
+			continue
+		}
+		paths, _ := filepath.Glob(filepath.Join("../..", dir, "*.go")) // the pattern is well formed
+		for _, path := range paths {
+			if found := racy.Find(read(t, path)); found != nil {
+				t.Errorf("%s has %q, so its package needs the race detector", path, found)
 			}
 		}
 	}
