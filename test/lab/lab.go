@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -108,10 +107,10 @@ func (l *Lab) For(t testing.TB) *Lab {
 	return &sub
 }
 
-// Root returns the top of the repository.
+// Root returns the top of the repository, to a test in a folder of test/.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	root, _ := filepath.Abs("../..") // go test has just entered the folder
+	return root
 }
 
 // Install copies programs into Bin.
