@@ -3,12 +3,12 @@ package fabtrun
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -34,7 +34,8 @@ func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "fabt-test-")
 	if err == nil {
 		bin, planted = filepath.Join(dir, "bin"), filepath.Join(dir, "planted")
-		err = build()
+		// The tests mostly wait, for libraries to load and for timeouts.
+		err = errors.Join(build(), flag.Set("test.parallel", "5"))
 	}
 	status := 1
 	if err == nil {
@@ -53,16 +54,14 @@ func build() error {
 	if _, err := rig.Build(planted, "-tags=faults"); err != nil {
 		return err
 	}
-	info, _ := debug.ReadBuildInfo()
-	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-race="+strconv.FormatBool(race), "-o", bin+"/", "fabt/fabtrun").CombinedOutput()
-	if err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, out)
+	if err := rig.GoBuild(bin, rig.Race(), "fabt/fabtrun"); err != nil {
+		return err
 	}
 	return os.Link(filepath.Join(bin, "fabtrun"), filepath.Join(planted, "fabtrun"))
 }
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	batch, err := filepath.Abs("../../batch")
 	if err != nil {
 		t.Fatal(err)

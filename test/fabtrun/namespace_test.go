@@ -10,6 +10,7 @@ import (
 )
 
 func TestOnNodesThatLackSomething(t *testing.T) {
+	t.Parallel()
 	unshare := []string{"--map-root-user", "--net", "--mount"}
 	if out, err := exec.Command("unshare", append(unshare, "ip", "link", "set", "lo", "up")...).CombinedOutput(); err != nil {
 		t.Skipf("no namespaces here: %v: %s", err, out)

@@ -8,6 +8,7 @@ import (
 )
 
 func TestAStreamIsCutShortOnlyWhenItsTimeIsUp(t *testing.T) {
+	t.Parallel()
 	for _, op := range []string{"write", "read"} {
 		get, put := programs.Pair(t, "-r --cut-after 0.1", "-r --cut-after 0.1 --bytes 1000G --op "+op)
 		if get.MustPass(t).Bytes != put.MustPass(t).Bytes || put.Bytes == 0 ||

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"testing"
 
 	// The tests run this code in other processes, which the test cache cannot see.
@@ -33,15 +31,11 @@ func run(m *testing.M) (int, error) {
 		return 0, err
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // a temporary folder
-	var flags []string
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		flags = append(flags, "-race")
-	}
-	programs, err = rig.Build(filepath.Join(dir, "plain"), flags...)
+	programs, err = rig.Build(filepath.Join(dir, "plain"), rig.Race())
 	if err != nil {
 		return 0, err
 	}
-	faulty, err = rig.Build(filepath.Join(dir, "faulty"), append(flags, "-tags", "faults")...)
+	faulty, err = rig.Build(filepath.Join(dir, "faulty"), rig.Race(), "-tags=faults")
 	if err != nil {
 		return 0, err
 	}
