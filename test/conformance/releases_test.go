@@ -141,16 +141,20 @@ var mended = []struct{ provider, step, bad, good string }{
 
 // The C of each bug comes from the first release that has it, and is tried on all.
 func TestMendedBugsShowOnlyWhereTheyAre(t *testing.T) {
-	installed, followed := releases(t), map[string]bool{}
+	t.Parallel()
+	installed := releases(t)
+	var followed []string
 	for _, bug := range mended {
+		followed = append(followed, strings.Fields(bug.bad+" "+bug.good)...)
 		t.Run(bug.step, func(t *testing.T) {
+			t.Parallel()
 			program, has := "", map[*release]bool{}
 			for i, r := range installed {
 				bad := slices.Contains(strings.Fields(bug.bad), r.Libfabric)
 				if !bad && !slices.Contains(strings.Fields(bug.good), r.Libfabric) {
 					continue
 				}
-				followed[r.Libfabric], has[&installed[i]] = true, bad
+				has[&installed[i]] = bad
 				doc := r.suite(t, bug.provider, "--only", bug.step, "--expect", "known")
 				step := doc.Steps[0]
 				if bad && step.Result != result.XFail || !bad && step.Result != result.OK {
@@ -168,7 +172,7 @@ func TestMendedBugsShowOnlyWhereTheyAre(t *testing.T) {
 		})
 	}
 	for _, r := range installed {
-		if !followed[r.Libfabric] && (r.folder != "" || len(installed) == 1) {
+		if !slices.Contains(followed, r.Libfabric) && (r.folder != "" || len(installed) == 1) {
 			t.Errorf("no bug is followed on %s, in %q", r.Libfabric, r.folder)
 		}
 	}
@@ -176,6 +180,7 @@ func TestMendedBugsShowOnlyWhereTheyAre(t *testing.T) {
 
 // Between them these cases make every kind of statement.
 func TestTheCOfAPassingCasePasses(t *testing.T) {
+	t.Parallel()
 	r := releases(t)[0]
 	cases := []string{
 		"option/get/others/after-enable", "option/default-flags/before-enable", "address/name/short-buffer", "endpoint/reopen/target/rich",
@@ -190,9 +195,12 @@ func TestTheCOfAPassingCasePasses(t *testing.T) {
 	}
 	doc := r.suite(t, "tcp;ofi_rxm", flags...)
 	for _, step := range doc.Steps {
-		if step.Result != result.OK || r.shows(t, reproduce(t, doc, step.Name)) {
-			t.Errorf("%s: %s %s, or its C fails", step.Name, step.Result, step.Detail)
-		}
+		t.Run(step.Name, func(t *testing.T) {
+			t.Parallel()
+			if step.Result != result.OK || r.shows(t, reproduce(t, doc, step.Name)) {
+				t.Errorf("%s %s, or its C fails", step.Result, step.Detail)
+			}
+		})
 	}
 }
 
