@@ -69,7 +69,10 @@ func (r Rig) With(env ...string) Rig {
 
 // Under returns the rig with a shell's ulimit, such as "-n 16".
 func (r Rig) Under(ulimit string) Rig {
-	r.Wrapper = []string{"sh", "-c", "ulimit " + ulimit + ` && exec "$@"`, "sh"}
+	// A test that plays a peer has libfabric's descriptors open, and every child inherits them.
+	// They would take the few that Go's runtime needs to start.
+	const closeInherited = "exec 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-; "
+	r.Wrapper = []string{"sh", "-c", closeInherited + "ulimit " + ulimit + ` && exec "$@"`, "sh"}
 	return r
 }
 
