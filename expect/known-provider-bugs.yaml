@@ -605,7 +605,7 @@ failures:
     libfabric: ["2.6"]
     cause: [violation]
     reason: "A write with a bad key gets no error"
-  - step: ["findings/one-process/*", "fuzz/hang/completion/*medium*one-process*", "fuzz/hang/completion/*atomic*one-process*"]
+  - step: ["findings/one-process/*", "fuzz/hang/completion/*medium*one-process*", "fuzz/hang/completion/*atomic*one-process*", "fuzz/hang/completion/*read*one-process*"]
     provider: ["shm"]
     libfabric: ["2.6"]
     cause: [hang]
@@ -621,7 +621,7 @@ failures:
     cause: [crash]
     intermittent: true
     reason: "FI_DISCARD of a message that goes by rendezvous corrupts the heap"
-  - step: ["findings/close-sending/*", "fuzz/violation/close/*large*close*", "fuzz/violation/close/*medium*close*low-limits*", "fuzz/violation/close/*large*truncate*"]
+  - step: ["findings/close-sending/*", "fuzz/violation/close/*large*close*", "fuzz/violation/close/*medium*close*low-limits*", "fuzz/violation/close/*large*truncate*", "fuzz/violation/close/*large*cancel*", "fuzz/violation/close/*large*refused*", "fuzz/violation/close/*medium*cancel*low-limits*"]
     provider: ["tcp;ofi_rxm"]
     libfabric: ["2.6"]
     cause: [violation]
@@ -641,6 +641,21 @@ failures:
     libfabric: ["2.6"]
     cause: [hang]
     reason: "With FI_PROGRESS_AUTO, a transfer waits for its peer to read a queue"
+  - step: ["findings/truncate-empty/*", "fuzz/hang/completion/*empty*truncate*"]
+    provider: ["tcp"]
+    libfabric: ["2.6"]
+    cause: [hang]
+    reason: "A receive of no bytes never completes if its message has some"
+  - step: ["findings/rendezvous-twice/*", "fuzz/violation/entry/*tagged*medium*close*other-protocol*"]
+    provider: ["tcp"]
+    libfabric: ["2.6"]
+    cause: [violation]
+    reason: "A send by rendezvous fails twice if its target closes"
+  - step: ["findings/enable-after-close/*", "fuzz/crash/enable/*close*one-process*beside*"]
+    provider: ["shm"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "fi_enable crashes if its address vector holds a closed endpoint of the same process"
   # The later groups, and the providers that no package carries.
   - step:
       - "low-limits/completion/peek/claim"

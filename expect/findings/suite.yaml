@@ -28,3 +28,6 @@ steps:
   - {name: findings/close-aloud/tcp, provider: "tcp", program: close-aloud.txt}
   - {name: findings/directed-ignored/tcp, provider: "tcp", program: directed-ignored.txt}
   - {name: findings/passive-peer/tcp, provider: "tcp", program: passive-peer.txt}
+  - {name: findings/truncate-empty/tcp, provider: "tcp", program: truncate-empty.txt}
+  - {name: findings/rendezvous-twice/tcp, provider: "tcp", program: rendezvous-twice.txt}
+  - {name: findings/enable-after-close/shm, provider: "shm", program: enable-after-close.txt}

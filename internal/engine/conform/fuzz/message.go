@@ -114,6 +114,9 @@ func (b *builder) receive(r route, send program.Post, claim program.Op) {
 	case r.has(Truncate) && size > 0:
 		room = size / 2
 	}
+	if room == 0 {
+		b.Features |= Empty
+	}
 	if claim != 0 {
 		p.Flags = program.Claim
 	}
