@@ -621,7 +621,7 @@ failures:
     cause: [crash]
     intermittent: true
     reason: "FI_DISCARD of a message that goes by rendezvous corrupts the heap"
-  - step: ["findings/close-sending/*", "fuzz/violation/close/*large*close*", "fuzz/violation/close/*medium*close*low-limits*", "fuzz/violation/close/*large*truncate*", "fuzz/violation/close/*large*cancel*", "fuzz/violation/close/*large*refused*", "fuzz/violation/close/*medium*cancel*low-limits*"]
+  - step: ["findings/close-sending/*", "fuzz/violation/close/*large*close*", "fuzz/violation/close/*medium*close*low-limits*", "fuzz/violation/close/*large*truncate*", "fuzz/violation/close/*large*cancel*", "fuzz/violation/close/*large*refused*", "fuzz/violation/close/*medium*cancel*low-limits*", "fuzz/violation/close/*medium*refused*low-limits*"]
     provider: ["tcp;ofi_rxm"]
     libfabric: ["2.6"]
     cause: [violation]
@@ -631,7 +631,7 @@ failures:
     libfabric: ["2.6"]
     cause: [violation]
     reason: "fi_close reports pending receives as cancelled, instead of dropping them silently"
-  - step: ["findings/directed-ignored/*", "fuzz/hang/completion/*msg*directed*peers*"]
+  - step: ["findings/directed-ignored/*", "fuzz/hang/completion/*msg*directed*peers*", "fuzz/hang/completion/*msg*directed*close*"]
     provider: ["tcp"]
     libfabric: ["2.6"]
     cause: [hang]
@@ -650,12 +650,17 @@ failures:
     provider: ["tcp"]
     libfabric: ["2.6"]
     cause: [violation]
-    reason: "A send by rendezvous fails twice if its target closes"
+    reason: "A send or a receive by rendezvous fails twice if its peer closes"
   - step: ["findings/enable-after-close/*", "fuzz/crash/enable/*close*one-process*beside*"]
     provider: ["shm"]
     libfabric: ["2.6"]
     cause: [crash]
     reason: "fi_enable crashes if its address vector holds a closed endpoint of the same process"
+  - step: ["findings/half-arrived/*", "fuzz/crash/*/*tagged*huge*unexpected*withhold*close*"]
+    provider: ["tcp"]
+    libfabric: ["2.6"]
+    cause: [crash]
+    reason: "After a sender closes in the middle of an unexpected message, fi_close of the receiver crashes"
   # The later groups, and the providers that no package carries.
   - step:
       - "low-limits/completion/peek/claim"

@@ -31,3 +31,4 @@ steps:
   - {name: findings/truncate-empty/tcp, provider: "tcp", program: truncate-empty.txt}
   - {name: findings/rendezvous-twice/tcp, provider: "tcp", program: rendezvous-twice.txt}
   - {name: findings/enable-after-close/shm, provider: "shm", program: enable-after-close.txt}
+  - {name: findings/half-arrived/tcp, provider: "tcp", program: half-arrived.txt}

@@ -83,8 +83,7 @@ func (s site) blames(p *lab.Process, want ...string) (*result.Document, string) 
 	if !slices.Equal(got, want) || r.Status != min(len(want), 1) || doc.State != result.RunFinished {
 		s.t.Fatalf("blamed %q, want %q: %v", got, want, r)
 	}
-	load, _ := os.ReadFile("/proc/loadavg")
-	s.t.Logf("blamed %q after %.1f s and %d retests, with %d warnings, at a load average of %.4s", got, doc.Seconds, doc.Sweep.Retests, len(doc.Warnings), load)
+	s.t.Logf("blamed %q after %.1f s and %d retests, with %d warnings", got, doc.Seconds, doc.Sweep.Retests, len(doc.Warnings))
 	return &doc, r.Stdout
 }
 

@@ -61,7 +61,7 @@ func (r *reader) compareLibraries() (*result.Document, error) {
 		return nil, err
 	case len(doc.Libraries) < 2:
 		return nil, fmt.Errorf("missing NEW, since %s is not a run with two --libfabric (see --help)", path)
-	case doc.State != result.RunFinished:
+	case doc.State != result.RunFinished || result.Count(doc.Steps).NotRun > 0:
 		return nil, fmt.Errorf("%s did not finish, so a step that it left out could hide a regression", path)
 	}
 	threshold := r.threshold()

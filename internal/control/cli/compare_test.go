@@ -23,6 +23,7 @@ func TestCompareGatesOneRunOfTwoLibraries(t *testing.T) {
 		{name: "a new skip", base: result.OK, next: result.Skip, want: exitPass},
 		{name: "a new skip, strictly", base: result.OK, next: result.Skip, flags: []string{"--strict"}, want: exitFail},
 		{name: "cancelled", base: result.OK, next: result.OK, change: func(d *result.Document) { d.State = result.RunCancelled }, want: exitUnable},
+		{name: "never ran", base: result.NotRun, next: result.NotRun, want: exitUnable},
 		{name: "one library", base: result.OK, next: result.OK, change: func(d *result.Document) { d.Libraries = d.Libraries[:1] }, want: exitUnable},
 	} {
 		doc := &result.Document{

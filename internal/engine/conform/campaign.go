@@ -24,11 +24,11 @@ const (
 )
 
 // laneCount has one more than there are processors, since a lane that meets a hang only waits. An adapter may have few contexts to spare.
-func laneCount(software bool) int {
+func laneCount(software bool, peerProcessors int) int {
 	if !software {
 		return 1
 	}
-	return min(runtime.GOMAXPROCS(0)+1, mostLanes)
+	return min(runtime.GOMAXPROCS(0)+1, peerProcessors+1, mostLanes)
 }
 
 // search gives a campaign its clock and its lanes.
@@ -45,17 +45,17 @@ type search struct {
 	lastUnjudged atomic.Pointer[result.Outcome]
 }
 
-func (s *supervisor) campaign(address string, first *executor) result.Outcome {
+func (s *supervisor) campaign(address string, first *executor, peerProcessors int) result.Outcome {
 	c := &search{supervisor: s, Campaign: fuzz.Campaign{Seed: s.Seed, Log: s.Log}}
 	for _, name := range s.Avoid {
-		c.Campaign.Avoid = append(c.Campaign.Avoid, fuzz.Avoided(name))
+		c.Avoid = append(c.Avoid, fuzz.Avoided(name))
 	}
 	first.ran = c.tell
 	c.Offer = first.survey()
 	if !c.Offer.CanTransfer() {
 		return failure(result.Setup, "no endpoint of %s opens on both sides", first.own.Outcome.Provider)
 	}
-	count := laneCount(first.own.Software)
+	count := laneCount(first.own.Software, peerProcessors)
 	lanes := []*executor{first}
 	for len(lanes) < count {
 		get, _, err := join(address, s.StallTimeout, s.silenceLimit())

@@ -19,6 +19,8 @@ type greeting struct {
 	Version, Case, Provider string
 	// Source is the device's own address, which helps to choose the other.
 	Source []byte
+	// Processors bounds the lanes of a campaign.
+	Processors int
 }
 
 // order is fabtput's message: a request or, last, the verdict.

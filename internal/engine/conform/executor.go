@@ -15,7 +15,9 @@ type executor struct {
 	Config
 	put, third *workers
 	get        *channel
-	own        workerInfo
+	// lost is the first error on get, whose answers would be out of step after it.
+	lost error
+	own  workerInfo
 	// records has the past of the workers with some variables.
 	records map[string]record
 	// ran is told of each run.
@@ -57,9 +59,16 @@ func (x *executor) sides(env []string, limit allowance) runner.Config {
 	return runner.Config{
 		Put:   side(func(e workerOrder) (workerReply, error) { return x.put.run(e), nil }),
 		Third: side(func(e workerOrder) (workerReply, error) { return x.third.run(e), nil }),
-		Get:   side(func(e workerOrder) (workerReply, error) { return exchange[workerReply](x.get, e) }),
+		Get:   side(x.askGet),
 		Leave: func() { x.third.run(workerOrder{Env: env}) },
 	}
+}
+
+func (x *executor) askGet(e workerOrder) (reply workerReply, _ error) {
+	if x.lost == nil {
+		reply, x.lost = exchange[workerReply](x.get, e)
+	}
+	return reply, x.lost
 }
 
 func (x *executor) run(statements []program.Statement, care fuzz.Care) fuzz.Trial {
@@ -108,6 +117,6 @@ func cannotClose(side runner.Side) bool {
 func (x *executor) retire(env []string) {
 	x.put.run(workerOrder{Env: env})
 	x.third.run(workerOrder{Env: env})
-	_, _ = exchange[workerReply](x.get, workerOrder{Env: env}) // the next order meets the same error
+	_, _ = x.askGet(workerOrder{Env: env}) // the next order meets the same error
 	delete(x.records, keyOf(env))
 }

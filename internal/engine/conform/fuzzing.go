@@ -97,18 +97,21 @@ func (s *supervisor) serve(publish func(string) error) result.Outcome {
 	} else if err != nil {
 		return failure(result.Setup, "%v", err)
 	}
-	hello := greeting{version.Number(), fuzzName, first.Outcome.Provider, first.Source}
+	hello := greeting{version.Number(), fuzzName, first.Outcome.Provider, first.Source, runtime.GOMAXPROCS(0)}
 	go s.admitLanes(l, hello)
 	return s.obey(conn, hello, own)
 }
 
 // admitLanes serves the further connections of a campaign. The verdict comes on the first.
 func (s *supervisor) admitLanes(l *listener, hello greeting) {
-	for range mostLanes - 1 {
+	for lanes := 1; lanes < mostLanes; {
 		conn, err := l.next(s.JoinTimeout)
-		if err != nil {
+		if errors.Is(err, os.ErrDeadlineExceeded) { // they join after the survey, however long that takes
+			continue
+		} else if err != nil {
 			return
 		}
+		lanes++
 		go func() {
 			runtime.LockOSThread()
 			s.obey(conn, hello, newWorkers(workerConfig{Options: s.Options}))
@@ -164,7 +167,7 @@ func (s *supervisor) conduct(address string, c *channel, hello greeting) result.
 		return failure(result.Setup, "fabtget uses provider %q, but fabtput %q", hello.Provider, first.Outcome.Provider)
 	}
 	if s.Program == nil {
-		return s.campaign(address, x)
+		return s.campaign(address, x, hello.Processors)
 	}
 	trial := x.run(s.Program, fuzz.Patient)
 	fmt.Fprint(s.Log, trial.Log)

@@ -30,7 +30,7 @@ func (p *process) serve(publish func(string) error) result.Outcome {
 		return failure(result.Setup, "%v", err)
 	}
 	defer c.Close() //nolint:errcheck // the verdict does not depend on it
-	err = send(c, greeting{version.Number(), p.Case.Name, p.info.Provider, p.info.SourceAddress()})
+	err = send(c, greeting{Version: version.Number(), Case: p.Case.Name, Provider: p.info.Provider, Source: p.info.SourceAddress()})
 	if err != nil {
 		return failure(result.PeerLost, "lost fabtput: %v", err)
 	}

@@ -73,7 +73,7 @@ func (c *Campaign) Step(run Run) (unable *result.Outcome) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	plan, built := c.next()
-	s := step{c, run, c.drawn}
+	s := &step{Campaign: c, run: run, number: c.drawn}
 	trial := s.Run(built.Statements, Hasty)
 	c.Programs++
 	c.Calls += int64(program.Calls(built.Statements))
@@ -89,7 +89,7 @@ func (c *Campaign) Step(run Run) (unable *result.Outcome) {
 		fmt.Fprintf(c.Log, "program %d could not be judged: %s\n", s.number, result.Because(trial.Cause, trial.Detail))
 		return &trial.Outcome
 	}
-	return nil
+	return s.cut
 }
 
 // step is the work on one drawn program.
@@ -97,13 +97,22 @@ type step struct {
 	*Campaign
 	run    Run
 	number uint64
+	// cut is the loss of the peer, or the cancellation, after which no run says anything of the provider.
+	cut *result.Outcome
 }
 
-func (c step) Run(statements []program.Statement, care Care) Trial {
+func (c *step) Run(statements []program.Statement, care Care) Trial {
+	if c.cut != nil {
+		return Trial{Outcome: *c.cut}
+	}
 	c.Runs++
 	c.mu.Unlock()
 	defer c.mu.Lock()
-	return c.run(statements, care)
+	trial := c.run(statements, care)
+	if trial.Cause == result.PeerLost || trial.Cause == result.Cancelled {
+		c.cut = &trial.Outcome
+	}
+	return trial
 }
 
 // next skips programs, and changes none, so a seed's program of some number is always the same.
@@ -131,7 +140,7 @@ func (c *Campaign) recognize(symptom string, features Features) bool {
 	return at >= 0
 }
 
-func (c step) investigate(plan Plan, built Program, first Trial) {
+func (c *step) investigate(plan Plan, built Program, first Trial) {
 	if c.recognize(first.symptom(), built.Features) {
 		return
 	}
@@ -158,15 +167,19 @@ func (c step) investigate(plan Plan, built Program, first Trial) {
 			shrunk.Features &^= kind[0]
 		}
 	}
-	if !c.recognize(symptom, shrunk.Features) {
-		whole := !c.Overdue()
-		shrunk.Statements = trim(shrunk.Statements, fails)
-		c.confirm(shrunk, first, whole)
+	if c.recognize(symptom, shrunk.Features) {
+		return
+	}
+	whole := !c.Overdue()
+	shrunk.Statements = trim(shrunk.Statements, fails)
+	// In processes that earlier failures have spoiled, shrinking can go astray.
+	if !c.confirm(shrunk, first, whole) && !c.confirm(built, first, false) {
+		c.unconfirmed(first, repeats)
 	}
 }
 
 // usual runs a program that has failed again, and gives its commonest failure. A spoiled heap shows in several ways.
-func (c step) usual(built Program, first Trial) (commonest Trial, seen int) {
+func (c *step) usual(built Program, first Trial) (commonest Trial, seen int) {
 	commonest, counts := first, map[string]int{}
 	for range looks {
 		trial := c.Run(built.Statements, Hasty)
@@ -181,7 +194,7 @@ func (c step) usual(built Program, first Trial) (commonest Trial, seen int) {
 }
 
 // predicate says whether a program has the symptom in one of so many runs. It runs no program twice.
-func (c step) predicate(failing Program, symptom string, tries int) func([]program.Statement) bool {
+func (c *step) predicate(failing Program, symptom string, tries int) func([]program.Statement) bool {
 	verdicts := map[string]bool{program.Text(failing.Statements): true}
 	return func(statements []program.Statement) bool {
 		text := program.Text(statements)
@@ -196,21 +209,21 @@ func (c step) predicate(failing Program, symptom string, tries int) func([]progr
 }
 
 // confirm makes a group of a shrunk program, if it fails in new processes and with all patience.
-func (c step) confirm(shrunk Program, first Trial, whole bool) {
+func (c *step) confirm(shrunk Program, first Trial, whole bool) (confirmed bool) {
 	symptom := first.symptom()
 	var shown Trial
 	seen, runs, needed := 0, 0, 1
+	if first.Cause == result.Hang { // one long wait may be a busy machine's
+		needed = 2
+	}
 	for ; runs < repeats && seen < needed; runs++ {
 		trial := c.Run(shrunk.Statements, Patient)
 		if trial.symptom() == symptom {
 			seen, shown = seen+1, trial
-		} else if first.Cause == result.Hang { // one long wait among several may be a busy machine's
-			needed = 2
 		}
 	}
 	if seen < needed {
-		c.unconfirmed(first, repeats)
-		return
+		return false
 	}
 	for ; runs < repeats; runs++ {
 		trial := c.Run(shrunk.Statements, Fresh)
@@ -222,12 +235,15 @@ func (c step) confirm(shrunk Program, first Trial, whole bool) {
 		name = "unshrunk"
 	}
 	c.add(g, name, shown, seen, repeats)
+	return true
 }
 
 // unconfirmed keeps only a crash or corruption that did not come again. A wait may have
 // been too short, and a stray entry may be the last program's.
-func (c step) unconfirmed(first Trial, runs int) {
-	if first.Cause == result.Crash || first.Cause == result.Corrupt {
+func (c *step) unconfirmed(first Trial, runs int) {
+	if c.cut != nil {
+		return
+	} else if first.Cause == result.Crash || first.Cause == result.Corrupt {
 		c.add(&group{symptom: first.symptom()}, "unrepeated", first, 0, runs)
 		return
 	}
@@ -235,7 +251,10 @@ func (c step) unconfirmed(first Trial, runs int) {
 	fmt.Fprintf(c.Log, "program %d failed, but not again: %s\n", c.number, result.Because(first.Cause, first.Detail))
 }
 
-func (c step) add(g *group, features string, shown Trial, repeated, runs int) {
+func (c *step) add(g *group, features string, shown Trial, repeated, runs int) {
+	if g.steers && c.recognize(g.symptom, g.features) { // another step has got there first
+		return
+	}
 	g.FuzzGroup = result.FuzzGroup{
 		Name: "fuzz/" + g.symptom + "/" + features, Cause: shown.Cause, Detail: shown.Detail, Reference: shown.reference(),
 		Frequency: result.Frequency{Count: 1, First: c.number, Repeated: repeated, Runs: runs}, Program: shown.Saved(), LogTail: tail(shown.Log),

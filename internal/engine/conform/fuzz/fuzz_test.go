@@ -282,6 +282,42 @@ func TestOneFaultIsOneGroup(t *testing.T) {
 	}
 }
 
+func TestALostPeerMakesNoFinding(t *testing.T) {
+	c, faulty := campaignOn(4, "a fetch crashes")
+	c.Offer = narrowed(Atomic | Write)
+	run := func(statements []program.Statement, care Care) Trial {
+		if c.Failed > 0 {
+			return Trial{Outcome: result.Outcome{Result: result.Fail, Cause: result.PeerLost}}
+		}
+		return faulty(statements, care)
+	}
+	var unable *result.Outcome
+	for c.Failed == 0 && c.Programs < 1000 {
+		unable = c.Step(run)
+	}
+	if unable == nil || unable.Cause != result.PeerLost || len(c.groups) > 0 || c.Unconfirmed > 0 {
+		t.Errorf("the step gave %v, with %d groups and %d unconfirmed", unable, len(c.groups), c.Unconfirmed)
+	}
+}
+
+func TestAProgramThatShrinksAstrayIsKeptWhole(t *testing.T) {
+	c, faulty := campaignOn(4, "a fetch crashes")
+	c.Offer = narrowed(Atomic | Write)
+	var last Trial
+	run := func(statements []program.Statement, care Care) Trial {
+		if care != Rough { // spoiled processes fail whatever they run
+			last = faulty(statements, care)
+		}
+		return last
+	}
+	for c.Failed == 0 && c.Programs < 1000 {
+		c.Step(run)
+	}
+	if len(c.groups) != 1 || !strings.HasSuffix(c.groups[0].Name, "/unshrunk") {
+		t.Errorf("got %.300v", c.Summary().Groups)
+	}
+}
+
 func TestAHangMustOutlastFullPatience(t *testing.T) {
 	c, _ := campaignOn(1, "")
 	run := func(statements []program.Statement, care Care) Trial {
