@@ -57,6 +57,10 @@ func BenchmarkCampaign(b *testing.B) {
 	if figures == nil || figures.Programs == 0 {
 		b.Fatal(doc.Steps[0].Detail)
 	}
+	for _, s := range doc.Steps[1:] {
+		fmt.Printf("%s: %s\n%s\n", s.Name, s.Detail, s.Work.Program) // a benchmark's log keeps only ten lines
+	}
+	b.ReportMetric(float64(figures.Programs), "programs")
 	b.ReportMetric(float64(figures.Programs)/doc.Seconds, "programs/s")
 	b.ReportMetric((cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()).Seconds()*1000/float64(figures.Runs), "cpu-ms/run")
 	b.ReportMetric(float64(figures.Findings), "findings")

@@ -20,6 +20,7 @@ type executor struct {
 	own  workerInfo
 	// records has the past of the workers with some variables.
 	records map[string]record
+	runs    int
 	// ran is told of each run.
 	ran func()
 }
@@ -28,19 +29,19 @@ func newExecutor(config Config, told workerConfig, get *channel) *executor {
 	return &executor{Config: config, put: newWorkers(told), third: newWorkers(told), get: get, records: map[string]record{}, ran: func() {}}
 }
 
-// record counts the programs that some workers have run, and says whether one has failed.
+// record says whether the workers with some variables have run a program, and whether one has failed.
 type record struct {
-	programs int
-	failed   bool
+	env          []string
+	used, failed bool
 }
 
 func (r record) fits(care fuzz.Care) bool {
-	return r.programs == 0 || r.programs < workerLife && (care == fuzz.Rough || care == fuzz.Hasty && !r.failed)
+	return !r.used || care == fuzz.Rough || care == fuzz.Hasty && !r.failed
 }
 
 const (
-	// workerLife bounds what a provider's leaks can add up to.
-	workerLife = 500
+	// workerLife is the runs after which all workers are replaced. That bounds a provider's leaks, and the heaps of those that are seldom used.
+	workerLife = 1000
 	// haste divides the patience of a hasty run.
 	haste = 10
 )
@@ -73,13 +74,19 @@ func (x *executor) askGet(e workerOrder) (reply workerReply, _ error) {
 
 func (x *executor) run(statements []program.Statement, care fuzz.Care) fuzz.Trial {
 	defer x.ran()
+	x.runs++
+	if x.runs%workerLife == 0 {
+		for _, old := range x.records {
+			x.retire(old.env)
+		}
+	}
 	env, _ := program.Environment(statements)
 	if !x.records[keyOf(env)].fits(care) {
 		x.retire(env)
 	}
 	trial := fuzz.Play(statements, x.config(env, care))
 	past := x.records[keyOf(env)]
-	x.records[keyOf(env)] = record{past.programs + 1, past.failed || trial.Result == result.Fail}
+	x.records[keyOf(env)] = record{env, true, past.failed || trial.Result == result.Fail}
 	// A program that ends early leaves objects open, and a runner closes no third side that has no endpoint left.
 	sides := x.config(env, fuzz.Rough)
 	var open []runner.Side
