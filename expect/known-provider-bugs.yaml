@@ -605,7 +605,7 @@ failures:
     libfabric: ["2.6"]
     cause: [violation]
     reason: "A write with a bad key gets no error"
-  - step: ["findings/one-process/*", "fuzz/hang/completion/*medium*one-process*", "fuzz/hang/completion/*atomic*one-process*", "fuzz/hang/completion/*read*one-process*"]
+  - step: ["findings/one-process/*", "fuzz/hang/completion/*medium*one-process*", "fuzz/hang/completion/*atomic*one-process*", "fuzz/hang/completion/*read*one-process*", "fuzz/hang/completion/*delivery*one-process*"]
     provider: ["shm"]
     libfabric: ["2.6"]
     cause: [hang]
