@@ -95,7 +95,7 @@ func (s *shrinker) simplify(i int) {
 	try(func(a *Action) { *a = Action{Verb: a.Verb, From: a.From, To: a.To, Size: ladder[0]} })
 	try(func(a *Action) { a.Traits, a.Form, a.Pick = a.Traits&kinds, 0, 0 })
 	for _, size := range ladder {
-		if (size < s.Actions[i].Size || s.Actions[i].Size == 0) && try(func(a *Action) { a.Size = size }) {
+		if (size < s.Actions[i].Size || s.Actions[i].Size < ladder[0]) && try(func(a *Action) { a.Size = size }) {
 			break
 		}
 	}

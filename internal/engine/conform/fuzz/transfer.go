@@ -247,11 +247,11 @@ func (b *builder) refusal(r route) {
 	p := b.access(r, nil)
 	b.Features = b.Features&^Delivery | had | Refused
 	switch way := r.Pick % 4; {
-	case way == 0:
+	case way == 0, way == 2 && r.has(Read): // hardware may let what is writable be read
 		p.KeyMask = 0x5a5a
 	case way == 1:
 		p.Remote[len(p.Remote)-1].Offset += 8
-	case way == 2 && r.has(Write): // hardware may let what is writable be read
+	case way == 2:
 		b.do(program.Deregister{Buffer: p.Window}, program.Register{Buffer: p.Window, Access: program.RemoteRead})
 	default:
 		b.do(program.Deregister{Buffer: p.Window})
