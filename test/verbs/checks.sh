@@ -48,14 +48,14 @@ for op in write read send tagged; do
 		grep -q 'scatter was not exercised' put.json
 		verdict $? 'the missing scatter is reported'
 	fi
-	moves 600002 '' "--op $op --bytes 300001 --size 20k --bidirectional"
+	# A cancel, or a peer that ends first, leaves messages unread. On those rxm crashes, unless its receive queue is shared (peer_leaves_message_unread).
+	case $op in send | tagged) shared=1 ;; *) shared=0 ;; esac
+	FI_OFI_RXM_USE_SRX=$shared moves 600002 '' "--op $op --bytes 300001 --size 20k --bidirectional"
 	moves 10001 '-r' "--op $op --bytes 10001 --depth 16 -r -g"
 	moves 3000001 '-w' "--op $op --bytes 3000001 --size 256k -w"
 	moves 600002 '-n 2 -r' "--op $op --bytes 300001 --size 5000 -n 2 -r"
 	moves 1600 '' "--op $op --bytes 1600 --latency"
 
-	# A cancel leaves messages unread, on which rxm crashes unless its receive queue is shared (peer_leaves_message_unread).
-	case $op in send | tagged) shared=1 ;; *) shared=0 ;; esac
 	FI_OFI_RXM_USE_SRX=$shared start -c "--op $op -c --size 4k --depth 8"
 	grep -q -m 1 flowing <&4 && kill -INT "$put" "$get"
 	both "$passed.*\"cancelled\":1"
