@@ -29,6 +29,8 @@ type Role struct {
 	Timed bool `json:"timed,omitempty"`
 	// Barrier holds the process, once its provider is loaded, until it is released.
 	Barrier bool `json:"barrier,omitempty"`
+	// Together has a server hold its streams until all have connected.
+	Together bool `json:"together,omitempty"`
 	// Part is set in a load, and Rail where the step uses several devices at once.
 	Part Part   `json:"part,omitempty"`
 	Rail string `json:"rail,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"fabt/internal/result"
 	"fabt/test/transfer/rig"
@@ -63,5 +64,30 @@ func TestAClientThatIsNeverReleasedNeverJoins(t *testing.T) {
 	}
 	// The server's one place is still free.
 	programs.Put(t, "--bytes 1k", address).Wait().MustPass(t)
+	get.Wait().MustPass(t)
+}
+
+func TestTogetherWaitsForTheLastSessionAndNoLonger(t *testing.T) {
+	each(t, map[string]string{"write": "", "read": "", "send": "", "tagged": "--bidirectional"}, func(t *testing.T, op, more string) {
+		// The wait would outlast the test, if only its limit ended it.
+		get, address := programs.Get(t, "-n 2 --together --stall-timeout 1h")
+		flags := "-n 2 -k 1 --stall-timeout 1h --size 4k --bytes 100000 --op " + op + " " + more
+		first, second := programs.Put(t, flags, address), programs.Put(t, flags, address)
+		for _, p := range []*rig.Process{first, second, get} {
+			p.Wait().MustPass(t)
+		}
+	})
+}
+
+func TestTogetherLetsASessionGoBeforeItsClientStalls(t *testing.T) {
+	t.Parallel()
+	get, address := programs.Get(t, "-n 2 --together --stall-timeout 8")
+	for _, wait := range []time.Duration{2 * time.Second, 0} {
+		began := time.Now()
+		programs.Put(t, "-n 2 -k 1 --stall-timeout 8 --bytes 1k", address).Wait().MustPass(t)
+		if took := time.Since(began); took < wait {
+			t.Errorf("a session that was alone ended after %v", took)
+		}
+	}
 	get.Wait().MustPass(t)
 }

@@ -40,6 +40,9 @@ func (p *Programs) arguments(params *protocol.Params) []string {
 	if role.Barrier {
 		args = append(args, "--barrier")
 	}
+	if role.Together {
+		args = append(args, "--together")
+	}
 	args = append(args, role.Spec.Arguments(role.Program)...)
 	if role.Peer != "" {
 		args = append(args, "--", params.Address)

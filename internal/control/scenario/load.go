@@ -64,7 +64,9 @@ func (s Setting) addFlows(roles []work.Role, nodes []string, flows []flow) []wor
 	s.CancelAfter = s.Spec.Duration
 	for _, end := range ends {
 		for clients := range slices.Chunk(senders[end], work.MaxSessions/cmp.Or(s.Spec.Sessions, 1)) {
-			roles = s.join(roles, s.streaming(s.star(nodes[end.to], clients)), work.FlowPart, end.rail)
+			star := s.streaming(s.star(nodes[end.to], clients))
+			star[0].Together = star[0].Total > 1
+			roles = s.join(roles, star, work.FlowPart, end.rail)
 		}
 	}
 	return roles

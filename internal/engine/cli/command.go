@@ -114,11 +114,12 @@ func (r *reader) config(out *output) transfer.Config {
 	}
 	// Spec.Check cannot see a flag that is given its default value.
 	r.exclude("case", specFlagsBut("case", "k")...)
-	r.exclude("case", "p", "max-memory", "barrier")
+	r.exclude("case", "p", "max-memory", "barrier", "together")
+	r.exclude("service", "together")
 	r.exclude("soak", specFlagsBut("soak", "duration", "seed", "r", "w")...)
-	r.exclude("soak", "n", "barrier", "more")
+	r.exclude("soak", "n", "barrier", "together", "more")
 	r.exclude("fuzz", specFlagsBut("fuzz", "duration", "seed", "statements", "avoid", "k")...)
-	r.exclude("fuzz", "n", "p", "max-memory", "barrier", "more")
+	r.exclude("fuzz", "n", "p", "max-memory", "barrier", "together", "more")
 	for _, f := range work.Fields {
 		r.read(f.Flag, f.Bind(&c.Spec))
 	}

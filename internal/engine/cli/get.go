@@ -22,6 +22,7 @@ func Get() *cli.App {
 		[]cli.Flag{
 			textFlag("a", "publish the address in `FILE` instead of printing it", ""),
 			textFlag("max-memory", "refuse sessions whose buffers would together exceed `SIZE`", "4GiB"),
+			toggle("together", "start no stream until all sessions have connected"),
 			toggle("probe", "print the providers and devices on offer as JSON, and exit"),
 		}, get)
 }
@@ -32,7 +33,7 @@ func get(c *cli.Context) error {
 		return probe(r, out)
 	}
 	out.addressFile = c.String("a")
-	server := transfer.Server{Config: r.config(out), MaxMemory: transfer.DefaultMaxMemory}
+	server := transfer.Server{Config: r.config(out), MaxMemory: transfer.DefaultMaxMemory, Together: c.Bool("together")}
 	r.read("max-memory", work.Size(&server.MaxMemory, math.MaxInt64))
 	switch {
 	case r.err != nil:
@@ -48,7 +49,7 @@ func get(c *cli.Context) error {
 }
 
 func probe(r *reader, out *output) error {
-	r.exclude("probe", append(specFlagsBut(), "a", "max-memory", "n", "p", "join-timeout", "stall-timeout", "more")...)
+	r.exclude("probe", append(specFlagsBut(), "a", "max-memory", "together", "n", "p", "join-timeout", "stall-timeout", "more")...)
 	if r.err != nil {
 		return out.finish(lifecycle.Outcome(r.err))
 	}

@@ -46,6 +46,8 @@ type Server struct {
 	Config
 	// MaxMemory bounds the payload buffers of all live sessions together.
 	MaxMemory int64
+	// Together holds every stream until all sessions have connected.
+	Together bool
 }
 
 // Client is the configuration of fabtput.

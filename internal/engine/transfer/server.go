@@ -14,6 +14,7 @@ import (
 type server struct {
 	*process
 	maxMemory int64
+	gate      *gate
 	// joined counts the sessions that took a place, and reserved their live buffers.
 	joined   int
 	reserved int64
@@ -28,6 +29,9 @@ type server struct {
 // Run serves the sessions and judges the result.
 func (c Server) Run() result.Outcome {
 	s := &server{process: newProcess(&c.Config, c.Total), maxMemory: c.MaxMemory, unpaired: map[uint64]half{}}
+	if c.Together {
+		s.gate = newGate(c.Total)
+	}
 	return s.run(s, nil)
 }
 
@@ -103,6 +107,7 @@ func (s *server) admit(hello wire.Initial) {
 		s.full = hello.Last || (!hello.Spec.Soak && s.joined == s.config.Total)
 		next.refusal = s.reserve(next)
 	}
+	next.gate = s.gate
 	s.start(next)
 }
 

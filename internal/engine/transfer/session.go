@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -44,6 +45,8 @@ type session struct {
 	reserved int64
 	// extra marks a refused session that took none of the server's places.
 	extra bool
+	// gate, if set, has yet to let the stream begin.
+	gate *gate
 	// peerAddress is whom to greet.
 	peerAddress []byte
 	// classicOnly is true in a client for which a C server would do.
@@ -88,7 +91,7 @@ func (s *session) source() bool { return s.server == s.hello.Reverse }
 
 func (s *session) initiates() bool { return s.source() != (s.spec().Op == work.Read) }
 
-func (s *session) flowing() bool { return s.phase == streaming }
+func (s *session) flowing() bool { return s.phase == streaming && s.gate == nil }
 
 func (s *session) mustPoll() bool { return s.spec().Size > 64<<10 || s.spec().Latency }
 
@@ -167,6 +170,9 @@ func (s *session) stepStream() (bool, error) {
 	}
 	if err := s.flush(&s.channel.sends); err != nil {
 		return true, err
+	}
+	if s.gate != nil && s.held() {
+		return false, cmp.Or(s.flush(&s.channel.recvs), s.watch())
 	}
 	busy, err := s.role.advance()
 	if err != nil {
