@@ -25,9 +25,12 @@ run: build
 SERIAL := internal/control/machine internal/engine/wire internal/judge internal/report internal/result internal/text internal/work
 # Tests of whole programs take longest and wait most, so they start first and the others run beside them.
 CONCURRENT = $(filter-out $(SERIAL:%=fabt/%) $(addsuffix /%,$(SERIAL:%=fabt/%)),$(shell CGO_ENABLED=1 $(GO) list -e ./test/... ./...))
+# The same holds for each of these campaigns against a double.
+SERIAL_TEST := TestEachPlantedFaultIsFoundAndShrunk
 test:
 	$(WITH_LIBFABRIC) $(GO) test $(SERIAL:%=./%/...)
-	@$(WITH_LIBFABRIC) scripts/without-kallsyms.sh $(GO) test $(RACE) -p $$(($$(nproc) + 2)) $(CONCURRENT)
+	$(WITH_LIBFABRIC) $(GO) test -run $(SERIAL_TEST) ./internal/engine/conform/fuzz
+	@$(WITH_LIBFABRIC) scripts/without-kallsyms.sh $(GO) test $(RACE) -skip $(SERIAL_TEST) -p $$(($$(nproc) + 2)) $(CONCURRENT)
 
 test-kills:
 	FABT_KILLS=50 $(WITH_LIBFABRIC) $(MUST_RUN) $(GO) test -count 1 -v -run TestKillAndResume ./test/fabtrun
@@ -61,6 +64,6 @@ install: build
 	find README.md LICENSE docs batch expect -type f ! -name '*.go' -exec install -D -m 644 {} "$(ROOT)/share/doc/fabt/{}" ';'
 
 clean:
-	rm -rf bin dist
+	rm -rf bin dist .cache/programs
 
 include $(wildcard mk/*.mk)

@@ -23,10 +23,8 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "fabt-bench-")
-	if err == nil {
-		programs, err = rig.Build(dir)
-	}
+	var err error
+	programs, err = rig.Build("bench")
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -42,7 +40,6 @@ func TestMain(m *testing.M) {
 	for _, line := range table {
 		fmt.Println(line)
 	}
-	_ = os.RemoveAll(dir) // a temporary folder
 	os.Exit(status)
 }
 

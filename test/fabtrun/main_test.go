@@ -31,33 +31,15 @@ var bin, planted string
 var quick = []string{"FABTSUITE_IFACE=lo", "FABTSUITE_PROVIDER=tcp", "GORACE=atexit_sleep_ms=0"}
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "fabt-test-")
-	if err == nil {
-		bin, planted = filepath.Join(dir, "bin"), filepath.Join(dir, "planted")
-		// The tests mostly wait, for libraries to load and for timeouts.
-		err = errors.Join(build(), flag.Set("test.parallel", "5"))
-	}
-	status := 1
-	if err == nil {
-		status = m.Run()
-	} else {
+	var plainErr, plantedErr error
+	bin, plainErr = rig.BuildAll("all")
+	planted, plantedErr = rig.BuildAll("all-faults", "-tags=faults")
+	// The tests mostly wait, for libraries to load and for timeouts.
+	if err := errors.Join(plainErr, plantedErr, flag.Set("test.parallel", "5")); err != nil {
 		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
-	_ = os.RemoveAll(dir)
-	os.Exit(status)
-}
-
-func build() error {
-	if _, err := rig.Build(bin); err != nil {
-		return err
-	}
-	if _, err := rig.Build(planted, "-tags=faults"); err != nil {
-		return err
-	}
-	if err := rig.GoBuild(bin, rig.Race(), "fabt/fabtrun"); err != nil {
-		return err
-	}
-	return os.Link(filepath.Join(bin, "fabtrun"), filepath.Join(planted, "fabtrun"))
+	os.Exit(m.Run())
 }
 
 func TestScripts(t *testing.T) {

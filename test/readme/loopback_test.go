@@ -2,7 +2,6 @@ package readme
 
 import (
 	"os"
-	"os/exec"
 	"testing"
 
 	// The test runs this code in other processes, which the test cache cannot see.
@@ -12,13 +11,13 @@ import (
 )
 
 func TestOnLoopback(t *testing.T) {
-	bin, dir := t.TempDir(), t.TempDir()
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", bin+"/", "fabt/fabtget", "fabt/fabtput", "fabt/fabtrun").CombinedOutput()
+	dir := t.TempDir()
+	bin, err := rig.BuildAll("all")
 	if err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
+		t.Fatal(err)
 	}
 	run := func(e example) (int, string) {
-		cmd := rig.Command(t, append(e.env(), "FABTSUITE_IFACE=lo", "PATH="+bin+":"+os.Getenv("PATH"), "TMPDIR="+dir), "sh", "-c", "exec "+e.line)
+		cmd := rig.Command(t, append(e.env(), "FABTSUITE_IFACE=lo", "GORACE=atexit_sleep_ms=0", "PATH="+bin+":"+os.Getenv("PATH"), "TMPDIR="+dir), "sh", "-c", "exec "+e.line)
 		cmd.Dir = dir
 		out, _ := cmd.CombinedOutput() // the status tells
 		return cmd.ProcessState.ExitCode(), string(out)

@@ -2,10 +2,10 @@
 package transfer
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"testing"
 
 	// The tests run this code in other processes, which the test cache cannot see.
@@ -17,33 +17,15 @@ import (
 var programs, faulty rig.Rig
 
 func TestMain(m *testing.M) {
-	status, err := run(m)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		status = 1
-	}
-	os.Exit(status)
-}
-
-func run(m *testing.M) (int, error) {
-	dir, err := os.MkdirTemp("", "fabt-transfer-")
-	if err != nil {
-		return 0, err
-	}
-	defer os.RemoveAll(dir) //nolint:errcheck // a temporary folder
-	programs, err = rig.Build(filepath.Join(dir, "plain"), rig.Race())
-	if err != nil {
-		return 0, err
-	}
-	faulty, err = rig.Build(filepath.Join(dir, "faulty"), rig.Race(), "-tags=faults")
-	if err != nil {
-		return 0, err
-	}
+	var plainErr, faultyErr error
+	programs, plainErr = rig.Build("transfer", rig.Race())
+	faulty, faultyErr = rig.Build("transfer-faults", rig.Race(), "-tags=faults")
 	// The tests mostly wait, for libraries to load and for timeouts.
-	if err := flag.Set("test.parallel", "5"); err != nil {
-		return 0, err
+	if err := errors.Join(plainErr, faultyErr, flag.Set("test.parallel", "5")); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
-	return m.Run(), nil
+	os.Exit(m.Run())
 }
 
 // each runs a parallel subtest for every entry.

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -32,27 +31,6 @@ type Rig struct {
 	Stdin *os.File
 	// Wrapper, if set, is a command that runs the program.
 	Wrapper []string
-}
-
-// Build builds both programs into dir, with the given flags of go build.
-func Build(dir string, flags ...string) (Rig, error) {
-	err := GoBuild(dir, slices.Concat(flags, []string{"fabt/fabtget", "fabt/fabtput"})...)
-	return Rig{Dir: dir, Provider: "tcp", Env: []string{"GORACE=atexit_sleep_ms=0"}}, err
-}
-
-// GoBuild runs go build into dir. It leaves out DWARF, which is much of the linker's work.
-func GoBuild(dir string, args ...string) error {
-	out, err := exec.Command("go", append([]string{"build", "-buildvcs=false", "-ldflags=-w", "-o", dir + "/"}, args...)...).CombinedOutput()
-	if err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, out)
-	}
-	return nil
-}
-
-// Race returns the flag of go build that gives a program the race detector, if the test has it.
-func Race() string {
-	info, _ := debug.ReadBuildInfo() // a test always has it
-	return fmt.Sprint("-race=", slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
 }
 
 // On returns the rig with another provider.
