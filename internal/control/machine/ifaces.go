@@ -77,6 +77,9 @@ func (i *Ifaces) device(node string, rail int, label string) string {
 			return names[rail]
 		}
 	}
+	if host, _, twin := strings.Cut(node, twinMark); twin {
+		return i.device(host, rail, label)
+	}
 	if len(i.Hosts) > 0 && len(i.Default) == 0 && len(i.rails()) == 1 {
 		return ""
 	}

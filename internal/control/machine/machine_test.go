@@ -314,6 +314,9 @@ func TestIfaces(t *testing.T) {
 	if got := ifaces.device("n1", 1, rails[1]) + " " + ifaces.device("n2.site", 1, rails[1]); got != "ib1 mlx1" || err != nil {
 		t.Errorf("the second rail is %s (%v)", got, err)
 	}
+	if got := ifaces.device("n2#2", 1, rails[1]); got != "mlx1" {
+		t.Errorf("a second agent of n2 gets %q", got)
+	}
 	for _, bad := range []string{"all,ib0", "ib0,ib1,n2=ib0", "n1=", "ib0,,ib1"} {
 		if _, err := ParseIfaces([]string{bad}); err == nil {
 			t.Errorf("%q is accepted", bad)
