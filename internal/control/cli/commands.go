@@ -52,7 +52,7 @@ fabtrun client --connect n1:7300 --secret-file ~/.fabt-secret`,
 		UsageText: "fabtrun doctor\nfabtrun doctor --launcher slurm",
 		Flags: slices.Concat(fabricFlags(), launchFlags(), listenFlags(), []cli.Flag{
 			textFlag(reporting, "dir", "meet the other nodes under `DIR` (default: the current directory)"),
-			joinTimeoutFlag(), formatFlag("text or json"),
+			joinTimeoutFlag(), formatFlag("text", "json"),
 		}),
 		Action: doctorCommand,
 	}}
@@ -68,7 +68,7 @@ func steeringCommands() []*cli.Command {
 		Flags: []cli.Flag{
 			switchFlag("", "watch", "keep showing it until the coordinator ends"),
 			textFlag("", "logs", "print the logs of the `STEP` with this name or number"),
-			formatFlag("text or json"), whichRunFlag(),
+			formatFlag("text", "json"), whichRunFlag(),
 		},
 		Action: status,
 	}, {
@@ -97,7 +97,7 @@ func readingCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name: "list", Usage: "number the steps of a suite, and say what each suite answers",
 		UsageText: "fabtrun list\nfabtrun list --suite perf --format yaml >mine.yaml",
-		Flags:     slices.Concat(suiteFlags(), fabricFlags(), []cli.Flag{formatFlag("text, json or yaml")}),
+		Flags:     slices.Concat(suiteFlags(), fabricFlags(), []cli.Flag{formatFlag("text", "json", "yaml")}),
 		Action:    list,
 	}, {
 		Name: "report", Usage: "print the report of a run directory or a saved JSON document",

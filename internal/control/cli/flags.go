@@ -107,13 +107,14 @@ func joinTimeoutFlag() cli.Flag {
 
 func outputFlags() []cli.Flag {
 	return []cli.Flag{
-		formatFlag(strings.Join(report.Formats, ", ")),
+		formatFlag(report.Formats...),
 		listFlag(reporting, "output", "also write the report to `FILE`, in the format of its ending, or to FORMAT=FILE; may be repeated"),
 	}
 }
 
-func formatFlag(choices string) cli.Flag {
-	return textFlag(reporting, "format", "print in `FORMAT`: "+choices+" (default text)")
+// formatFlag takes the choices as reader.format does, with the default first.
+func formatFlag(choices ...string) cli.Flag {
+	return textFlag(reporting, "format", "print in `FORMAT`: "+strings.Join(choices, ", ")+" (default "+choices[0]+")")
 }
 
 func launchFlags() []cli.Flag {

@@ -27,7 +27,7 @@ func reproduceCommand() *cli.Command {
 		UsageText: "fabtrun reproduce /shared/run1 cancel/msg/once >bug.c\ncc bug.c -lfabric -lpthread && ./a.out",
 		Description: "STEP is a name or a number. The program needs only libfabric. It exits 0 if the provider\n" +
 			"behaves, 1 if it does not, and 2 if it cannot run. --format program gives what fabtput --program takes.",
-		Flags:  []cli.Flag{formatFlag("c or program"), whichRunFlag()},
+		Flags:  []cli.Flag{formatFlag("c", "program"), whichRunFlag()},
 		Action: reproduce,
 	}
 }
