@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"syscall"
@@ -14,8 +13,11 @@ import (
 // Build builds both programs with the given flags of go build. Test packages share the
 // folder of each name, where go build links a program again only if it has changed.
 func Build(name string, flags ...string) (Rig, error) {
-	_, here, _, _ := runtime.Caller(0)
-	r := Rig{Dir: filepath.Join(here, "../../../../.cache/programs", name), Provider: "tcp", Env: []string{"GORACE=atexit_sleep_ms=0"}}
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return Rig{}, fmt.Errorf("go env: %w", err)
+	}
+	r := Rig{Dir: filepath.Join(filepath.Dir(string(module)), ".cache/programs", name), Provider: "tcp", Env: []string{"GORACE=atexit_sleep_ms=0"}}
 	return r, r.build(slices.Concat(flags, []string{"fabt/fabtget", "fabt/fabtput"})...)
 }
 
