@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -17,7 +18,8 @@ func Build(name string, flags ...string) (Rig, error) {
 	if err != nil {
 		return Rig{}, fmt.Errorf("go env: %w", err)
 	}
-	r := Rig{Dir: filepath.Join(filepath.Dir(string(module)), ".cache/programs", name), Provider: "tcp", Env: []string{"GORACE=atexit_sleep_ms=0"}}
+	dir := filepath.Join(filepath.Dir(string(module)), ".cache/programs", name+strings.ReplaceAll(Race(), "=", "-"))
+	r := Rig{Dir: dir, Provider: "tcp", Env: []string{"GORACE=atexit_sleep_ms=0"}}
 	return r, r.build(slices.Concat(flags, []string{"fabt/fabtget", "fabt/fabtput"})...)
 }
 
