@@ -31,6 +31,7 @@ func loadSample(tasks []Task, s *Sample) {
 			})
 		}
 	}
+	s.TransferSeconds = window
 	s.Put.BytesPerSecond, s.Put.OpsPerSecond, s.Put.Latency = s.BytesPerSecond, s.OpsPerSecond, s.Latency
 	s.Get.BytesPerSecond, s.Get.OpsPerSecond = s.BytesPerSecond, s.OpsPerSecond
 }

@@ -79,15 +79,16 @@ func TestTogetherWaitsForTheLastSessionAndNoLonger(t *testing.T) {
 	})
 }
 
-func TestTogetherLetsASessionGoBeforeItsClientStalls(t *testing.T) {
-	t.Parallel()
-	get, address := programs.Get(t, "-n 2 --together --stall-timeout 8")
-	for _, wait := range []time.Duration{2 * time.Second, 0} {
+func TestTogetherLeavesTheWaitOutAndEndsItBeforeAStall(t *testing.T) {
+	each(t, map[string]string{"spinning": "", "sleeping": "-w"}, func(t *testing.T, _, mode string) {
+		get, address := programs.Get(t, "-n 2 --together --stall-timeout 8 "+mode)
 		began := time.Now()
-		programs.Put(t, "-n 2 -k 1 --stall-timeout 8 --bytes 1k", address).Wait().MustPass(t)
-		if took := time.Since(began); took < wait {
-			t.Errorf("a session that was alone ended after %v", took)
+		for range 2 {
+			programs.Put(t, "-n 2 -k 1 --stall-timeout 8 --bytes 1k", address).Wait().MustPass(t)
 		}
-	}
-	get.Wait().MustPass(t)
+		r := get.Wait().MustPass(t)
+		if took := time.Since(began).Seconds(); took-r.TransferSeconds < 2 {
+			t.Errorf("fabtget counted %.2f s of %.2f, although the first session had to wait for 2", r.TransferSeconds, took)
+		}
+	})
 }

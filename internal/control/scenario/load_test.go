@@ -45,6 +45,9 @@ func TestEveryReceiverExpectsItsSenders(t *testing.T) {
 			for _, role := range New(Setting{Step: step, Rails: []string{"eth0", "eth1"}}).Roles(nodes) {
 				if role.Program == work.Get {
 					open[role.Name] = role.Total
+					if role.Part == work.FlowPart && role.Together != (role.Total > 1) {
+						t.Errorf("%s has the receiver %+v", name, role)
+					}
 					continue
 				}
 				open[role.Peer] -= max(role.Spec.Sessions, 1)

@@ -115,7 +115,7 @@ func (r *reader) config(out *output) transfer.Config {
 	// Spec.Check cannot see a flag that is given its default value.
 	r.exclude("case", specFlagsBut("case", "k")...)
 	r.exclude("case", "p", "max-memory", "barrier", "together")
-	r.exclude("service", "together")
+	r.exclude("together", "service", "cut-after")
 	r.exclude("soak", specFlagsBut("soak", "duration", "seed", "r", "w")...)
 	r.exclude("soak", "n", "barrier", "together", "more")
 	r.exclude("fuzz", specFlagsBut("fuzz", "duration", "seed", "statements", "avoid", "k")...)

@@ -18,17 +18,15 @@ func newGate(sessions int) *gate {
 // held is true while a session waits at its gate. Its client cannot tell that
 // from a stall, so the wait ends well within the timeout.
 func (s *session) held() bool {
-	if !s.handshake.connected && !s.pending[opHelloSend] {
-		s.handshake.connected = true
-		s.gate.absent.Add(-int64(halves(&s.hello)))
-	}
 	w := s.worker
-	if s.gate.absent.Load() > 0 && w.order() == proceed && w.now-s.meter.start < w.config.StallTimeout/4 {
-		return true
-	}
-	// It counts as connected from now on, since nobody will ask again.
-	if !s.handshake.connected {
+	patient := w.order() == proceed && w.now-s.meter.start < w.config.StallTimeout/4
+	if !s.handshake.counted && (!s.pending[opHelloSend] || !patient) {
+		s.handshake.counted = true
 		s.gate.absent.Add(-int64(halves(&s.hello)))
+	}
+	if patient && s.gate.absent.Load() > 0 {
+		s.blocked = true // no descriptor tells a sleeping worker that the gate has opened
+		return true
 	}
 	s.gate = nil
 	s.startStream()

@@ -19,8 +19,8 @@ type handshake struct {
 	answered     bool
 	answerLength int
 	ack          wire.Ack
-	// connected is set once the ack has been sent, and a gate told of that.
-	connected bool
+	// counted is set once a gate no longer waits for the session.
+	counted bool
 }
 
 // open implements task. It readies all that could fail before the peer hears
