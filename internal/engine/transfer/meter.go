@@ -29,6 +29,8 @@ type meter struct {
 	// warmBytes had arrived at warmAt, when the warm-up ended; zero until then.
 	warmBytes int64
 	warmAt    time.Duration
+	// warmTrips is set once trips holds none of the warm-up.
+	warmTrips bool
 
 	// trips holds the latencies measured here, and peerTrips those that the peer measured.
 	trips     *hdrhistogram.Histogram
@@ -52,14 +54,15 @@ func (m *meter) record(offset int64, now time.Duration) {
 	m.bytes, m.last = offset, now
 	if m.warmBytes == 0 && now >= m.warmAfter && offset >= m.warmAfterSize {
 		m.warmBytes, m.warmAt = offset, now
-		// Keep the only samples of a stream that is too short to warm up.
-		if m.trips != nil && m.trips.TotalCount() > 1 {
-			m.trips.Reset()
-		}
 	}
 }
 
+// trip drops the warm-up's samples only when a later one comes, since a stall may end the stream first.
 func (m *meter) trip(took time.Duration) {
+	if m.warmBytes > 0 && !m.warmTrips {
+		m.warmTrips = true
+		m.trips.Reset()
+	}
 	_ = m.trips.RecordValue(int64(min(took, longestTrip))) // within the histogram's range
 }
 

@@ -33,3 +33,22 @@ func TestTheWarmUpIsLeftOutOnlyOfAStreamThatOutlastsIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAStallInTheWarmUpLeavesItsTrips(t *testing.T) {
+	var m meter
+	m.begin(work.Spec{Latency: true, Duration: 20 * time.Millisecond}, 0)
+	var now time.Duration
+	for n, took := range []time.Duration{time.Microsecond, time.Microsecond, 30 * time.Millisecond} {
+		now += took
+		m.trip(took)
+		m.record(int64(n+1), now)
+	}
+	if got := m.roundTrips(); got.Count != 3 {
+		t.Errorf("with no trip after the warm-up, got %+v", got)
+	}
+	m.trip(2 * time.Microsecond)
+	m.trip(2 * time.Microsecond)
+	if got := m.roundTrips(); got.Count != 2 || got.P999 != 2*time.Microsecond {
+		t.Errorf("with two trips after the warm-up, got %+v", got)
+	}
+}
