@@ -111,7 +111,8 @@ func TestNobodyAtTheAddress(t *testing.T) {
 	t.Parallel()
 	get, address := programs.Get(t, "")
 	get.Signal(syscall.SIGSTOP) // so that no other program can take its port
-	programs.Put(t, "--stall-timeout 0.5", address).Wait().MustFail(t, result.PeerLost, "no answer")
+	programs.Put(t, "--stall-timeout 0.5", address).Wait().MustFail(t, result.PeerLost, "no answer from the address for 500ms")
+	programs.Put(t, "--stall-timeout 0.5 -c", address).Wait().MustFail(t, result.PeerLost, "no answer from the address for 10s")
 }
 
 func TestWaitingToJoinIsNoStall(t *testing.T) {

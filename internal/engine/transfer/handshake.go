@@ -167,16 +167,21 @@ func (s *session) handshakeFailure(err error) error {
 // sessions have joined, which is no stall while other clients are to come.
 func (s *session) watchHandshake(delivered bool) error {
 	waited, config := s.worker.now-s.waitingSince(), s.worker.config
+	limit := config.StallTimeout
+	if config.has(work.Cancel) {
+		// A fault's short timeout is for noticing a loss. A busy peer may need longer to open an endpoint.
+		limit = max(limit, lifecycle.DefaultStallTimeout)
+	}
 	switch {
 	case delivered && s.worker.othersJoin:
 		if waited >= config.JoinTimeout {
 			return lifecycle.Failf(result.Timeout, "the server did not start the session within the join timeout of %v", config.JoinTimeout)
 		}
-	case waited < beforeTimeout(config.StallTimeout):
+	case waited < beforeTimeout(limit):
 	case s.server:
-		return lifecycle.Failf(result.PeerLost, "the client could not be reached for %v", config.StallTimeout)
+		return lifecycle.Failf(result.PeerLost, "the client could not be reached for %v", limit)
 	default:
-		return lifecycle.Failf(result.PeerLost, "no answer from the address for %v: is fabtget running there, on the same provider?", config.StallTimeout)
+		return lifecycle.Failf(result.PeerLost, "no answer from the address for %v: is fabtget running there, on the same provider?", limit)
 	}
 	return nil
 }
