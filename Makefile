@@ -30,7 +30,7 @@ SERIAL_TEST := TestEachPlantedFaultIsFoundAndShrunk
 test:
 	$(WITH_LIBFABRIC) $(GO) test $(SERIAL:%=./%/...)
 	$(WITH_LIBFABRIC) $(GO) test -run $(SERIAL_TEST) ./internal/engine/conform/fuzz
-	@$(WITH_LIBFABRIC) scripts/without-kallsyms.sh $(GO) test $(RACE) -skip $(SERIAL_TEST) -p $$(($$(nproc) + 2)) $(CONCURRENT)
+	@$(WITH_LIBFABRIC) scripts/without-kallsyms.sh $(GO) test $(RACE) -skip $(SERIAL_TEST) -p $$(($$(nproc) + 1)) $(CONCURRENT)
 
 test-kills:
 	FABT_KILLS=50 $(WITH_LIBFABRIC) $(MUST_RUN) $(GO) test -count 1 -v -run TestKillAndResume ./test/fabtrun

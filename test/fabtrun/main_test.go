@@ -35,7 +35,7 @@ func TestMain(m *testing.M) {
 	bin, plainErr = rig.BuildAll("all")
 	planted, plantedErr = rig.BuildAll("all-faults", "-tags=faults")
 	// The tests mostly wait, for libraries to load and for timeouts.
-	if err := errors.Join(plainErr, plantedErr, flag.Set("test.parallel", "5")); err != nil {
+	if err := errors.Join(plainErr, plantedErr, flag.Set("test.parallel", "4")); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 	programs, plainErr = rig.Build("transfer", rig.Race())
 	faulty, faultyErr = rig.Build("transfer-faults", rig.Race(), "-tags=faults")
 	// The tests mostly wait, for libraries to load and for timeouts.
-	if err := errors.Join(plainErr, faultyErr, flag.Set("test.parallel", "5")); err != nil {
+	if err := errors.Join(plainErr, faultyErr, flag.Set("test.parallel", "4")); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
