@@ -1320,6 +1320,18 @@ failures:
     cause: ["peer-lost"]
     intermittent: true
     reason: "A sender that dies inside a send stops the receiver's queue for every other sender (reproducer sender_dies_in_send)"
+  - step: ["service/*"]
+    provider: ["shm"]
+    libfabric: ["2.5", "2.6"]
+    cause: [hang]
+    intermittent: true
+    reason: "fi_av_insert deadlocks with another thread's fi_cq_read that meets a new client (reproducer insert_while_clients_arrive)"
+  - step: ["bandwidth/write/*"]
+    provider: ["sockets"]
+    libfabric: ["1.17", "1.22", "2.6"]
+    cause: ["peer-lost"]
+    intermittent: true
+    reason: "A stream stops for ever when a full socket ends inside a header (reproducer stream_stops_at_split_header)"
   - step: ["gather/write/*"]
     provider: ["psm3"]
     libfabric: ["2.6"]

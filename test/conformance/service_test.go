@@ -32,6 +32,17 @@ func TestShmsBugsWithClientsThatDieShowOnlyWhereTheyAre(t *testing.T) {
 	}
 }
 
+// The service meets this bug only by chance. Before 2.0, other races disturb its reproducer.
+func TestShmDeadlocksOnAnInsertionBesideANewClient(t *testing.T) {
+	t.Parallel()
+	program := compile(t, "../reproducers/*.c")
+	for _, r := range releases(t) {
+		if r.Libfabric >= "2.0" && r.shows(t, program, "shm", "insert_while_clients_arrive") != (r.Libfabric >= "2.5") {
+			t.Errorf("libfabric %s: the reproducer disagrees", r.Libfabric)
+		}
+	}
+}
+
 func TestTheServiceCatchesShmsDeadlock(t *testing.T) {
 	installed := releases(t)
 	at := slices.IndexFunc(installed, func(r release) bool { return r.Libfabric == "2.6" })

@@ -2,14 +2,16 @@
 // the others, and a new endpoint may take a dead one's name (fi_cm(3)).
 #include "pair.h"
 
+#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NAME = 256, PATIENCE_ROUNDS = 20 };
+enum { NAME = 256, PATIENCE_ROUNDS = 20, NEWCOMERS = 8 };
 
 // A client is a process. It is made before b, so that it inherits nothing of the provider.
 struct client {
@@ -167,4 +169,34 @@ REPRODUCER(sender_dies_in_send)
 	NEED(arrives(&dying, rx));
 	bury(&dying);
 	EXPECT(arrives(&next, rx + 1));
+}
+
+static atomic_bool arrived;
+
+static void *insert_and_remove(void *name)
+{
+	fi_addr_t addr;
+
+	while (!arrived)
+		if (fi_av_insert(b.av, name, 1, &addr, 0, NULL) == 1)
+			OK(fi_av_remove(b.av, &addr, 1, 0));
+	return NULL;
+}
+
+// FI_THREAD_SAFE lets one thread insert an address while another reads the queue (fi_domain(3)).
+REPRODUCER(insert_while_clients_arrive)
+{
+	struct client clients[NEWCOMERS];
+	pthread_t thread;
+
+	for (int i = 0; i < NEWCOMERS; i++)
+		clients[i] = spawn(rest);
+	serve();
+	NEED(arrives(clients, rx));
+	alarm(10); // a deadlock takes no processor time
+	OK(pthread_create(&thread, NULL, insert_and_remove, clients[0].name));
+	for (int i = 1; i < NEWCOMERS; i++)
+		EXPECT(arrives(clients + i, rx + i));
+	arrived = true;
+	OK(pthread_join(thread, NULL));
 }
