@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"fabt/internal/control/machine"
+	"fabt/internal/result"
 )
 
 // reader yields a segment's checked lines.
@@ -204,6 +204,10 @@ func (r *reader) apply(batches <-chan *batch, state *machine.State) error {
 func (r *reader) decodeLine(line []byte, record *machine.Record) error {
 	if r.format == 1 {
 		return decodeFormat1(line, record)
+	}
+	// The library would make room for ten tasks, of a kilobyte each.
+	if tasks := bytes.Count(line, []byte(`{"role":{`)); tasks > 0 {
+		record.End = &machine.End{Attempt: result.Attempt{Tasks: make([]result.Task, 0, tasks)}}
 	}
 	return json.Unmarshal(line, record)
 }
