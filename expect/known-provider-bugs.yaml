@@ -1192,9 +1192,9 @@ failures:
   - step: ["threads/share/register"]
     provider: ["net"]
     libfabric: ["1.17"]
-    cause: [violation]
+    cause: [violation, crash]
     intermittent: true
-    reason: "fi_close of a region fails while other threads register"
+    reason: "fi_close of a region fails or crashes while other threads register"
   - step: ["life/early/enable-without-av"]
     provider: ["net"]
     libfabric: ["1.17"]
