@@ -1278,7 +1278,7 @@ failures:
     reason: "fi_cntr_wait ignores its timeout"
   - step: ["threads/share/insert"]
     provider: ["shm"]
-    libfabric: ["1.17"]
+    libfabric: ["1.17", "1.22"]
     cause: [violation]
     intermittent: true
     reason: "fi_av_insert fails after many insertions and removals by several threads"

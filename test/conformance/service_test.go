@@ -37,8 +37,12 @@ func TestShmDeadlocksOnAnInsertionBesideANewClient(t *testing.T) {
 	t.Parallel()
 	program := compile(t, "../reproducers/*.c")
 	for _, r := range releases(t) {
-		if r.Libfabric >= "2.0" && r.shows(t, program, "shm", "insert_while_clients_arrive") != (r.Libfabric >= "2.5") {
-			t.Errorf("libfabric %s: the reproducer disagrees", r.Libfabric)
+		if r.Libfabric < "2.0" {
+			continue
+		}
+		has, shows := r.Libfabric >= "2.5", func() bool { return r.shows(t, program, "shm", "insert_while_clients_arrive") }
+		if has && !within(5, shows) || !has && shows() {
+			t.Errorf("libfabric %s: the reproducer disagrees; the release has the bug: %t", r.Libfabric, has)
 		}
 	}
 }
@@ -49,15 +53,29 @@ func TestTheServiceCatchesShmsDeadlock(t *testing.T) {
 	if at < 0 {
 		t.Skip("libfabric 2.6 is not installed")
 	}
-	out, err := rig.Command(t, installed[at].env(), filepath.Join(rig.PeerDir(t, "FABT_BIN"), "fabtrun"), "--suite", "service",
-		"--only", "service/requests", "--only", "service/return", "--provider", "shm", "--iface", "lo", "--stall-timeout", "3", "--expect", "known", "--format", "json", "--dir", t.TempDir()).Output()
-	var doc result.Document
-	if err != nil || json.Unmarshal(out, &doc) != nil || len(doc.Steps) != 2 {
-		t.Fatalf("%v\n%s", err, out)
+	// Now and then one of shm's other bugs stops the server before any client can return.
+	caught := within(5, func() bool {
+		out, err := rig.Command(t, installed[at].env(), filepath.Join(rig.PeerDir(t, "FABT_BIN"), "fabtrun"), "--suite", "service",
+			"--only", "service/requests", "--only", "service/return", "--provider", "shm", "--iface", "lo", "--stall-timeout", "3", "--expect", "known", "--format", "json", "--dir", t.TempDir()).Output()
+		var doc result.Document
+		if err != nil || json.Unmarshal(out, &doc) != nil || len(doc.Steps) != 2 || doc.Steps[1].Result != result.XFail {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		step := doc.Steps[1]
+		t.Logf("%s: %s", step.Cause, step.Detail)
+		return step.Cause == result.Hang && strings.Contains(step.Detail, "after a client returned under its old name")
+	})
+	if !caught {
+		t.Error("no hang was put down to the client that returned")
 	}
-	// Now and then the kill stops the server's queue before any client can return, which is no hang.
-	step := doc.Steps[1]
-	if step.Result != result.XFail || step.Cause == result.Hang && !strings.Contains(step.Detail, "after a client returned under its old name") {
-		t.Errorf("got %s, %s: %s", step.Result, step.Cause, step.Detail)
+}
+
+// within reports whether a race goes the wanted way in one of so many tries.
+func within(tries int, wanted func() bool) bool {
+	for range tries {
+		if wanted() {
+			return true
+		}
 	}
+	return false
 }

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -193,10 +194,13 @@ REPRODUCER(insert_while_clients_arrive)
 		clients[i] = spawn(rest);
 	serve();
 	NEED(arrives(clients, rx));
-	alarm(10); // a deadlock takes no processor time
+	// The thread spins, and a deadlock takes no processor time.
+	setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
 	OK(pthread_create(&thread, NULL, insert_and_remove, clients[0].name));
-	for (int i = 1; i < NEWCOMERS; i++)
+	for (int i = 1; i < NEWCOMERS; i++) {
+		alarm(10);
 		EXPECT(arrives(clients + i, rx + i));
+	}
 	arrived = true;
 	OK(pthread_join(thread, NULL));
 }
